@@ -1,0 +1,20 @@
+"""Compiles the translations, and puts the templates and static files into the wheel."""
+
+from pathlib import Path
+from typing import Any
+
+from babel.messages.mofile import write_mo
+from babel.messages.pofile import read_po
+from hatchling.builders.hooks.plugin.interface import BuildHookInterface
+
+
+class AssetsHook(BuildHookInterface):
+    def initialize(self, version: str, build_data: dict[str, Any]) -> None:
+        root = Path(self.root)
+        for package in ("portal", "tasks"):
+            for catalog in (root / package).rglob("*.po"):
+                with catalog.open("rb") as source, catalog.with_suffix(".mo").open("wb") as target:
+                    write_mo(target, read_po(source))
+        if version != "editable":
+            for folder in ("templates", "static"):
+                build_data["force_include"][str(root / folder)] = f"portal/_assets/{folder}"

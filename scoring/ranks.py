@@ -1,0 +1,24 @@
+"""Order and rank, with ties."""
+
+from bisect import bisect_left
+from collections.abc import Sequence
+
+# Sums taken in another order differ in the last bit.
+TIE_DECIMALS = 12
+
+
+def sort_key(value: float | None, higher_is_better: bool) -> float:
+    """Puts the best value first and an undefined one last."""
+    if value is None:
+        return float("inf")
+    return round(-value if higher_is_better else value, TIE_DECIMALS)
+
+
+def ranks(values: Sequence[float | None], higher_is_better: bool) -> list[int | None]:
+    """Ties share a rank and the next is skipped (1, 1, 3). An undefined value has none."""
+    keys = [sort_key(value, higher_is_better) for value in values]
+    ordered = sorted(keys)
+    return [
+        None if value is None else bisect_left(ordered, key) + 1
+        for value, key in zip(values, keys, strict=True)
+    ]

@@ -1,0 +1,104 @@
+"""What a scorer returns: one row an item, one column an additive statistic.
+
+Subsets, feedback on a public subset, item views and resampling all work on this matrix, so
+none of them scores a run again.
+"""
+
+import io
+import json
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from itertools import compress
+from typing import Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+Numbers = NDArray[np.float64]
+Mask = NDArray[np.bool_]
+
+
+@dataclass(frozen=True)
+class Tally:
+    """One item's row. A column that it leaves out is 0; `None` means not answered."""
+
+    item: str
+    counts: Mapping[str, float] | None
+    tags: Mapping[str, str] = field(default_factory=dict)
+    group: str = ""
+
+
+@dataclass(frozen=True, eq=False)
+class Tallies:
+    items: Sequence[str]
+    columns: Sequence[str]
+    values: Numbers
+    answered: Mask
+    groups: Sequence[str]  # each item's document or topic
+    tags: Mapping[str, Sequence[str]]  # for each tag, every item's value
+
+    @classmethod
+    def of(cls, columns: Sequence[str], tallies: Iterable[Tally]) -> Self:
+        rows = list(tallies)
+        position = {name: index for index, name in enumerate(columns)}
+        values = np.zeros((len(rows), len(columns)))
+        for index, row in enumerate(rows):
+            for name, count in (row.counts or {}).items():
+                values[index, position[name]] = count
+        tag_names = dict.fromkeys(name for row in rows for name in row.tags)
+        return cls(
+            items=[row.item for row in rows],
+            columns=list(columns),
+            values=values,
+            answered=np.array([row.counts is not None for row in rows], dtype=bool),
+            groups=[row.group or row.item for row in rows],
+            tags={name: [row.tags.get(name, "") for row in rows] for name in tag_names},
+        )
+
+    def __len__(self) -> int:
+        return len(self.items)
+
+    def column(self, name: str) -> Numbers:
+        return self.values[:, self.columns.index(name)]
+
+    def where(self, keep: Mask) -> Self:
+        kept = keep.tolist()
+        return type(self)(
+            items=list(compress(self.items, kept)),
+            columns=self.columns,
+            values=self.values[keep],
+            answered=self.answered[keep],
+            groups=list(compress(self.groups, kept)),
+            tags={name: list(compress(values, kept)) for name, values in self.tags.items()},
+        )
+
+    def tagged(self, tag: str, value: str) -> Self:
+        return self.where(np.array([found == value for found in self.tags[tag]], dtype=bool))
+
+    def only(self, items: Collection[str]) -> Self:
+        wanted = set(items)
+        return self.where(np.array([item in wanted for item in self.items], dtype=bool))
+
+    def by_group(self) -> Numbers:
+        """The rows summed within each group, in the order of the groups' names."""
+        names, group_of_row = np.unique(np.array(self.groups, dtype=str), return_inverse=True)
+        sums = np.zeros((len(names), len(self.columns)))
+        np.add.at(sums, group_of_row, self.values)
+        return sums
+
+    def to_bytes(self) -> bytes:
+        names = {name: getattr(self, name) for name in ("items", "columns", "groups", "tags")}
+        buffer = io.BytesIO()
+        np.savez_compressed(
+            buffer,
+            values=self.values,
+            answered=self.answered,
+            names=np.frombuffer(json.dumps(names).encode(), dtype=np.uint8),
+        )
+        return buffer.getvalue()
+
+    @classmethod
+    def from_bytes(cls, data: bytes) -> Self:
+        with np.load(io.BytesIO(data), allow_pickle=False) as stored:
+            names = json.loads(stored["names"].tobytes())
+            return cls(values=stored["values"], answered=stored["answered"], **names)
