@@ -1,0 +1,36 @@
+"""The `formalrun` command.
+
+Each module here adds its commands to the parser, and imports what they need only when one runs:
+`--help` stays instant, and `score` and `check` never load Django.
+"""
+
+import argparse
+import io
+import sys
+from collections.abc import Sequence
+
+from portal.cli import campaign, score, serve, user
+from tasks.problems import Refused
+
+REFUSED = 1
+INTERRUPTED = 130
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+    parser = argparse.ArgumentParser(
+        prog="formalrun", description="Run a shared task, from the upload to the result table."
+    )
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
+    for module in (serve, score, campaign, user):
+        module.add_commands(commands)
+    options = parser.parse_args(arguments)
+    try:
+        return int(options.command(options) or 0)
+    except Refused as refusal:
+        print(refusal, file=sys.stderr)
+        return REFUSED
+    except KeyboardInterrupt:
+        return INTERRUPTED

@@ -1,0 +1,30 @@
+"""What the commands share."""
+
+import argparse
+from collections.abc import Callable
+from pathlib import Path
+from typing import TypeAlias
+
+Commands: TypeAlias = "argparse._SubParsersAction[argparse.ArgumentParser]"
+Command = Callable[[argparse.Namespace], int | None]
+
+
+def add_command(commands: Commands, name: str, command: Command) -> argparse.ArgumentParser:
+    """The command's docstring is its help."""
+    parser = commands.add_parser(name, help=command.__doc__, description=command.__doc__)
+    parser.set_defaults(command=command, parser=parser)
+    return parser
+
+
+def add_group(commands: Commands, name: str, summary: str) -> Commands:
+    parser = commands.add_parser(name, help=summary, description=summary)
+    return parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
+
+
+def add_data_dir(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--data-dir",
+        type=Path,
+        metavar="DIR",
+        help="the site's folder (default: $FORMALRUN_DATA_DIR, or ./formalrun-data)",
+    )

@@ -1,0 +1,142 @@
+"""`formalrun score` and `formalrun check`, which need no server and no database."""
+
+import argparse
+import json
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from portal.cli.common import Commands, add_command
+from tasks.problems import Problem, Refused
+from tasks.reading.archives import unpack
+from tasks.reading.files import File, digest_of, read_paths
+
+if TYPE_CHECKING:
+    from tasks.base import AnyTaskType
+
+FILES = "a file, a folder or a zip"
+
+
+def add_commands(commands: Commands) -> None:
+    parser = add_command(commands, "score", score)
+    _add_common_arguments(parser)
+    parser.add_argument("runs", nargs="+", type=Path, metavar="RUN", help=FILES)
+    _add_paths(parser, "--gold", required=True)
+
+    parser = add_command(commands, "check", check)
+    _add_common_arguments(parser)
+    parser.add_argument("run", type=Path, metavar="RUN", help=FILES)
+    _add_paths(parser, "--sheet", required=True)
+    _add_paths(parser, "--documents", required=False)
+
+
+def _add_common_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("type", metavar="TYPE", help="such as poliinfo-summarization")
+    parser.add_argument(
+        "--set", action="append", default=[], metavar="KEY=VALUE", help="an option of the type"
+    )
+    parser.add_argument("--json", action="store_true", help="print one line of JSON a run")
+
+
+def _add_paths(parser: argparse.ArgumentParser, flag: str, required: bool) -> None:
+    parser.add_argument(
+        flag, action="append", type=Path, required=required, metavar="PATH", help=FILES
+    )
+
+
+def score(options: argparse.Namespace) -> int:
+    """Score runs against gold, with no server."""
+    from tasks.names import run_label
+    from tasks.scheme import WHOLE
+    from tasks.tables.results import Entry, result_table
+    from tasks.tables.terminal import to_terminal
+
+    scorer = _task_type(options)
+    try:
+        gold_files = _read(options.gold)
+        gold = scorer.read_gold(gold_files)
+        sheet = scorer.sheet_of(gold)
+    except Refused as refusal:
+        return _report_refusal(refusal, options)
+    scheme = scorer.scheme(scorer.outline(gold))
+    signature = scorer.signature(digest_of(gold_files))
+
+    entries = []
+    for path in options.runs:
+        try:
+            checked = scorer.check(_read([path]), sheet)
+        except Refused as refusal:
+            _report_refusal(refusal, options, f"{path} is refused:")
+            continue
+        scores = scheme.scores(scorer.tally(checked.answers, gold))
+        entries.append(Entry(run_label(path), scores.measures, scores.coverage))
+        if options.json:
+            _print_json(
+                run=entries[-1].run,
+                measures=scores.measures,
+                coverage=scores.coverage[WHOLE]._asdict(),
+                signature=signature,
+                warnings=[warning.as_json() for warning in checked.warnings],
+            )
+        else:
+            _print_warnings(checked.warnings)
+
+    if entries and not options.json:
+        for layout in scheme.layouts:
+            table = result_table(scheme, layout, entries, layout.ranked_by or scheme.primary)
+            print(to_terminal(table), end="\n\n")
+        print(signature)
+    return 0 if len(entries) == len(options.runs) else 1
+
+
+def check(options: argparse.Namespace) -> int:
+    """Check a run against the answer sheet, as the upload form does."""
+    checker = _task_type(options)
+    try:
+        documents = _read(options.documents) if options.documents else []
+        sheet = checker.read_sheet(_read(options.sheet), documents)
+        checked = checker.check(_read([options.run]), sheet)
+    except Refused as refusal:
+        return _report_refusal(refusal, options)
+    if options.json:
+        warnings = [warning.as_json() for warning in checked.warnings]
+        _print_json(coverage=checked.coverage._asdict(), warnings=warnings)
+    else:
+        _print_warnings(checked.warnings)
+        print("The run is in order. It answers {:,} of {:,} items.".format(*checked.coverage))
+    return 0
+
+
+def _task_type(options: argparse.Namespace) -> "AnyTaskType":
+    from tasks.registry import task_type
+
+    for setting in options.set:
+        if "=" not in setting:
+            options.parser.error(f"--set takes KEY=VALUE, not {setting!r}")
+    try:
+        return task_type(options.type)(dict(setting.split("=", 1) for setting in options.set))
+    except Refused as refusal:
+        options.parser.error(str(refusal))
+        raise
+
+
+def _read(paths: Sequence[Path]) -> list[File]:
+    return unpack(read_paths(paths))
+
+
+def _report_refusal(refusal: Refused, options: argparse.Namespace, heading: str = "") -> int:
+    if options.json:
+        _print_json(problems=[problem.as_json() for problem in refusal.problems])
+    else:
+        print(f"{heading}\n{refusal}".lstrip(), file=sys.stderr)
+    return 1
+
+
+def _print_warnings(warnings: Sequence[Problem]) -> None:
+    for warning in warnings:
+        print(f"warning: {warning}", file=sys.stderr)
+
+
+def _print_json(**fields: Any) -> None:
+    print(json.dumps(fields))

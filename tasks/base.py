@@ -1,0 +1,119 @@
+"""The seam between the portal and a kind of task. It grows only by optional methods."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, ClassVar, Generic, TypeVar
+
+from scoring.tallies import Tallies
+from tasks.explanations import Block
+from tasks.options import Option, resolve_options
+from tasks.problems import Problem
+from tasks.reading.files import File
+from tasks.scheme import Coverage, Scheme
+
+Gold = TypeVar("Gold")
+Sheet = TypeVar("Sheet")
+Answers = TypeVar("Answers")
+
+# What a scheme needs to know of the gold, as JSON, so that a result page never reads the gold.
+Outline = Mapping[str, Any]
+
+
+@dataclass(frozen=True)
+class Checked(Generic[Answers]):
+    answers: Answers
+    coverage: Coverage
+    warnings: Sequence[Problem] = ()
+
+
+@dataclass(frozen=True)
+class Variant:
+    """Another way to score the same run, such as a gold policy."""
+
+    name: str
+    label: str
+    options: Mapping[str, Any]
+
+
+class TaskType(ABC, Generic[Gold, Sheet, Answers]):
+    """An instance is a type with its options. Files reach it unpacked, in the order of their names.
+
+    A method that meets bad input raises `Refused`, with all the problems that it found.
+    """
+
+    name: ClassVar[str]
+    title: ClassVar[str]
+    version: ClassVar[str]  # change it whenever the same input would give another number
+    declared_options: ClassVar[Sequence[Option]] = ()
+    variants_label: ClassVar[str] = ""
+
+    def __init__(self, options: Mapping[str, object] | None = None) -> None:
+        self.options = resolve_options(self.declared_options, options or {})
+
+    @abstractmethod
+    def read_gold(self, files: Sequence[File]) -> Gold: ...
+
+    @abstractmethod
+    def make_sheet(self, gold: Gold) -> list[File]:
+        """The participants' copy of the gold, with no answer left in it."""
+
+    @abstractmethod
+    def read_sheet(self, files: Sequence[File], documents: Sequence[File] = ()) -> Sheet: ...
+
+    @abstractmethod
+    def items(self, sheet: Sheet) -> Sequence[str]:
+        """The items' ids, as the tallies spell them."""
+
+    @abstractmethod
+    def check(self, files: Sequence[File], sheet: Sheet) -> Checked[Answers]:
+        """Read a run. It sees no gold, so no message to a participant can depend on an answer."""
+
+    @abstractmethod
+    def tally(self, answers: Answers, gold: Gold) -> Tallies:
+        """One row for each item of the gold, in the gold's order."""
+
+    @abstractmethod
+    def scheme(self, outline: Outline) -> Scheme:
+        """The measures and tables. The outline is empty while a task has no gold."""
+
+    def outline(self, gold: Gold) -> Outline:
+        return {}
+
+    def sheet_of(self, gold: Gold) -> Sheet:
+        return self.read_sheet(self.make_sheet(gold))
+
+    def variants(self) -> Sequence[Variant]:
+        """The ways in which the portal scores each run; the first is the task's own."""
+        return [Variant("", "", {})]
+
+    def tools(self) -> Mapping[str, str]:
+        """The libraries and dictionaries that decide a number, with their versions."""
+        return {}
+
+    def explain_run(self, tallies: Tallies, gold: Gold) -> Sequence[Block]:
+        return []
+
+    def explain_item(self, item: str, answers: Answers, gold: Gold) -> Sequence[Block]:
+        return []
+
+    def baselines(self) -> Mapping[str, str]:
+        """The trivial runs that `make_baseline` can make, each with a description."""
+        return {}
+
+    def make_baseline(self, name: str, gold: Gold) -> list[File]:
+        raise KeyError(name)
+
+    def signature(self, gold_digest: str) -> str:
+        """Names all that decides a number."""
+        parts = {
+            "type": self.name,
+            "version": self.version,
+            **dict(sorted(self.options.items())),
+            **self.tools(),
+            "gold": gold_digest[:12],
+        }
+        return "|".join(f"{name}:{value}" for name, value in parts.items())
+
+
+AnyTaskType = TaskType[Any, Any, Any]

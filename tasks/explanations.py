@@ -1,0 +1,64 @@
+"""The blocks from which a task type builds its view of one item. The portal draws them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import ClassVar, NamedTuple, Self
+
+from tasks.tables.model import Table
+
+
+class Piece(NamedTuple):
+    text: str
+    highlighted: bool = False
+
+
+@dataclass(frozen=True)
+class Text:
+    kind: ClassVar[str] = "text"
+
+    label: str
+    pieces: Sequence[Piece]
+    folded: bool = False  # long, and shown on request
+
+    @classmethod
+    def plain(cls, label: str, text: str, folded: bool = False) -> Self:
+        return cls(label, [Piece(text)], folded)
+
+
+@dataclass(frozen=True)
+class Tokens:
+    kind: ClassVar[str] = "tokens"
+
+    label: str
+    pieces: Sequence[Piece]
+
+
+class Span(NamedTuple):
+    """Both ends are included. A span that ends before it starts is empty."""
+
+    start: int
+    end: int
+
+    @property
+    def length(self) -> int:
+        return max(0, self.end - self.start + 1)
+
+    def overlap(self, other: "Span") -> "Span":
+        return Span(max(self.start, other.start), min(self.end, other.end))
+
+
+@dataclass(frozen=True)
+class Spans:
+    kind: ClassVar[str] = "spans"
+
+    label: str
+    gold: Span
+    run: Span
+
+    @property
+    def extent(self) -> Span:
+        ends = [*self.gold, *(self.run if self.run.length else ())]
+        return Span(min(ends), max(ends))
+
+
+Block = Text | Tokens | Spans | Table

@@ -1,0 +1,30 @@
+"""A run is called TEAM-NN, and official file names end in that."""
+
+import re
+from collections.abc import Iterable
+from pathlib import Path
+
+from tasks.reading.files import clean_name
+
+_EXTENSIONS = re.compile(r"(\.[A-Za-z][A-Za-z0-9]{0,4})+$")
+_NUMBERED = re.compile(r"(.+)-([0-9]{1,6})")
+
+
+def run_name(team: str, number: int) -> str:
+    return f"{team}-{number:02d}"
+
+
+def run_label(path: Path) -> str:
+    """What to call the run at this path when no team is known."""
+    stem = _EXTENSIONS.sub("", clean_name(path.resolve().name))
+    ending = stem.rpartition("_")[2]
+    return ending if _NUMBERED.fullmatch(ending) else stem
+
+
+def team_and_number(file_name: str, teams: Iterable[str]) -> tuple[str, int] | None:
+    """The known team and the number that end this name. A code may itself hold - or _."""
+    numbered = _NUMBERED.fullmatch(_EXTENSIONS.sub("", file_name))
+    if not numbered:
+        return None
+    fitting = [team for team in teams if f"_{numbered[1]}".endswith(f"_{team}")]
+    return (max(fitting, key=len), int(numbered[2])) if fitting else None

@@ -1,0 +1,85 @@
+"""The settings that a task type declares."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from math import isfinite
+from re import fullmatch
+from typing import Any
+
+from tasks.i18n import gettext_noop
+from tasks.problems import Fault, Findings, Place, nearest, quoted
+
+UNKNOWN_OPTION = Fault(
+    "unknown-option", gettext_noop("This task type has no such option. Did you mean {nearest}?")
+)
+BAD_OPTION = Fault("bad-option", gettext_noop("{value} is not allowed here. Use {allowed}."))
+
+_TRUTH = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
+
+
+@dataclass(frozen=True)
+class Option:
+    """The type of the default is the type of the option."""
+
+    name: str
+    default: str | bool | int | float
+    help: str
+    choices: tuple[str, ...] = ()
+    pattern: tuple[str, str] | None = None  # further choices: a regex, and how to show it
+    bounds: tuple[float, float] | None = None
+
+    def parse(self, value: object) -> str | bool | int | float:
+        """The value from a form, a command line or TOML. Raises ValueError for a wrong one."""
+        text = str(value).strip()
+        if isinstance(self.default, bool):
+            if text.lower() not in _TRUTH:
+                raise ValueError(text)
+            return _TRUTH[text.lower()]
+        if isinstance(self.default, str):
+            return self._choose(text)
+        number = type(self.default)(text)
+        if not isfinite(number) or (self.bounds and not self.bounds[0] <= number <= self.bounds[1]):
+            raise ValueError(text)
+        return number
+
+    @property
+    def allowed(self) -> str:
+        if isinstance(self.default, bool):
+            return "true, false"
+        if self.bounds:
+            return "{:g} … {:g}".format(*self.bounds)
+        return ", ".join([*self.choices, *(self.pattern or ())[1:]]) or f"{self.default!r}, …"
+
+    def _choose(self, text: str) -> str:
+        for choice in self.choices:
+            if choice.lower() == text.lower():
+                return choice
+        if fullmatch(self.pattern[0], text) if self.pattern else not self.choices:
+            return text
+        raise ValueError(text)
+
+
+PARTIAL = Option(
+    "partial",
+    "refuse",
+    gettext_noop("Whether a run with items missing is refused, or scored and left unranked."),
+    choices=("refuse", "allow"),
+)
+
+
+def resolve_options(declared: Iterable[Option], given: Mapping[str, object]) -> dict[str, Any]:
+    """Every declared option with its given or default value."""
+    options = {option.name: option for option in declared}
+    values = {name: option.default for name, option in options.items()}
+    findings = Findings()
+    for name, value in given.items():
+        place = Place(field=name)
+        if name not in options:
+            findings.refuse(UNKNOWN_OPTION(place, nearest=nearest(name, options)))
+            continue
+        try:
+            values[name] = options[name].parse(value)
+        except (ValueError, OverflowError):
+            findings.refuse(BAD_OPTION(place, value=quoted(value), allowed=options[name].allowed))
+    findings.raise_if_refused()
+    return values

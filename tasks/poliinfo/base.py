@@ -1,0 +1,177 @@
+"""Reading and checking, which the three tasks do alike."""
+
+from abc import abstractmethod
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import chain
+from typing import Any, ClassVar, Generic, TypeVar
+
+from tasks.base import Checked, TaskType
+from tasks.i18n import gettext_noop
+from tasks.poliinfo.sheets import (
+    Form,
+    Item,
+    Sheet,
+    identify,
+    match_key,
+    read_form,
+    without_repeats,
+    write_sheet,
+)
+from tasks.problems import Fault, Findings, Place, Problem
+from tasks.reading.files import File
+from tasks.reading.records import read_records
+from tasks.scheme import Coverage
+
+UNKNOWN_ITEM = Fault(
+    "unknown-id", gettext_noop("The answer sheet has no such item. Correct it or remove it.")
+)
+FOREIGN_FILE = Fault(
+    "foreign-file",
+    gettext_noop(
+        "No item of this file is in the answer sheet. Is it for another task or phase? "
+        "Start from this task's answer sheet."
+    ),
+)
+MISSING_ITEM = Fault(
+    "missing-item", gettext_noop("This item of the answer sheet has no answer. Answer it.")
+)
+MISSING_FILE = Fault(
+    "missing-file",
+    gettext_noop(
+        "None of the {count} items of the sheet {sheet} has an answer. "
+        "Send all the files of a run together."
+    ),
+)
+BLANK_SHEET = Fault(
+    "blank-sheet",
+    gettext_noop("This is the blank answer sheet. Fill in the answers and send that file."),
+)
+PARTIAL_RUN = Fault(
+    "partial-run",
+    gettext_noop(
+        "The run answers {answered} of {total} items. It is scored on those, and is not ranked "
+        "with complete runs."
+    ),
+)
+BLANK_GOLD = Fault(
+    "blank-gold", gettext_noop("This gold item has no answer. Fill it in or remove the item.")
+)
+
+Answer = TypeVar("Answer")
+Truth = TypeVar("Truth")
+
+
+@dataclass(frozen=True)
+class Gold(Generic[Truth]):
+    sheet: Sheet  # its records still hold the answers
+    truths: Mapping[str, Truth]
+
+
+class Answers(dict[str, Answer]):
+    """A run's answers, found by any spelling of an item's ID."""
+
+    def to(self, item_id: str) -> Answer | None:
+        return self.get(match_key(item_id))
+
+
+class PoliInfoType(TaskType[Gold[Truth], Sheet, Answers[Answer]]):
+    forms: ClassVar[Sequence[Form]]  # the formal one first
+    question_fields: ClassVar[frozenset[str]]  # what a sheet made from the gold may show
+
+    @abstractmethod
+    def read_answer(self, item: Item, asked: Item, form: Form, findings: Findings) -> Answer | None:
+        """The answer in a run's item, given the sheet's. `None` leaves the item unanswered."""
+
+    @abstractmethod
+    def sheet_name(self, item: Item) -> str:
+        """The file in which a sheet made from the gold has this item."""
+
+    def make_sheet(self, gold: Gold[Truth]) -> list[File]:
+        return self.fill_sheet(gold, {})
+
+    def fill_sheet(self, gold: Gold[Truth], answers: Mapping[str, Mapping[str, Any]]) -> list[File]:
+        names = {item.id: self.sheet_name(item) for item in gold.sheet.items.values()}
+        return write_sheet(gold.sheet, names, answers, self.question_fields)
+
+    def read_sheet(self, files: Sequence[File], documents: Sequence[File] = ()) -> Sheet:
+        findings = Findings()
+        sheet = self.read_items(files, findings)
+        findings.raise_if_refused()
+        return sheet
+
+    def read_items(self, files: Sequence[File], findings: Findings) -> Sheet:
+        form, by_file = read_form(files, self.forms, findings)
+        return Sheet(form, without_repeats(chain.from_iterable(by_file), findings))
+
+    def items(self, sheet: Sheet) -> Sequence[str]:
+        return list(sheet.items)
+
+    def check(self, files: Sequence[File], sheet: Sheet) -> Checked[Answers[Answer]]:
+        findings = Findings()
+        by_file = [self._known_items(file, sheet, findings) for file in files]
+        given = without_repeats(chain.from_iterable(by_file), findings)
+        if given and all(_is_untouched(item, sheet) for item in given.values()):
+            findings.refuse(BLANK_SHEET(Place(files[0].name)))
+            findings.raise_if_refused()
+
+        answers, unanswered = Answers[Answer](), {}
+        for item in given.values():
+            answer = self.read_answer(item, sheet.items[item.id], sheet.form, findings)
+            if answer is None:
+                unanswered[item.id] = item
+            else:
+                answers[match_key(item.id)] = answer
+
+        coverage = Coverage(len(answers), len(sheet.items))
+        if self.options["partial"] == "allow" and answers:
+            if not coverage.complete:
+                findings.warn(PARTIAL_RUN(**coverage._asdict()))
+        elif all(by_file):  # an unreadable file's items are not also named as missing
+            findings.refuse(*_missing(sheet, given, unanswered))
+        findings.raise_if_refused()
+        return Checked(answers, coverage, findings.warnings)
+
+    def _known_items(self, file: File, sheet: Sheet, findings: Findings) -> list[Item]:
+        """The file's items that the sheet has, under the sheet's spelling of their IDs."""
+        items = list(identify(read_records(file, findings), sheet.form, findings))
+        found = [(item, sheet.find(item.id)) for item in items]
+        known = [Item(asked.id, item.record) for item, asked in found if asked]
+        if len(items) > 1 and not known:
+            findings.refuse(FOREIGN_FILE(Place(file.name)))
+        else:
+            findings.refuse(*(UNKNOWN_ITEM(item.place) for item, asked in found if not asked))
+        return known
+
+
+def _is_untouched(item: Item, sheet: Sheet) -> bool:
+    """Whether every answer field is there, and as blank as the sheet has it."""
+    asked = sheet.items[item.id].record
+    return all(
+        name in item.record
+        and (item.record.get(name) is None or item.record.get(name) == asked.get(name) == "")
+        for name in sheet.form.answer_fields
+    )
+
+
+def _missing(
+    sheet: Sheet, given: Mapping[str, Item], unanswered: Mapping[str, Item]
+) -> Iterator[Problem]:
+    for item in unanswered.values():
+        fields = sheet.form.answer_fields
+        # A field that is absent or wrong has been named already.
+        blank = [n for n in fields if n in item.record and item.record.get(n) in (None, "")]
+        if blank:
+            yield MISSING_ITEM(item.place.at(blank[0]))
+
+    by_sheet_file = defaultdict(list)
+    for item in sheet.items.values():
+        by_sheet_file[item.place.file.rpartition("/")[2]].append(item.id)
+    for name, ids in by_sheet_file.items():
+        sibling = next((given[item_id] for item_id in ids if item_id in given), None)
+        if sibling is None:
+            yield MISSING_FILE(count=len(ids), sheet=name)
+        else:
+            absent = (item_id for item_id in ids if item_id not in given)
+            yield from (MISSING_ITEM(Place(sibling.place.file, item=i)) for i in absent)

@@ -1,0 +1,157 @@
+"""What is wrong with an input, as data that is worded and translated only when shown."""
+
+import json
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from dataclasses import asdict, dataclass, field, replace
+from difflib import get_close_matches
+from typing import Any, Self
+
+from tasks.i18n import gettext as _
+from tasks.i18n import gettext_noop
+
+MOST_OF_A_KIND = 50
+LONGEST_QUOTE = 300
+
+
+@dataclass(frozen=True)
+class Place:
+    file: str = ""
+    line: int | None = None
+    item: str = ""
+    field: str = ""
+
+    def at(self, field: str) -> Self:
+        return replace(self, field=field)
+
+    def __str__(self) -> str:
+        steps = [
+            self.file,
+            self.line and _("line {number}").format(number=self.line),
+            self.item and _("item {id}").format(id=self.item),
+            self.field,
+        ]
+        return ", ".join(step for step in steps if step)
+
+
+NOWHERE = Place()
+
+
+@dataclass(frozen=True)
+class Problem:
+    code: str
+    template: str
+    place: Place = NOWHERE
+    parameters: Mapping[str, str | int] = field(default_factory=dict)
+
+    @property
+    def message(self) -> str:
+        return _(self.template).format(**self.parameters)
+
+    def __str__(self) -> str:
+        return f"{place}: {self.message}" if (place := str(self.place)) else self.message
+
+    def as_json(self) -> dict[str, Any]:
+        """The form that the API and `--json` give."""
+        place = {name: value or None for name, value in asdict(self.place).items()}
+        return {**place, "code": self.code, "message": self.message}
+
+    def stored(self) -> dict[str, Any]:
+        """The form that the database keeps, so that each reader gets their own language."""
+        return asdict(self)
+
+    @classmethod
+    def from_stored(cls, stored: Mapping[str, Any]) -> Self:
+        return cls(**{**stored, "place": Place(**stored["place"])})
+
+
+@dataclass(frozen=True)
+class Fault:
+    """One kind of problem. Its template says what is wrong, and then the cure."""
+
+    code: str
+    template: str
+
+    def __call__(self, place: Place = NOWHERE, /, **parameters: object) -> Problem:
+        place = Place(_tidy(place.file), place.line, _tidy(place.item), _tidy(place.field))
+        tidied = {
+            name: value if isinstance(value, int) else _tidy(str(value))
+            for name, value in parameters.items()
+        }
+        return Problem(self.code, self.template, place, tidied)
+
+
+MORE = Fault("more", gettext_noop("There are {count} more like this: {example}"))
+
+
+class Refused(Exception):
+    """The input cannot be used, for these reasons."""
+
+    def __init__(self, *problems: Problem) -> None:
+        super().__init__(*problems)
+        self.problems = list(problems)
+
+    def __str__(self) -> str:
+        return "\n".join(map(str, self.problems))
+
+
+class Findings:
+    """Gathers all that a check finds. No kind of problem can crowd out the others."""
+
+    def __init__(self) -> None:
+        self._problems = _Capped()
+        self._warnings = _Capped()
+
+    def refuse(self, *problems: Problem) -> None:
+        self._problems.extend(problems)
+
+    def warn(self, *warnings: Problem) -> None:
+        self._warnings.extend(warnings)
+
+    @property
+    def warnings(self) -> list[Problem]:
+        return self._warnings.listed()
+
+    def raise_if_refused(self) -> None:
+        if problems := self._problems.listed():
+            raise Refused(*problems)
+
+
+class _Capped:
+    def __init__(self) -> None:
+        self._kept: list[Problem] = []
+        self._counts: Counter[str] = Counter()
+
+    def extend(self, problems: Iterable[Problem]) -> None:
+        for problem in problems:
+            self._counts[problem.code] += 1
+            if self._counts[problem.code] <= MOST_OF_A_KIND:
+                self._kept.append(problem)
+
+    def listed(self) -> list[Problem]:
+        examples = {problem.code: problem for problem in self._kept}
+        return self._kept + [
+            MORE(count=count - MOST_OF_A_KIND, example=examples[code].message)
+            for code, count in self._counts.items()
+            if count > MOST_OF_A_KIND
+        ]
+
+
+def quoted(value: object) -> str:
+    """A user's value as JSON spells it, short enough for a message."""
+    text = json.dumps(value, ensure_ascii=False, default=str)
+    return text if len(text) <= 60 else text[:59] + "…"
+
+
+def nearest(word: str, known: Iterable[str]) -> str:
+    """The known word that the user most likely meant."""
+    return next(iter(get_close_matches(word, list(known), n=1, cutoff=0)), "")
+
+
+def _tidy(text: str) -> str:
+    """Keeps users' control characters out of terminals and the database."""
+    if len(text) > LONGEST_QUOTE:
+        text = text[:LONGEST_QUOTE] + "…"
+    if text.isprintable():
+        return text
+    return "".join(c if c.isprintable() or c == "\u3000" else "\ufffd" for c in text)

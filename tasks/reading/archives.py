@@ -1,0 +1,120 @@
+"""Zip and gzip, as people make them, within the stated limits."""
+
+import gzip
+import io
+import zipfile
+import zlib
+from collections.abc import Iterable, Iterator
+
+from tasks.i18n import gettext_noop
+from tasks.problems import Fault, Place, Refused
+from tasks.reading import limits
+from tasks.reading.files import TOO_MANY_FILES, File, clean_name, is_litter, too_large
+from tasks.reading.text import decode
+
+BROKEN_ARCHIVE = Fault(
+    "broken-archive",
+    gettext_noop(
+        "This archive is damaged, has a password, or is compressed in an unusual way. "
+        "Make an ordinary zip and send that."
+    ),
+)
+NESTED_TOO_DEEP = Fault(
+    "nested-too-deep",
+    gettext_noop("This is an archive inside too many archives. Put the files into one zip."),
+)
+NO_FILES = Fault("no-files", gettext_noop("There is no file to read. Choose at least one."))
+
+_ZIP, _GZIP = (b"PK\x03\x04", b"PK\x05\x06"), b"\x1f\x8b"
+_UTF8_NAME = 0x800
+# Python unpacks the other methods without a bound on memory.
+_METHODS = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
+_DAMAGE = (zipfile.BadZipFile, zlib.error, OSError, EOFError, RuntimeError, ValueError)
+
+
+def unpack(files: Iterable[File]) -> list[File]:
+    """The files, with each archive replaced by its members, in the order of their names."""
+    unpacker = _Unpacker()
+    plain = [member for file in files for member in unpacker.open(file, depth=0)]
+    if not plain:
+        raise Refused(NO_FILES())
+    return sorted(plain, key=lambda file: (file.base_name, file.name))
+
+
+def zip_members(file: File) -> list[File]:
+    """One zip's members under their names inside it. Archives among them stay packed."""
+    try:
+        return list(_Unpacker().members(file))
+    except _DAMAGE as error:
+        raise Refused(BROKEN_ARCHIVE(Place(file.name))) from error
+
+
+def pack(files: Iterable[File]) -> bytes:
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
+        for file in files:
+            steps = [step for step in file.name.split("/") if step not in ("", ".", "..")]
+            archive.writestr("/".join(steps), file.data)
+    return buffer.getvalue()
+
+
+class _Unpacker:
+    """Keeps one budget for all the files of an upload."""
+
+    def __init__(self) -> None:
+        self.bytes_left = limits.UNPACKED_BYTES
+        self.files_left = limits.FILES
+
+    def open(self, file: File, depth: int) -> Iterator[File]:
+        is_zip = file.data.startswith(_ZIP) and not file.name.lower().endswith(".xlsx")
+        if not is_zip and not file.data.startswith(_GZIP):
+            yield file
+            return
+        if depth == limits.NESTED_ARCHIVES:
+            raise Refused(NESTED_TOO_DEEP(Place(file.name)))
+        try:
+            if is_zip:
+                inner = [File(f"{file.name}/{m.name}", m.data) for m in self.members(file)]
+            else:
+                inner = [self._gunzip(file)]
+        except _DAMAGE as error:
+            raise Refused(BROKEN_ARCHIVE(Place(file.name))) from error
+        for member in inner:
+            yield from self.open(member, depth + 1)
+
+    def members(self, file: File) -> Iterator[File]:
+        with zipfile.ZipFile(io.BytesIO(file.data)) as archive:
+            named = [(_member_name(entry), entry) for entry in archive.infolist()]
+            wanted = [(n, entry) for n, entry in named if not n.endswith("/") and not is_litter(n)]
+            self._spend(file, len(wanted), sum(entry.file_size for _, entry in wanted))
+            for name, entry in wanted:
+                if entry.compress_type not in _METHODS:
+                    raise Refused(BROKEN_ARCHIVE(Place(file.name)))
+                with archive.open(entry) as stream:
+                    yield File(name, stream.read(entry.file_size + 1))
+
+    def _gunzip(self, file: File) -> File:
+        # Measured first, so that a bomb is refused without being held in memory.
+        self._spend(file, 1, 0)
+        with gzip.open(io.BytesIO(file.data)) as stream:
+            while chunk := stream.read(limits.MEGABYTE):
+                self._spend(file, 0, len(chunk))
+        name = file.name[:-3] if file.name.lower().endswith(".gz") else file.name
+        return File(name, gzip.decompress(file.data))
+
+    def _spend(self, archive: File, files: int, size: int) -> None:
+        self.files_left -= files
+        self.bytes_left -= size
+        if self.files_left < 0:
+            raise Refused(TOO_MANY_FILES(Place(archive.name), limit=limits.FILES))
+        if self.bytes_left < 0:
+            raise too_large(archive.name, limits.UNPACKED_BYTES)
+
+
+def _member_name(entry: zipfile.ZipInfo) -> str:
+    if entry.flag_bits & _UTF8_NAME:
+        return clean_name(entry.filename)
+    try:
+        return clean_name(decode(File("", entry.filename.encode("cp437"))))
+    except (Refused, UnicodeEncodeError):
+        return clean_name(entry.filename)

@@ -1,0 +1,157 @@
+"""A JSON array of objects, or JSON Lines, as records that know their place."""
+
+import json
+import re
+import unicodedata
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Any
+
+from tasks.i18n import gettext_noop
+from tasks.problems import Fault, Findings, Place, Refused, quoted
+from tasks.reading import limits
+from tasks.reading.files import File
+from tasks.reading.text import decode
+
+EMPTY_FILE = Fault("empty-file", gettext_noop("This file holds no items. Send the filled-in one."))
+BAD_JSON = Fault(
+    "bad-json",
+    gettext_noop("This is not valid JSON at column {column} ({reason}). Mend the file there."),
+)
+NOT_JSON = Fault(
+    "not-json",
+    gettext_noop("This is not a JSON array of objects. Send a file like the answer sheet."),
+)
+NOT_AN_OBJECT = Fault(
+    "not-an-object",
+    gettext_noop("{value} is not a JSON object. Write each item as an object, in braces."),
+)
+REPEATED_KEY = Fault(
+    "repeated-key", gettext_noop("This key appears twice in one object. Keep only one of them.")
+)
+TOO_MANY_RECORDS = Fault(
+    "too-many-items",
+    gettext_noop("This file holds more than {limit} items. Send only what the task asks for."),
+)
+
+_SPACE = re.compile(r"[ \t\r\n]*")
+
+
+@dataclass(frozen=True)
+class Record:
+    """One object. Its keys are found whatever their letter case, width and padding."""
+
+    place: Place
+    fields: dict[str, Any]  # under the keys as they were written
+    _spellings: dict[str, str]
+
+    @classmethod
+    def of(cls, place: Place, fields: dict[str, Any]) -> "Record":
+        return cls(place, fields, _spellings(tuple(fields)))
+
+    def __contains__(self, key: str) -> bool:
+        return fold(key) in self._spellings
+
+    def get(self, key: str) -> Any:
+        return self.fields[self._spellings[fold(key)]] if key in self else None
+
+    def text(self, key: str) -> str:
+        """A field that is only shown, whatever it holds."""
+        value = self.get(key)
+        return "" if value is None else str(value).encode(errors="replace").decode()
+
+
+@lru_cache(maxsize=1024)
+def fold(key: str) -> str:
+    return re.sub(r"[\s_-]+", "", unicodedata.normalize("NFKC", key).casefold())
+
+
+@lru_cache(maxsize=64)
+def _spellings(keys: tuple[str, ...]) -> dict[str, str]:
+    return {fold(key): key for key in keys}
+
+
+def read_records(file: File, findings: Findings) -> list[Record]:
+    """The file's records. One that cannot be read at all is refused and yields none."""
+    try:
+        return list(_records(file, findings))
+    except Refused as refusal:
+        findings.refuse(*refusal.problems)
+        return []
+
+
+def _records(file: File, findings: Findings) -> Iterator[Record]:
+    repeated: list[str] = []
+
+    def note_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+        fields = dict(pairs)
+        if len(fields) < len(pairs):
+            repeated.extend(_repeats([key for key, _ in pairs]))
+        return fields
+
+    count = 0
+    for line, value in _values(file, json.JSONDecoder(object_pairs_hook=note_repeats)):
+        count += 1
+        if count > limits.RECORDS:
+            raise Refused(TOO_MANY_RECORDS(Place(file.name), limit=limits.RECORDS))
+        place = Place(file.name, line)
+        if not isinstance(value, dict):
+            raise Refused(NOT_AN_OBJECT(place, value=quoted(value)))
+        record = Record.of(place, value)
+        if len(record._spellings) < len(value):
+            repeated.extend(_repeats(list(value)))
+        if repeated:
+            named = Place(file.name, line, record.text("id"))
+            findings.refuse(*(REPEATED_KEY(named.at(key)) for key in repeated))
+            repeated.clear()
+        yield record
+    if not count:
+        raise Refused(EMPTY_FILE(Place(file.name)))
+
+
+def _repeats(keys: list[str]) -> Iterator[str]:
+    seen = set()
+    for key in keys:
+        if fold(key) in seen:
+            yield key
+        seen.add(fold(key))
+
+
+def _values(file: File, decoder: json.JSONDecoder) -> Iterator[tuple[int, Any]]:
+    """Each top-level value with the line on which it starts, which `json.loads` does not tell."""
+    text = decode(file)
+    position = _skip_space(text, 0)
+    if text[position : position + 1] not in ("[", "{", ""):
+        raise Refused(NOT_JSON(Place(file.name)))
+    line, counted = 1, 0
+    try:
+        for start, value in _walk(text, position, decoder):
+            line, counted = line + text.count("\n", counted, start), start
+            yield line, value
+    except json.JSONDecodeError as error:
+        place = Place(file.name, error.lineno)
+        raise Refused(BAD_JSON(place, column=error.colno, reason=error.msg)) from error
+    except (RecursionError, ValueError) as error:  # endless nesting, or an endless number
+        raise Refused(NOT_JSON(Place(file.name, line))) from error
+
+
+def _walk(text: str, position: int, decoder: json.JSONDecoder) -> Iterator[tuple[int, Any]]:
+    in_array = text.startswith("[", position)
+    if in_array:
+        position = _skip_space(text, position + 1)
+    while not (text.startswith("]", position) if in_array else position == len(text)):
+        value, end = decoder.raw_decode(text, position)
+        yield position, value
+        position = _skip_space(text, end)
+        if in_array and text.startswith(",", position):
+            position = _skip_space(text, position + 1)
+        elif in_array and not text.startswith("]", position):
+            raise json.JSONDecodeError("Expecting ',' or ']'", text, position)
+    if in_array and (rest := _skip_space(text, position + 1)) < len(text):
+        raise json.JSONDecodeError("Extra data", text, rest)
+
+
+def _skip_space(text: str, position: int) -> int:
+    space = _SPACE.match(text, position)
+    return space.end() if space else position

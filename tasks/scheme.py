@@ -1,0 +1,137 @@
+"""What a task measures and how its results are laid out."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import NamedTuple
+
+from scoring.measures import Measure, Values, evaluate
+from scoring.tallies import Tallies
+
+WHOLE = ""  # the name of the part that is the whole task
+
+
+@dataclass(frozen=True)
+class Subset:
+    """The items with one value of a tag. It has every measure again, as `NAME.MEASURE`.
+
+    In a subset that is a part, a run that answers it in full is ranked, whatever else it skips.
+    """
+
+    name: str
+    label: str
+    tag: str
+    value: str
+    is_part: bool = False
+
+
+@dataclass(frozen=True)
+class Subtask:
+    """A part that asks something else about the same items.
+
+    Its measures are those named `NAME.…`, and the tally `NAME.answered` is 1 where a run tried it.
+    """
+
+    name: str
+    label: str
+    primary: str
+
+
+@dataclass(frozen=True)
+class Shown:
+    """One measure as a column of a result table."""
+
+    measure: str
+    label: str
+    group: tuple[str, ...] = ()  # the headers above it, outermost first
+    counts: tuple[str, str] | None = None  # the two measures whose ratio it is
+    decimals: int = 3
+    display: Callable[[float], float] | None = None  # such as percent; ranks use the raw value
+
+
+@dataclass(frozen=True)
+class Layout:
+    """One result table. Its chart draws the first two or three of `charted` as bars."""
+
+    name: str
+    title: str
+    columns: Sequence[Shown]
+    charted: Sequence[str] = ()
+    ranked_by: str = ""  # where the task's primary measure does not fit this table
+
+
+class Coverage(NamedTuple):
+    answered: int
+    total: int
+
+    @property
+    def complete(self) -> bool:
+        return self.answered == self.total
+
+
+@dataclass(frozen=True)
+class Scores:
+    measures: Values  # of the whole and of each part
+    breakdowns: Values  # of the other subsets
+    coverage: Mapping[str, Coverage]  # of the whole and of each part
+
+
+@dataclass(frozen=True)
+class Scheme:
+    """Labels and titles in it are already in the reader's language."""
+
+    measures: Sequence[Measure]
+    primary: str
+    layouts: Sequence[Layout]
+    subsets: Sequence[Subset] = ()
+    subtasks: Sequence[Subtask] = ()
+    item_measures: Sequence[str] = field(default=())  # shown beside each item; the first sorts
+
+    @cached_property
+    def _by_name(self) -> dict[str, Measure]:
+        return {measure.name: measure for measure in self.measures}
+
+    def subset_of(self, name: str) -> Subset | None:
+        """The subset whose measure this flat name is."""
+        if name in self._by_name:
+            return None
+        for subset in self.subsets:
+            if name.removeprefix(f"{subset.name}.") in self._by_name:
+                return subset
+        return None
+
+    def measure(self, name: str) -> Measure | None:
+        """The measure behind a flat name, such as `f` or `single.content.n1.f`."""
+        subset = self.subset_of(name)
+        return self._by_name.get(name.removeprefix(f"{subset.name}.") if subset else name)
+
+    def part_of(self, name: str) -> str:
+        """The part that a run must answer in full to be ranked by this measure."""
+        subset = self.subset_of(name)
+        if subset and subset.is_part:
+            return subset.name
+        bare = name.removeprefix(f"{subset.name}.") if subset else name
+        return next((s.name for s in self.subtasks if bare.startswith(f"{s.name}.")), WHOLE)
+
+    def scores(self, tallies: Tallies) -> Scores:
+        coverage = {WHOLE: _coverage(tallies)}
+        for subtask in self.subtasks:
+            tried = round(tallies.column(f"{subtask.name}.answered").sum())
+            coverage[subtask.name] = Coverage(tried, len(tallies))
+        skipped = tuple(f"{s.name}." for s in self.subtasks if not coverage[s.name].answered)
+        wanted = [measure for measure in self.measures if not measure.name.startswith(skipped)]
+
+        measures, breakdowns = evaluate(wanted, tallies), Values()
+        for subset in self.subsets:
+            rows = tallies.tagged(subset.tag, subset.value)
+            if subset.is_part:
+                coverage[subset.name] = _coverage(rows)
+            if rows.answered.any():
+                values = evaluate(wanted, rows)
+                named = {f"{subset.name}.{name}": value for name, value in values.items()}
+                (measures if subset.is_part else breakdowns).update(named)
+        return Scores(measures, breakdowns, coverage)
+
+
+def _coverage(tallies: Tallies) -> Coverage:
+    return Coverage(int(tallies.answered.sum()), len(tallies))

@@ -1,0 +1,86 @@
+"""Grouped headers, typed cells, marks and notes."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import groupby
+from typing import ClassVar, NamedTuple
+
+
+@dataclass(frozen=True)
+class Column:
+    key: str
+    label: str
+    group: tuple[str, ...] = ()  # the headers above it, outermost first
+    numeric: bool = True
+
+    @property
+    def full_label(self) -> str:
+        return " ".join((*self.group, self.label))
+
+
+@dataclass(frozen=True)
+class Cell:
+    value: str | float | None  # `None` is an undefined number; an `int` is a count
+    decimals: int = 3
+    counts: tuple[int, int] | None = None
+    best: bool = False
+    marks: tuple[str, ...] = ()  # each is explained by one of the table's notes
+    link: str = ""
+
+    @property
+    def text(self) -> str:
+        """The value as every format prints it. Nothing else rounds."""
+        if self.value is None:
+            return "NaN"
+        if isinstance(self.value, str):
+            return self.value
+        if isinstance(self.value, int):
+            return f"{self.value:,}"
+        return "∞" if self.value == math.inf else f"{self.value:z.{self.decimals}f}"
+
+    @property
+    def counts_text(self) -> str:
+        return "({:,}/{:,})".format(*self.counts) if self.counts else ""
+
+
+@dataclass(frozen=True)
+class Row:
+    cells: Sequence[Cell]
+    apart: bool = False  # outside the competition: unranked runs, sums and averages
+
+
+class Note(NamedTuple):
+    text: str
+    mark: str = ""
+
+    def __str__(self) -> str:
+        return f"{self.mark} {self.text}".lstrip()
+
+
+class Header(NamedTuple):
+    label: str
+    span: int
+
+
+@dataclass(frozen=True)
+class Table:
+    kind: ClassVar[str] = "table"
+
+    title: str
+    columns: Sequence[Column]
+    rows: Sequence[Row]
+    notes: Sequence[Note] = ()
+
+    @property
+    def group_rows(self) -> list[list[Header]]:
+        """The header rows above the columns' own labels."""
+        depth = max((len(column.group) for column in self.columns), default=0)
+        paths = [("",) * (depth - len(column.group)) + column.group for column in self.columns]
+        return [
+            [
+                Header(path[-1], len(list(members)))
+                for path, members in groupby(path[:level] for path in paths)
+            ]
+            for level in range(1, depth + 1)
+        ]

@@ -1,0 +1,132 @@
+"""Runs and their measures as a ranked table."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+
+from scoring.measures import Values
+from scoring.ranks import ranks, sort_key
+from tasks.i18n import gettext as _
+from tasks.scheme import Coverage, Layout, Scheme, Shown
+from tasks.tables.model import Cell, Column, Note, Row, Table
+
+ABSENT = Cell("–")
+PARTIAL_MARK = "†"
+_NOTE_MARKS = "‡§¶abcdefghijklmnopqrstuvwxyz"
+
+
+@dataclass(frozen=True)
+class Entry:
+    """One run, as far as the reader may see it."""
+
+    run: str
+    measures: Values
+    coverage: Mapping[str, Coverage]
+    team: str = ""
+    official: bool = True  # may take a rank and a "best"
+    notes: Sequence[str] = ()
+    link: str = ""
+
+    def is_complete(self, part: str) -> bool:
+        return part in self.coverage and self.coverage[part].complete
+
+
+def rank_entries(entries: Sequence[Entry], scheme: Scheme, name: str) -> list[int | None]:
+    """Each entry's rank by one measure, among the official runs that are complete in its part."""
+    part = scheme.part_of(name)
+    values = [
+        entry.measures.get(name) if entry.official and entry.is_complete(part) else None
+        for entry in entries
+    ]
+    return ranks(values, _higher_is_better(scheme, name))
+
+
+def order_entries(entries: Sequence[Entry], scheme: Scheme, name: str) -> list[Entry]:
+    """Best first; the runs that do not compete follow those that do."""
+    part, higher_is_better = scheme.part_of(name), _higher_is_better(scheme, name)
+    return sorted(
+        entries,
+        key=lambda entry: (
+            not entry.is_complete(part),
+            not entry.official,
+            sort_key(entry.measures.get(name), higher_is_better),
+            entry.run,
+        ),
+    )
+
+
+def for_subset(layout: Layout, subset: str) -> Layout:
+    """The same table with each measure replaced by the subset's."""
+    prefix = f"{subset}."
+    columns = [
+        replace(
+            shown,
+            measure=prefix + shown.measure,
+            counts=shown.counts and (prefix + shown.counts[0], prefix + shown.counts[1]),
+        )
+        for shown in layout.columns
+    ]
+    return replace(
+        layout,
+        columns=columns,
+        charted=[prefix + name for name in layout.charted],
+        ranked_by=layout.ranked_by and prefix + layout.ranked_by,
+    )
+
+
+def result_table(
+    scheme: Scheme, layout: Layout, entries: Sequence[Entry], ranked_by: str, sorted_by: str = ""
+) -> Table:
+    entries = order_entries(entries, scheme, sorted_by or ranked_by)
+    part = scheme.part_of(ranked_by)
+    with_teams = any(entry.team for entry in entries)
+    footnotes = dict.fromkeys(note for entry in entries for note in entry.notes)
+    marks = {note: _note_mark(index) for index, note in enumerate(footnotes)}
+    measured = [_cells(scheme, shown, entries) for shown in layout.columns]
+
+    rows = []
+    for entry, rank, *cells in zip(
+        entries, rank_entries(entries, scheme, ranked_by), *measured, strict=True
+    ):
+        own_marks = [] if entry.is_complete(part) else [PARTIAL_MARK]
+        own_marks += [marks[note] for note in entry.notes]
+        names = [Cell(entry.run, marks=tuple(own_marks), link=entry.link)]
+        names += [Cell(entry.team)] if with_teams else []
+        rows.append(Row([Cell(rank) if rank else ABSENT, *names, *cells], apart=rank is None))
+
+    columns = [Column("rank", _("Rank")), Column("run", _("Run"), numeric=False)]
+    columns += [Column("team", _("Team"), numeric=False)] if with_teams else []
+    columns += [Column(shown.measure, shown.label, shown.group) for shown in layout.columns]
+    notes = [Note(note, mark) for note, mark in marks.items()]
+    if not all(entry.is_complete(part) for entry in entries):
+        partial = _("Partial run: scored on the items that it answers, and not ranked.")
+        notes.insert(0, Note(partial, PARTIAL_MARK))
+    return Table(layout.title, columns, rows, notes)
+
+
+def _cells(scheme: Scheme, shown: Shown, entries: Sequence[Entry]) -> list[Cell]:
+    measure = scheme.measure(shown.measure)
+    has_best = measure is not None and not measure.is_count
+    return [
+        _cell(shown, entry.measures, best=has_best and rank == 1)
+        for entry, rank in zip(entries, rank_entries(entries, scheme, shown.measure), strict=True)
+    ]
+
+
+def _cell(shown: Shown, measures: Values, best: bool) -> Cell:
+    if shown.measure not in measures:
+        return ABSENT
+    value = measures[shown.measure]
+    if value is not None and shown.display:
+        value = shown.display(value)
+    part, whole = (measures.get(name) for name in shown.counts or ("", ""))
+    counts = None if part is None or whole is None else (int(part), int(whole))
+    return Cell(value, shown.decimals, counts, best)
+
+
+def _note_mark(index: int) -> str:
+    return _NOTE_MARKS[index] if index < len(_NOTE_MARKS) else str(index + 1)
+
+
+def _higher_is_better(scheme: Scheme, name: str) -> bool:
+    measure = scheme.measure(name)
+    return measure is None or measure.higher_is_better
