@@ -1,0 +1,155 @@
+"""XML as elements that know their place. A DTD is never fetched, and declares nothing."""
+
+import codecs
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from xml.parsers.expat import ErrorString
+
+from defusedxml import DefusedXmlException
+from defusedxml.ElementTree import DefusedXMLParser, ParseError
+
+from tasks.i18n import gettext_noop
+from tasks.problems import Fault, Place, Refused, quoted
+from tasks.reading import limits
+from tasks.reading.files import File
+from tasks.reading.records import EMPTY_FILE, TOO_MANY_RECORDS
+from tasks.reading.text import decode
+
+BAD_XML = Fault(
+    "bad-xml",
+    gettext_noop("This is not valid XML at column {column} ({reason}). Mend the file there."),
+)
+DECLARED_ENTITY = Fault(
+    "xml-entity",
+    gettext_noop("Entity declarations are not read. Remove them, and write their text in place."),
+)
+TOO_DEEP = Fault(
+    "xml-too-deep",
+    gettext_noop("Elements are nested more than {limit} deep here. Is a closing tag missing?"),
+)
+WRONG_ENCODING = Fault(
+    "xml-encoding",
+    gettext_noop("This file cannot be read as {name}, which it declares. Save it as UTF-8."),
+)
+
+DEEPEST = 100
+
+_DECLARED_ENCODING = re.compile(rb"\s*<\?xml[^>]{0,80}?encoding\s*=\s*[\"']([\w.:-]{1,40})[\"']")
+_DECLARATION = re.compile(r"\A\s*<\?xml\s[^>]*\?>")
+# Windows writes its own supersets under the standard names.
+_SUPERSETS = {"shift_jis": "cp932", "gb2312": "gb18030"}
+_ALIASES = {"windows-31j": "cp932"}
+_NOT_CHARSETS = ("idna", "punycode", "raw-unicode-escape", "unicode-escape")
+
+
+@dataclass(frozen=True, slots=True)
+class Element:
+    tag: str  # without its namespace
+    attributes: dict[str, str]
+    place: Place
+    content: list["Element | str"] = field(default_factory=list)
+
+    @property
+    def children(self) -> list["Element"]:
+        return [part for part in self.content if isinstance(part, Element)]
+
+    @property
+    def text(self) -> str:
+        """All the text inside, the children's included, untrimmed."""
+        return "".join(part if isinstance(part, str) else part.text for part in self.content)
+
+    def get(self, attribute: str) -> str | None:
+        return self.attributes.get(attribute)
+
+    def find(self, tag: str) -> "Element | None":
+        return next(iter(self.find_all(tag)), None)
+
+    def find_all(self, tag: str) -> list["Element"]:
+        """The children with this tag."""
+        return [child for child in self.children if child.tag == tag]
+
+    def descendants(self) -> Iterator["Element"]:
+        for child in self.children:
+            yield child
+            yield from child.descendants()
+
+
+def is_xml(file: File) -> bool:
+    """Whether the file starts with a tag, in whichever encoding."""
+    return file.data.lstrip(b"\xef\xbb\xbf\xff\xfe\0 \t\r\n").startswith(b"<")
+
+
+def read_xml(file: File) -> Element:
+    """The root element."""
+    text = _decode(file)
+    if not text.strip():
+        raise Refused(EMPTY_FILE(Place(file.name)))
+    # The declaration has served, and blank lines above it would be an error. Lines stay in place.
+    text = _DECLARATION.sub(lambda found: re.sub(r"[^\r\n]", " ", found[0]), text)
+    builder = _Builder(file.name)
+    try:
+        builder.parser.feed(text.encode(errors="surrogatepass"))
+        builder.parser.close()
+    except DefusedXmlException as error:
+        raise Refused(DECLARED_ENTITY(builder.place())) from error
+    except ParseError as error:
+        line, column = error.position
+        problem = BAD_XML(Place(file.name, line), column=column + 1, reason=ErrorString(error.code))
+        raise Refused(problem) from error
+    return builder.document.children[0]
+
+
+def _decode(file: File) -> str:
+    declared = _DECLARED_ENCODING.match(file.data)
+    name = declared[1].decode().lower() if declared else "utf-8"
+    # Editors save in another encoding and leave the declaration. Text that is valid UTF-8 and
+    # not ASCII is UTF-8, and a declaration that could be read as bytes is not in UTF-16.
+    if name.startswith("utf") or (not file.data.isascii() and _is_utf8(file.data)):
+        return decode(file)
+    try:
+        codec = codecs.lookup(_ALIASES.get(name, name)).name
+        if codec in _NOT_CHARSETS:
+            raise LookupError(codec)
+        return file.data.decode(_SUPERSETS.get(codec, codec))
+    except (LookupError, ValueError) as error:
+        raise Refused(WRONG_ENCODING(Place(file.name, 1), name=quoted(name))) from error
+
+
+def _is_utf8(data: bytes) -> bool:
+    try:
+        data.decode()
+    except UnicodeDecodeError:
+        return False
+    return True
+
+
+class _Builder:
+    """The parser's target."""
+
+    def __init__(self, name: str) -> None:
+        self.document = Element("", {}, Place(name))
+        self.parser = DefusedXMLParser(target=self)
+        self._expat = self.parser.parser
+        self._expat.specified_attributes = True  # a DTD's defaults could multiply like entities
+        self._open = [self.document]
+        self._count = 0
+
+    def place(self) -> Place:
+        return Place(self.document.place.file, self._expat.CurrentLineNumber)
+
+    def start(self, tag: str, attributes: dict[str, str]) -> None:
+        self._count += 1
+        if self._count > limits.RECORDS:
+            raise Refused(TOO_MANY_RECORDS(self.document.place, limit=limits.RECORDS))
+        if len(self._open) > DEEPEST:
+            raise Refused(TOO_DEEP(self.place(), limit=DEEPEST))
+        element = Element(tag.rpartition("}")[2], attributes, self.place())
+        self._open[-1].content.append(element)
+        self._open.append(element)
+
+    def end(self, tag: str) -> None:
+        self._open.pop()
+
+    def data(self, text: str) -> None:
+        self._open[-1].content.append(text)
