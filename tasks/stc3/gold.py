@@ -1,0 +1,95 @@
+"""The annotators' votes, as distributions."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from scoring.distributions import Distribution, normalize
+from tasks.i18n import gettext_noop
+from tasks.problems import Fault, Findings, Place, quoted
+from tasks.reading.files import File
+from tasks.reading.records import Record
+from tasks.reading.values import whole_number
+from tasks.stc3.dialogues import (
+    CRITERIA,
+    GRADES,
+    Estimate,
+    Estimates,
+    Sheet,
+    Turn,
+    is_objects,
+    numbered,
+    read_dialogues,
+    read_turns,
+)
+
+NO_ANNOTATIONS = Fault(
+    "blank-gold",
+    gettext_noop("The annotations are missing. Give an array with one object for each annotator."),
+)
+BAD_VOTE = Fault("bad-vote", gettext_noop("{value} is not a vote here. Use one of {allowed}."))
+VOTE_COUNT = Fault(
+    "vote-count",
+    gettext_noop("This dialogue has {turns} turns. Give an array with one label for each."),
+)
+
+
+@dataclass(frozen=True)
+class Gold:
+    sheet: Sheet
+    votes: Estimates
+
+
+def read_gold(files: Sequence[File]) -> Gold:
+    findings = Findings()
+    sheet, ballots = {}, {}
+    for name, dialogue in read_dialogues(files, findings).items():
+        sheet[name] = read_turns(dialogue, findings)
+        place, annotations = dialogue.place.at("annotations"), dialogue.get("annotations")
+        if not is_objects(annotations):
+            findings.refuse(NO_ANNOTATIONS(place))
+        elif sheet[name]:
+            records = (Record.of(*entry) for entry in numbered(annotations, place))
+            ballots[name] = [_ballot(record, sheet[name], findings) for record in records]
+    findings.raise_if_refused()
+    return Gold(sheet, {name: _count(ballots[name], turns) for name, turns in sheet.items()})
+
+
+@dataclass(frozen=True)
+class _Ballot:
+    grades: dict[str, str]
+    labels: Sequence[str]
+
+
+def _ballot(annotation: Record, turns: Sequence[Turn], findings: Findings) -> _Ballot:
+    def refuse(field: str, value: object, allowed: Sequence[str]) -> None:
+        findings.refuse(BAD_VOTE(at(field), value=quoted(value), allowed=", ".join(allowed)))
+
+    def at(field: str) -> Place:
+        return annotation.place.at(f"{annotation.place.field}, {field}")
+
+    quality, labels = annotation.get("quality"), annotation.get("nugget")
+    grades = {}
+    for criterion in CRITERIA:
+        value = quality.get(criterion) if isinstance(quality, dict) else None
+        grades[criterion] = str(whole_number(value))
+        if grades[criterion] not in GRADES:
+            refuse(f"quality.{criterion}", value, GRADES)
+
+    if not isinstance(labels, list) or len(labels) != len(turns):
+        findings.refuse(VOTE_COUNT(at("nugget"), turns=len(turns)))
+        return _Ballot(grades, [])
+    for number, (turn, label) in enumerate(zip(turns, labels, strict=True), start=1):
+        if label not in turn.labels:
+            refuse(f"nugget #{number}", label, turn.labels)
+    return _Ballot(grades, labels)
+
+
+def _count(ballots: Sequence[_Ballot], turns: Sequence[Turn]) -> Estimate:
+    return Estimate(
+        {c: _shares([ballot.grades[c] for ballot in ballots], GRADES) for c in CRITERIA},
+        [_shares([b.labels[i] for b in ballots], turn.labels) for i, turn in enumerate(turns)],
+    )
+
+
+def _shares(votes: list[str], bins: Sequence[str]) -> Distribution:
+    return normalize([votes.count(name) for name in bins])
