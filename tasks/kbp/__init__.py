@@ -1,0 +1,1 @@
+"""TAC KBP Sentiment Slot Filling."""

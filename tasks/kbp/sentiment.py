@@ -1,0 +1,129 @@
+"""Sentiment Slot Filling: who likes or dislikes whom, with the passage that shows it."""
+
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from scoring.tallies import Tallies, Tally
+from tasks.base import Checked, Outline, TaskType, Variant
+from tasks.explanations import Block
+from tasks.i18n import gettext as _
+from tasks.i18n import gettext_noop
+from tasks.kbp.item_view import explain_query
+from tasks.kbp.key import Judged, read_key
+from tasks.kbp.matching import MODES, Matching, QueryKey
+from tasks.kbp.queries import Query, Sheet, read_sheet, write_queries
+from tasks.kbp.results import COLUMNS, genre_table, make_scheme
+from tasks.kbp.runs import Run, read_run
+from tasks.options import Option
+from tasks.problems import Fault, Findings, Refused
+from tasks.reading.files import File
+from tasks.reading.xml import is_xml
+from tasks.scheme import Coverage, Scheme
+
+INCOMPLETE_GOLD = Fault(
+    "incomplete-gold",
+    gettext_noop(
+        "The gold of this task is the queries (XML) and the key (tab-separated). Give both."
+    ),
+)
+
+
+@dataclass(frozen=True)
+class Gold:
+    sheet: Sheet
+    key: Mapping[str, Sequence[Judged]]  # every query's rows
+
+
+class SentimentSlotFilling(TaskType[Gold, Sheet, Run]):
+    name = "kbp-sentiment"
+    title = gettext_noop("TAC KBP Sentiment Slot Filling")
+    version = "1"
+    variants_label = gettext_noop("Mode")
+    declared_options = (
+        Option(
+            "mode",
+            "official",
+            gettext_noop(
+                "What a response must share with a row of the key: filler, document and offsets "
+                "(official), filler and document (ignoreoffsets), or the filler alone (anydoc)."
+            ),
+            choices=tuple(MODES),
+        ),
+        Option("nocase", False, gettext_noop("Whether fillers match in any letter case.")),
+        Option(
+            "max_responses",
+            0,
+            gettext_noop("How many of a run's most confident responses are used. 0 uses all."),
+            bounds=(0, 100_000),
+        ),
+    )
+
+    def read_gold(self, files: Sequence[File]) -> Gold:
+        by_kind = defaultdict(list)
+        for file in files:
+            by_kind[_kind(file)].append(file)
+        if not (by_kind["queries"] and by_kind["key"]):
+            raise Refused(INCOMPLETE_GOLD())
+        sheet = read_sheet(by_kind["queries"], by_kind["documents"])
+        key: dict[str, list[Judged]] = {query: [] for query in sheet.queries}
+        for row in read_key(by_kind["key"], sheet.queries):
+            key[row[0].query].append(row)
+        return Gold(sheet, key)
+
+    def make_sheet(self, gold: Gold) -> list[File]:
+        return [write_queries(gold.sheet.queries.values())]
+
+    def sheet_of(self, gold: Gold) -> Sheet:
+        return gold.sheet
+
+    def read_sheet(self, files: Sequence[File], documents: Sequence[File] = ()) -> Sheet:
+        return read_sheet(files, documents)
+
+    def items(self, sheet: Sheet) -> Sequence[str]:
+        return list(sheet.queries)
+
+    def check(self, files: Sequence[File], sheet: Sheet) -> Checked[Run]:
+        findings = Findings()
+        run = read_run(files, sheet, self.options["max_responses"], findings)
+        # To leave a query out is to answer that it has no filler.
+        return Checked(run, Coverage(len(sheet.queries), len(sheet.queries)), findings.warnings)
+
+    def tally(self, answers: Run, gold: Gold) -> Tallies:
+        queries = gold.sheet.queries.values()
+        return Tallies.of(COLUMNS, (_tally(q, answers, self._key(q.id, gold)) for q in queries))
+
+    def scheme(self, outline: Outline) -> Scheme:
+        return make_scheme()
+
+    def variants(self) -> Sequence[Variant]:
+        modes = dict.fromkeys([self.options["mode"], *MODES])
+        return [Variant(mode, _(MODES[mode]), {"mode": mode}) for mode in modes]
+
+    def explain_run(self, tallies: Tallies, gold: Gold) -> Sequence[Block]:
+        return [genre_table([tallies])]
+
+    def explain_item(self, item: str, answers: Run, gold: Gold) -> Sequence[Block]:
+        return explain_query(gold.sheet.queries[item], answers, self._key(item, gold))
+
+    def _key(self, query: str, gold: Gold) -> QueryKey:
+        return QueryKey(gold.key[query], Matching(self.options["mode"], self.options["nocase"]))
+
+
+def _kind(file: File) -> str:
+    name = file.name.lower()
+    if name.endswith(".xml") or is_xml(file):
+        return "queries"
+    if name.endswith((".json", ".jsonl")) or file.data.lstrip().startswith((b"{", b"[")):
+        return "documents"
+    return "key"
+
+
+def _tally(query: Query, run: Run, key: QueryKey) -> Tally:
+    responses = run.to(query.id)
+    counts = Counter(system=len(responses), reference=len(key.entities()))
+    for verdict in key.judge(responses):
+        counts[verdict.outcome] += 1
+        if verdict.outcome == "correct":
+            counts[f"correct.{run.genre(verdict.response)}"] += 1
+    return Tally(query.id, counts, {"slot": query.slot, "type": query.entity_type})
