@@ -10,7 +10,7 @@ from tasks.kbp.queries import UNKNOWN_QUERY, Queries
 from tasks.kbp.responses import (
     NIL,
     Response,
-    is_well_formed,
+    all_well_formed,
     read_lines,
     read_response,
     response_problems,
@@ -103,6 +103,7 @@ def read_key(files: Sequence[File], queries: Queries) -> list[Judged]:
 def _read_file(file: File, queries: Queries, findings: Findings) -> Iterator[Judged]:
     by_label = {f"{query.id}:{query.full_slot}": query for query in queries.values()}
     judgments: dict[tuple[str, ...], Judgment] = {}  # a large key has few distinct ones
+    responses: dict[int, Response] = {}
     for number, fields in read_lines(file, findings):
         if fields[2:3] == [NIL]:
             continue
@@ -114,8 +115,7 @@ def _read_file(file: File, queries: Queries, findings: Findings) -> Iterator[Jud
             _refuse_label(fields[1], queries, Place(file.name, number), findings)
             continue
         response = read_response(query, fields[2:7])
-        if not is_well_formed(response):
-            findings.refuse(*response_problems(response, Place(file.name, number, query.id)))
+        responses[number] = response
         written = tuple(fields[7:])
         try:
             if written not in judgments:
@@ -124,6 +124,9 @@ def _read_file(file: File, queries: Queries, findings: Findings) -> Iterator[Jud
             findings.refuse(*refusal.problems)
         else:
             yield response, judgments[written]
+    if not all_well_formed(list(responses.values())):
+        for number, response in responses.items():
+            findings.refuse(*response_problems(response, Place(file.name, number, response.query)))
 
 
 def _refuse_label(label: str, queries: Queries, place: Place, findings: Findings) -> None:

@@ -1,11 +1,12 @@
 """What runs and keys share: tab-separated lines, each about one response."""
 
 import hashlib
-import operator
 import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 from unicodedata import normalize
+
+import numpy as np
 
 from tasks.explanations import Span
 from tasks.i18n import gettext_noop
@@ -29,10 +30,10 @@ BAD_OFFSETS = Fault(
 
 NIL = "NIL"
 
-_SPAN = "[0-9]{1,12}-[0-9]{1,12}"
-_OFFSET_FIELDS = re.compile(rf"{_SPAN}(?:,{_SPAN})?(?:\t{_SPAN}(?:,{_SPAN})?)*")
+_OFFSETS = "[0-9]{1,12}-[0-9]{1,12}(?:,[0-9]{1,12}-[0-9]{1,12})?"
+_OFFSET_FIELDS = re.compile(rf"{_OFFSETS}(?:\t{_OFFSETS})*+")
 # The format has no quoting, and only a filler could have quotes of its own.
-_QUOTED_BY_A_SPREADSHEET = re.compile(rf'^"|\t"{_SPAN}(?:,{_SPAN})?"')
+_QUOTED_BY_A_SPREADSHEET = re.compile(rf'^"|\t"{_OFFSETS}"')
 
 
 class Response(NamedTuple):
@@ -72,9 +73,13 @@ def spans(offsets: str) -> list[Span]:
     return [Span(*map(int, pair.split("-"))) for pair in offsets.split(",")]
 
 
-def is_well_formed(response: Response) -> bool:
-    """The quick test for each line, so that only a bad one pays for `response_problems`."""
-    return bool(response.document and response.filler) and _are_offsets("\t".join(response[4:]))
+def all_well_formed(responses: Sequence[Response]) -> bool:
+    """Whether none has a problem. For a large key this is far quicker than asking each."""
+    fields = "\t".join(["\t".join(response[4:]) for response in responses])
+    if not (_OFFSET_FIELDS.fullmatch(fields) and all(r.document and r.filler for r in responses)):
+        return False
+    numbers = np.fromstring(fields.replace("-", " ").replace(",", " "), dtype=np.int64, sep=" ")
+    return bool((numbers[::2] <= numbers[1::2]).all())
 
 
 def response_problems(response: Response, place: Place) -> Iterator[Problem]:
@@ -82,15 +87,8 @@ def response_problems(response: Response, place: Place) -> Iterator[Problem]:
         if not value:
             yield BLANK_FIELD(place.at(field))
     for field, value in response.offsets.items():
-        if not _are_offsets(value):
+        if not _OFFSET_FIELDS.fullmatch(value) or not all(span.length for span in spans(value)):
             yield BAD_OFFSETS(place.at(field), value=quoted(value))
-
-
-def _are_offsets(fields: str) -> bool:
-    if not _OFFSET_FIELDS.fullmatch(fields):
-        return False
-    numbers = map(int, fields.replace("-", " ").replace(",", " ").split())
-    return all(map(operator.le, numbers, numbers))  # takes them in pairs: a start, then its end
 
 
 def read_lines(file: File, findings: Findings) -> Iterator[tuple[int, list[str]]]:

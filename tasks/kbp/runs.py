@@ -13,7 +13,6 @@ from tasks.kbp.responses import (
     NIL,
     Response,
     is_quoted,
-    is_well_formed,
     read_lines,
     read_response,
     response_problems,
@@ -130,8 +129,8 @@ def _read_file(file: File, sheet: Sheet, findings: Findings) -> Iterator[_Line]:
             yield _Line(place, run_id, None)
             continue
         response = read_response(query, fields[3:8])
-        if not is_well_formed(response):
-            findings.refuse(*response_problems(response, place))
+        if problems := list(response_problems(response, place)):
+            findings.refuse(*problems)
         elif sheet.documents:
             _check_in_document(response, sheet.documents, place, findings)
         if is_quoted(response.filler):

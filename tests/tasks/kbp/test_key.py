@@ -1,3 +1,5 @@
+from unicodedata import normalize
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -28,6 +30,9 @@ def test_each_column_is_read_and_nil_rows_are_skipped():
         (row().replace("Q1", "Q9"), "unknown-query", "column 2"),
         (row().replace("org:", ""), "wrong-key-slot", "column 2"),
         (row(cited="22-5"), "bad-offsets", "justification offsets"),
+        (row(cited="1-2,9-5"), "bad-offsets", "justification offsets"),
+        (row(cited="5-May"), "bad-offsets", "justification offsets"),
+        (row(filler=""), "blank-field", "filler"),
         (row(spans="LCC"), "bad-judgment", "column 8"),
         (row(spans="CRC"), "bad-judgment", "column 9"),
         (row(spans="CCX"), "bad-judgment", "column 10"),
@@ -44,7 +49,7 @@ def test_a_bad_row_is_refused_by_its_place(bad, code, field):
 @st.composite
 def judged(draw):
     characters = st.characters(exclude_categories=["Cc", "Cs"])
-    filler = draw(st.text(characters).map(str.strip).filter(bool))
+    filler = draw(st.text(characters).map(lambda text: normalize("NFC", text).strip()).filter(bool))
     offsets = draw(st.tuples(*[st.sampled_from(["0-0", "007-12", "3-9,20-41"])] * 3))
     codes = [draw(st.sampled_from(allowed)) for allowed in CHOICES.values()]
     number = draw(st.integers(0, 999)) if codes[-1] in CREDITED else 0
