@@ -1,6 +1,6 @@
 """What a task measures and how its results are laid out."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
@@ -71,7 +71,7 @@ class Coverage(NamedTuple):
 
 @dataclass(frozen=True)
 class Scores:
-    measures: Values  # of the whole and of each part
+    measures: Values  # of the whole and of each part, and the breakdowns that a layout shows
     breakdowns: Values  # of the other subsets
     coverage: Mapping[str, Coverage]  # of the whole and of each part
 
@@ -86,6 +86,7 @@ class Scheme:
     subsets: Sequence[Subset] = ()
     subtasks: Sequence[Subtask] = ()
     item_measures: Sequence[str] = field(default=())  # shown beside each item; the first sorts
+    optional: Collection[str] = ()  # measures that a run lacks where they are undefined
 
     @cached_property
     def _by_name(self) -> dict[str, Measure]:
@@ -121,16 +122,22 @@ class Scheme:
         skipped = tuple(f"{s.name}." for s in self.subtasks if not coverage[s.name].answered)
         wanted = [measure for measure in self.measures if not measure.name.startswith(skipped)]
 
-        measures, breakdowns = evaluate(wanted, tallies), Values()
+        measures, breakdowns = self._evaluate(wanted, tallies), Values()
         for subset in self.subsets:
             rows = tallies.tagged(subset.tag, subset.value)
             if subset.is_part:
                 coverage[subset.name] = _coverage(rows)
             if rows.answered.any():
-                values = evaluate(wanted, rows)
+                values = self._evaluate(wanted, rows)
                 named = {f"{subset.name}.{name}": value for name, value in values.items()}
                 (measures if subset.is_part else breakdowns).update(named)
+        shown = (column.measure for layout in self.layouts for column in layout.columns)
+        measures |= {name: breakdowns[name] for name in shown if name in breakdowns}
         return Scores(measures, breakdowns, coverage)
+
+    def _evaluate(self, measures: Sequence[Measure], tallies: Tallies) -> Values:
+        values = evaluate(measures, tallies).items()
+        return {name: v for name, v in values if v is not None or name not in self.optional}
 
 
 def _coverage(tallies: Tallies) -> Coverage:
