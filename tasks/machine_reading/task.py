@@ -1,0 +1,76 @@
+"""The task type."""
+
+from collections.abc import Callable, Mapping, Sequence
+from random import Random
+
+from scoring.tallies import Tallies
+from tasks.base import Checked, Outline, TaskType
+from tasks.explanations import Block
+from tasks.i18n import gettext as _
+from tasks.i18n import gettext_noop
+from tasks.machine_reading import exams, measures
+from tasks.machine_reading.item_view import explain_question
+from tasks.machine_reading.lines import write_run
+from tasks.machine_reading.questions import AFTER, Answers, Exam, Response
+from tasks.machine_reading.runs import check_run
+from tasks.options import Option
+from tasks.reading.files import File
+from tasks.scheme import Scheme
+
+PASS_MARK = Option(
+    "pass_mark", 0.5, gettext_noop("The lowest c@1 that passes a reading test."), bounds=(0, 1)
+)
+REQUIRE_REASONING = Option(
+    "require_reasoning", False, gettext_noop("Whether an answer without reasoning is refused.")
+)
+
+
+class MachineReading(TaskType[Exam, Exam, Answers]):
+    name = "machine-reading"
+    title = gettext_noop("Question answering for machine reading")
+    version = "1"
+    declared_options = (PASS_MARK, REQUIRE_REASONING)
+
+    def read_gold(self, files: Sequence[File]) -> Exam:
+        return exams.read_gold(files)
+
+    def make_sheet(self, gold: Exam) -> list[File]:
+        return [exams.write_sheet(gold)]
+
+    def read_sheet(self, files: Sequence[File], documents: Sequence[File] = ()) -> Exam:
+        return exams.read_sheet(files)
+
+    def items(self, sheet: Exam) -> Sequence[str]:
+        return list(sheet.items)
+
+    def check(self, files: Sequence[File], sheet: Exam) -> Checked[Answers]:
+        return check_run(files, sheet, self.options["require_reasoning"])
+
+    def tally(self, answers: Answers, gold: Exam) -> Tallies:
+        return measures.tally(answers, gold)
+
+    def outline(self, gold: Exam) -> Outline:
+        return measures.outline(gold)
+
+    def scheme(self, outline: Outline) -> Scheme:
+        return measures.make_scheme(outline, self.options["pass_mark"])
+
+    def explain_item(self, item: str, answers: Answers, gold: Exam) -> Sequence[Block]:
+        return list(explain_question(item, answers, gold))
+
+    def baselines(self) -> Mapping[str, str]:
+        return {
+            "first": _("The first option of every question that has options"),
+            "random": _("A random option of every question that has options"),
+        }
+
+    def make_baseline(self, name: str, gold: Exam) -> list[File]:
+        ways: dict[str, Callable[[list[str]], str]] = {
+            "first": lambda options: options[0],
+            "random": Random(0).choice,
+        }
+        choose, responses = ways[name], {}
+        for item, (_test, question) in gold.items.items():
+            answer = choose(list(question.options)) if question.options else None
+            responses[item] = Response(answer, reasoning=f"baseline: {name}")
+        return [write_run(f"{name}.jsonl", {AFTER: responses}, gold)]
