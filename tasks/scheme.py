@@ -1,6 +1,7 @@
 """What a task measures and how its results are laid out."""
 
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
@@ -123,8 +124,7 @@ class Scheme:
         wanted = [measure for measure in self.measures if not measure.name.startswith(skipped)]
 
         measures, breakdowns = self._evaluate(wanted, tallies), Values()
-        for subset in self.subsets:
-            rows = tallies.tagged(subset.tag, subset.value)
+        for subset, rows in _split(tallies, self.subsets):
             if subset.is_part:
                 coverage[subset.name] = _coverage(rows)
             if rows.answered.any():
@@ -138,6 +138,25 @@ class Scheme:
     def _evaluate(self, measures: Sequence[Measure], tallies: Tallies) -> Values:
         values = evaluate(measures, tallies).items()
         return {name: v for name, v in values if v is not None or name not in self.optional}
+
+
+def _split(tallies: Tallies, subsets: Sequence[Subset]) -> Iterator[tuple[Subset, Tallies]]:
+    """Each subset's rows, found in one pass: a task may have a subset for every document."""
+    positions = defaultdict(list)
+    for tag in {subset.tag for subset in subsets}:
+        for position, value in enumerate(tallies.tags[tag]):
+            positions[tag, value].append(position)
+    for subset in subsets:
+        kept = positions[subset.tag, subset.value]
+        rows = Tallies(
+            items=[tallies.items[i] for i in kept],
+            columns=tallies.columns,
+            values=tallies.values[kept],
+            answered=tallies.answered[kept],
+            groups=[tallies.groups[i] for i in kept],
+            tags={},  # no measure reads them
+        )
+        yield subset, rows
 
 
 def _coverage(tallies: Tallies) -> Coverage:
