@@ -145,6 +145,10 @@ class PoliInfoType(TaskType[Gold[Truth], Sheet, Answers[Answer]]):
         return known
 
 
+def blank_gold(item: Item, form: Form) -> list[Problem]:
+    return [BLANK_GOLD(item.place.at(name)) for name in item.blank_fields(form.answer_fields)[:1]]
+
+
 def _is_untouched(item: Item, sheet: Sheet) -> bool:
     """Whether every answer field is there, and as blank as the sheet has it."""
     asked = sheet.items[item.id].record
@@ -159,10 +163,7 @@ def _missing(
     sheet: Sheet, given: Mapping[str, Item], unanswered: Mapping[str, Item]
 ) -> Iterator[Problem]:
     for item in unanswered.values():
-        fields = sheet.form.answer_fields
-        # A field that is absent or wrong has been named already.
-        blank = [n for n in fields if n in item.record and item.record.get(n) in (None, "")]
-        if blank:
+        if blank := item.blank_fields(sheet.form.answer_fields):
             yield MISSING_ITEM(item.place.at(blank[0]))
 
     by_sheet_file = defaultdict(list)

@@ -11,7 +11,7 @@ from tasks.explanations import Block, Text
 from tasks.i18n import gettext as _
 from tasks.i18n import gettext_noop
 from tasks.options import PARTIAL, Option
-from tasks.poliinfo.base import BLANK_GOLD, Answers, Gold, PoliInfoType
+from tasks.poliinfo.base import Answers, Gold, PoliInfoType, blank_gold
 from tasks.poliinfo.labels import (
     CLASS,
     FACT_CHECKABILITY,
@@ -24,7 +24,7 @@ from tasks.poliinfo.labels import (
 from tasks.poliinfo.sheets import Form, Item, Sheet, match_key, read_form, without_repeats
 from tasks.problems import Fault, Findings, Place, quoted
 from tasks.reading.files import File
-from tasks.reading.values import is_blank, whole_number
+from tasks.reading.values import whole_number
 from tasks.scheme import Layout, Scheme, Subset
 from tasks.tables.model import Cell, Column, Row, Table
 
@@ -84,7 +84,7 @@ class Classification(PoliInfoType[Votes, Labels]):
     def read_gold(self, files: Sequence[File]) -> Gold[Votes]:
         findings = Findings()
         form, by_file = read_form(files, self.forms, findings)
-        by_annotator = defaultdict(list)
+        by_annotator: dict[str, list[Item]] = defaultdict(list)
         items: dict[str, Item] = {}
         for file, found in zip(files, by_file, strict=True):
             by_annotator[PurePosixPath(file.base_name).stem.rpartition("-")[2]] += found
@@ -95,8 +95,7 @@ class Classification(PoliInfoType[Votes, Labels]):
         for annotator, found in by_annotator.items():
             for item in without_repeats(found, findings).values():
                 labels = self.read_answer(item, item, form, findings)
-                if NO_LABEL in labels.values():
-                    findings.refuse(BLANK_GOLD(item.place))
+                findings.refuse(*blank_gold(item, form))
                 votes[items[match_key(item.id)].id][annotator] = labels
         chosen = self.options["policy"].partition("annotator:")[2]
         if chosen and chosen not in by_annotator:
@@ -189,9 +188,9 @@ def _code(item: Item, question: Question, findings: Findings) -> int | None:
     if (code := whole_number(value)) in question.labels:
         return code
     place = item.place.at(question.field)
-    if is_blank(value):
+    if item.blank_fields([question.field]):
         findings.warn(NULL_LABEL(place))
-    else:
+    elif question.field in item.record:
         allowed = ", ".join(f"{code} ({label})" for code, label in sorted(question.labels.items()))
         findings.refuse(BAD_LABEL(place, value=quoted(value), allowed=allowed))
     return None

@@ -10,11 +10,11 @@ from tasks.explanations import Block, Span, Spans, Text
 from tasks.i18n import gettext as _
 from tasks.i18n import gettext_noop
 from tasks.options import PARTIAL
-from tasks.poliinfo.base import BLANK_GOLD, Answers, Gold, PoliInfoType
+from tasks.poliinfo.base import Answers, Gold, PoliInfoType, blank_gold
 from tasks.poliinfo.sheets import Form, Item
 from tasks.problems import Fault, Findings, quoted
 from tasks.reading.files import File
-from tasks.reading.values import whole_number
+from tasks.reading.values import is_blank, whole_number
 from tasks.scheme import Layout, Scheme, Shown
 
 BAD_LINE = Fault(
@@ -73,7 +73,7 @@ class Segmentation(PoliInfoType[ItemSpans, ItemSpans]):
             if spans := self.read_answer(item, item, sheet.form, findings):
                 truths[item.id] = spans
             else:
-                findings.refuse(BLANK_GOLD(item.place))
+                findings.refuse(*blank_gold(item, sheet.form))
         findings.refuse(*findings.warnings)
         findings.raise_if_refused()
         return Gold(sheet, truths)
@@ -118,7 +118,7 @@ class Segmentation(PoliInfoType[ItemSpans, ItemSpans]):
 
 def _line(item: Item, name: str, findings: Findings) -> int | None:
     value = item.record.get(name)
-    if value in (None, ""):
+    if is_blank(value):
         return None
     line = whole_number(value)
     if line is None or not 0 <= line <= LAST_LINE:

@@ -51,6 +51,10 @@ class Item:
     def place(self) -> Place:
         return replace(self.record.place, item=self.id)
 
+    def blank_fields(self, names: Iterable[str]) -> list[str]:
+        """Those that are there and hold nothing. An absent or a wrong one is another fault."""
+        return [name for name in names if name in self.record and is_blank(self.record.get(name))]
+
 
 @dataclass(frozen=True)
 class Sheet:

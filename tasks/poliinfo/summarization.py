@@ -15,10 +15,10 @@ from tasks.explanations import Block, Piece, Text, Tokens
 from tasks.i18n import gettext as _
 from tasks.i18n import gettext_noop
 from tasks.options import PARTIAL, Option
-from tasks.poliinfo.base import BLANK_GOLD, Answers, Gold, PoliInfoType
+from tasks.poliinfo.base import Answers, Gold, PoliInfoType, blank_gold
 from tasks.poliinfo.rouge_scheme import FIGURES, PARTS, rouge_scheme
 from tasks.poliinfo.sheets import Form, Item
-from tasks.problems import Fault, Findings, Refused, quoted
+from tasks.problems import Fault, Findings, Place, Refused, quoted
 from tasks.reading.files import File
 from tasks.reading.values import scored_text
 from tasks.scheme import Scheme
@@ -31,6 +31,10 @@ EMPTY_SUMMARY = Fault("empty-summary", gettext_noop("The summary is empty, so it
 BAD_LIMIT = Fault(
     "bad-length",
     gettext_noop("{value} does not start with a number. Write the limit as in 50字以内."),
+)
+SHEET_AS_GOLD = Fault(
+    "blank-gold",
+    gettext_noop("Every summary here is empty. Is this the answer sheet? Choose the gold file."),
 )
 
 TOKENIZER = Option(
@@ -91,12 +95,14 @@ class Summarization(PoliInfoType[Reference, str]):
         for item in sheet.items.values():
             summary, limit = self.read_answer(item, item, sheet.form, findings), _limit(item)
             if summary is None:
-                findings.refuse(BLANK_GOLD(item.place.at("Summary")))
+                findings.refuse(*blank_gold(item, sheet.form))
             elif limit is None:
                 value = quoted(item.record.get("Length"))
                 findings.refuse(BAD_LIMIT(item.place.at("Length"), value=value))
             else:
                 truths[item.id] = Reference(summary, limit, _part(item))
+        if truths and not any(reference.summary.strip() for reference in truths.values()):
+            findings.refuse(SHEET_AS_GOLD(Place(files[0].name)))
         findings.raise_if_refused()
         return Gold(sheet, truths)
 
