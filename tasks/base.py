@@ -1,12 +1,13 @@
 """The seam between the portal and a kind of task. It grows only by optional methods."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar, Generic, TypeVar
 
 from scoring.tallies import Tallies
 from tasks.explanations import Block
+from tasks.judging import Judging, Unit, Verdict
 from tasks.options import Option, resolve_options
 from tasks.problems import Problem
 from tasks.reading.files import File
@@ -103,6 +104,26 @@ class TaskType(ABC, Generic[Gold, Sheet, Answers]):
 
     def make_baseline(self, name: str, gold: Gold) -> list[File]:
         raise KeyError(name)
+
+    def judging(self) -> Judging | None:
+        """How people judge the runs, if they do. Then the type has `units` and `show_unit` too."""
+        return None
+
+    def units(self, answers: Answers, sheet: Sheet, gold: Gold | None) -> Iterable[Unit]:
+        """The run's responses that need judging. A task may have no gold, or none yet."""
+        return []
+
+    def show_unit(self, unit: Unit, sheet: Sheet, gold: Gold | None) -> Sequence[Block]:
+        """What an assessor reads. It gets no gold where the round hides that."""
+        return []
+
+    def gold_from(self, verdicts: Sequence[Verdict], sheet: Sheet, gold: Gold | None) -> list[File]:
+        """The next version of the gold, where that is the outcome of judging."""
+        raise NotImplementedError
+
+    def find_item(self, spelling: str, sheet: Sheet) -> str:
+        """The id of the item that a spreadsheet calls so. An unknown one comes back as it is."""
+        return spelling
 
     def signature(self, gold_digest: str) -> str:
         """Names all that decides a number."""

@@ -1,0 +1,111 @@
+"""What a task type tells the portal when people judge it: a form, units, and an outcome."""
+
+import hashlib
+import unicodedata
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass, field
+from typing import Any, Literal, NamedTuple, Self
+
+from tasks.reading.values import whole_number
+
+Grades = Mapping[str, str]  # one judgment: the code given to each question
+
+
+@dataclass(frozen=True)
+class Grade:
+    """A grade with several values is off the scale, and is reported once with each of them."""
+
+    code: str  # what an assessor types, and what a spreadsheet holds
+    label: str = ""
+    values: tuple[float, ...] = ()
+
+
+@dataclass(frozen=True)
+class Question:
+    """Its texts are stored in English, and translated when shown."""
+
+    name: str
+    label: str
+    grades: tuple[Grade, ...]
+    help: str = ""
+
+    @classmethod
+    def scale(cls, name: str, label: str, lowest: int, highest: int, help: str = "") -> Self:
+        points = range(lowest, highest + 1)
+        return cls(name, label, tuple(Grade(str(point), "", (point,)) for point in points), help)
+
+    @property
+    def codes(self) -> list[str]:
+        return [grade.code for grade in self.grades]
+
+    @property
+    def is_scale(self) -> bool:
+        return all(not g.label and g.values == (whole_number(g.code),) for g in self.grades)
+
+    @property
+    def ordinal_values(self) -> dict[str, float]:
+        """The grades that lie on the scale, each with its one value."""
+        return {grade.code: grade.values[0] for grade in self.grades if len(grade.values) == 1}
+
+    def code_of(self, typed: str) -> str | None:
+        """The grade that someone meant by `a`, `Ａ` or `3.0`."""
+        number = whole_number(typed)
+        code = unicodedata.normalize("NFKC", typed if number is None else str(number))
+        return next((c for c in self.codes if c.upper() == code.strip().upper()), None)
+
+
+@dataclass(frozen=True)
+class Form:
+    questions: tuple[Question, ...]
+
+    @property
+    def names(self) -> list[str]:
+        return [question.name for question in self.questions]
+
+    def allows(self, grades: Grades) -> bool:
+        codes = {question.name: question.codes for question in self.questions}
+        return all(code in codes.get(name, ()) for name, code in grades.items())
+
+    def is_complete(self, grades: Grades) -> bool:
+        return all(name in grades for name in self.names)
+
+    def stored(self) -> dict[str, Any]:
+        return asdict(self)
+
+    @classmethod
+    def from_stored(cls, stored: Mapping[str, Any]) -> Self:
+        def question(grades: Sequence[Mapping[str, Any]], **texts: str) -> Question:
+            found = (Grade(g["code"], g["label"], tuple(g["values"])) for g in grades)
+            return Question(grades=tuple(found), **texts)
+
+        return cls(tuple(question(**fields) for fields in stored["questions"]))
+
+
+@dataclass(frozen=True)
+class Unit:
+    """One distinct response to one item. Runs that give an item the same key share the unit."""
+
+    item: str
+    key: str  # at most 64 characters; see `key_of`
+    text: str  # the response in one line or paragraph, as lists show it
+    details: Mapping[str, Any] = field(default_factory=dict)  # JSON that the type needs again
+    tags: Mapping[str, str] = field(default_factory=dict)  # the item's, as its tally has them
+
+
+def key_of(response: str) -> str:
+    return hashlib.sha256(response.encode()).hexdigest()
+
+
+class Verdict(NamedTuple):
+    """What the assessors of a unit, or its adjudicator, decided."""
+
+    unit: Unit
+    grades: Grades
+
+
+@dataclass(frozen=True)
+class Judging:
+    form: Form  # organizers may edit it where the outcome is measures
+    outcome: Literal["measures", "gold"] = "measures"
+    by_item: bool = False  # an assessor takes all the units of an item, to judge them together
+    guidelines: str = ""  # Markdown in the reader's language, for a new round to start from

@@ -1,0 +1,114 @@
+"""Judgments as CSV and XLSX: a row for each run, item and assessor, a column for each question."""
+
+import csv
+import io
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+
+from tasks.i18n import gettext_noop
+from tasks.judging import Form, Grades
+from tasks.problems import NOWHERE, Fault, Findings, Place, Refused, quoted
+from tasks.reading.files import File
+from tasks.reading.records import Record
+from tasks.reading.spreadsheets import read_spreadsheet
+from tasks.tables.csv import as_text
+
+BLANK_CELL = Fault("blank-cell", gettext_noop("This cell is empty. Fill it in or remove the row."))
+BAD_GRADE = Fault("bad-grade", gettext_noop("{value} is not a grade here. Use one of {allowed}."))
+BAD_STATUS = Fault(
+    "bad-status", gettext_noop("{value} is not a status. Leave it empty, or use one of {allowed}.")
+)
+BAD_TEXT = Fault(
+    "bad-text", gettext_noop("This is too long. Write at most {limit} characters here.")
+)
+NO_JUDGMENTS = Fault(
+    "no-judgments", gettext_noop("This file holds no grades. Send the filled-in one.")
+)
+
+COUNTED, LEFT_OUT, ADJUDICATION = STATUSES = ("counted", "left-out", "adjudication")
+KEY_COLUMNS = ("run", "item", "assessor")
+OTHER_COLUMNS = ("comment", "status", "response")
+LONGEST_NAME = 150
+LONGEST_COMMENT = 2000
+
+
+@dataclass(frozen=True)
+class JudgmentLine:
+    run: str
+    item: str
+    assessor: str
+    grades: Grades
+    comment: str = ""
+    status: str = COUNTED
+    response: str = field(default="", compare=False)  # written for the reader, and not read back
+    place: Place = field(default=NOWHERE, compare=False)
+
+
+def read_judgments(file: File, form: Form, findings: Findings) -> list[JudgmentLine]:
+    """The good rows; the bad ones go to `findings`. A row with no grade yet is passed over."""
+    records = read_spreadsheet(file, [*KEY_COLUMNS, *form.names], findings)
+    graded = [record for record in records if any(record.get(name) for name in form.names)]
+    if not graded:
+        findings.raise_if_refused()
+        raise Refused(NO_JUDGMENTS(Place(file.name)))
+    return [line for record in graded if (line := _line(record, form, findings))]
+
+
+def _line(record: Record, form: Form, findings: Findings) -> JudgmentLine | None:
+    at = record.place.at
+    problems = [BLANK_CELL(at(n)) for n in (*KEY_COLUMNS, *form.names) if not record.get(n)]
+    grades = {}
+    for question in form.questions:
+        typed = record.text(question.name)
+        grades[question.name] = question.code_of(typed) or ""
+        if typed and not grades[question.name]:
+            codes = question.codes
+            allowed = f"{codes[0]} … {codes[-1]}" if question.is_scale else ", ".join(codes)
+            problems.append(BAD_GRADE(at(question.name), value=quoted(typed), allowed=allowed))
+    for name, limit in (("assessor", LONGEST_NAME), ("comment", LONGEST_COMMENT)):
+        if len(record.text(name)) > limit:
+            problems.append(BAD_TEXT(at(name), limit=limit))
+    status = record.text("status").lower() or COUNTED
+    if status not in STATUSES:
+        problems.append(BAD_STATUS(at("status"), value=quoted(status), allowed=", ".join(STATUSES)))
+    if problems:
+        findings.refuse(*problems)
+        return None
+    run, item, assessor = (" ".join(record.text(name).split()) for name in KEY_COLUMNS)
+    comment = record.text("comment").replace("\r\n", "\n")
+    return JudgmentLine(run, item, assessor, grades, comment, status, place=record.place)
+
+
+def write_csv(form: Form, lines: Iterable[JudgmentLine]) -> bytes:
+    buffer = io.StringIO()
+    csv.writer(buffer).writerows(map(as_text, cells) for cells in _cells(form, lines))
+    return buffer.getvalue().encode("utf-8-sig")  # without the mark, Excel garbles Japanese
+
+
+def write_xlsx(form: Form, lines: Iterable[JudgmentLine]) -> bytes:
+    from xlsxwriter import Workbook  # type: ignore[import-untyped, unused-ignore]
+
+    buffer = io.BytesIO()
+    with Workbook(buffer, {"in_memory": True}) as book:
+        sheet, bold = book.add_worksheet("judgments"), book.add_format({"bold": True})
+        for row, cells in enumerate(_cells(form, lines)):
+            for column, text in enumerate(cells):
+                sheet.write_string(row, column, text, None if row else bold)
+        sheet.freeze_panes(1, 0)
+        sheet.set_column(0, len(KEY_COLUMNS) - 1, 16)
+    return buffer.getvalue()
+
+
+def _cells(form: Form, lines: Iterable[JudgmentLine]) -> Iterator[list[str]]:
+    yield [*KEY_COLUMNS, *form.names, *OTHER_COLUMNS]
+    for line in lines:
+        grades = (line.grades.get(name, "") for name in form.names)
+        yield [
+            line.run,
+            line.item,
+            line.assessor,
+            *grades,
+            line.comment,
+            line.status,
+            line.response,
+        ]

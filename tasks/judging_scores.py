@@ -1,0 +1,112 @@
+"""Judgments as tallies, measures and a result table, whatever the form asks."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+from scoring.measures import Measure, Values, ratio, total
+from scoring.tallies import Tallies, Tally
+from tasks.i18n import gettext as _
+from tasks.judging import Form, Grades, Question
+from tasks.scheme import Layout, Scheme, Shown, Subset
+
+PREFIX = "qq."
+COUNT = "qq.judgments"
+LAYOUT = "quality"
+
+
+class Reading(NamedTuple):
+    """One way to turn a question's grades into numbers."""
+
+    name: str
+    label: str
+    question: str
+    values: Mapping[str, float]
+
+
+class Graded(NamedTuple):
+    """One judgment of a run's response."""
+
+    item: str
+    tags: Mapping[str, str]
+    grades: Grades
+
+
+def readings(form: Form) -> list[Reading]:
+    return [reading for question in form.questions for reading in _readings(question)]
+
+
+def _readings(question: Question) -> Iterator[Reading]:
+    name, label, plain = PREFIX + question.name, _(question.label), question.ordinal_values
+    open_ended = next((grade for grade in question.grades if len(grade.values) > 1), None)
+    if open_ended:
+        for value in open_ended.values:
+            yield Reading(
+                f"{name}_{open_ended.code.lower()}{value:g}",
+                f"{label} ({open_ended.code}={value:g})",
+                question.name,
+                {**plain, open_ended.code: value},
+            )
+    elif plain:
+        yield Reading(name, label, question.name, plain)
+
+
+def human_measures(form: Form) -> list[Measure]:
+    """Each is a mean over judgments, so an item that more people judged weighs more."""
+    return [
+        *(Measure(r.name, r.label, ratio(r.name, f"{r.name}.count")) for r in readings(form)),
+        Measure(COUNT, _("Judgments"), total(COUNT), is_count=True),
+    ]
+
+
+def tally_judgments(form: Form, judgments: Iterable[Graded]) -> Tallies:
+    """One run's judgments, as a sum and a count for each judged item."""
+    found = readings(form)
+    sums: dict[str, dict[str, float]] = defaultdict(lambda: defaultdict(float))
+    tags = {}
+    for item, item_tags, grades in judgments:
+        tags[item] = item_tags
+        sums[item][COUNT] += 1
+        for reading in found:
+            if (code := grades.get(reading.question, "")) in reading.values:
+                sums[item][reading.name] += reading.values[code]
+                sums[item][f"{reading.name}.count"] += 1
+    columns = [COUNT, *(r.name + suffix for r in found for suffix in ("", ".count"))]
+    return Tallies.of(columns, (Tally(item, sums[item], tags[item]) for item in sorted(sums)))
+
+
+def human_scores(scheme: Scheme, form: Form, tallies: Tallies) -> Values:
+    """The form's measures, of the whole and of each subset in which something was judged."""
+    if not len(tallies):
+        return {}
+    subsets = [subset for subset in scheme.subsets if subset.tag in tallies.tags]
+    scores = Scheme(human_measures(form), COUNT, [], subsets).scores(tallies)
+    return scores.measures | scores.breakdowns
+
+
+def with_human_measures(scheme: Scheme, form: Form) -> Scheme:
+    parts = [subset for subset in scheme.subsets if subset.is_part]
+    return replace(
+        scheme,
+        measures=[*scheme.measures, *human_measures(form)],
+        layouts=[*scheme.layouts, quality_layout(form, parts)],
+    )
+
+
+def quality_layout(form: Form, parts: Sequence[Subset]) -> Layout:
+    """The quality-question table. The form's last question, its overall one, ranks it."""
+    found = readings(form)
+    groups = [("", (_("All"),) if parts else ()), *((f"{p.name}.", (p.label,)) for p in parts)]
+    columns = [
+        Shown(prefix + reading.name, reading.label, group)
+        for prefix, group in groups
+        for reading in found
+    ]
+    return Layout(
+        LAYOUT,
+        _("Quality questions"),
+        [*columns, Shown(COUNT, _("Judgments"))],
+        charted=[reading.name for reading in reversed(found)][:3],
+        ranked_by=found[-1].name if found else COUNT,
+    )
