@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from scoring.distributions import Distribution, normalize
 from scoring.tallies import Tallies, Tally
+from tasks.annotations import Annotations
 from tasks.base import Checked, Outline, TaskType
 from tasks.explanations import Block
 from tasks.i18n import gettext as _
@@ -12,6 +13,7 @@ from tasks.options import Option
 from tasks.problems import Findings
 from tasks.reading.files import File
 from tasks.scheme import Scheme
+from tasks.stc3.annotations import read_annotations
 from tasks.stc3.dialogues import (
     Estimate,
     Estimates,
@@ -45,6 +47,9 @@ class Stc3(TaskType[Gold, Sheet, Estimates]):
 
     def read_gold(self, files: Sequence[File]) -> Gold:
         return read_gold(files)
+
+    def annotations(self, files: Sequence[File]) -> Annotations:
+        return read_annotations(files)
 
     def make_sheet(self, gold: Gold) -> list[File]:
         dialogues = (

@@ -1,0 +1,1 @@
+"""The reports on human judgments: agreement, and correlation with automatic measures."""

@@ -1,0 +1,158 @@
+"""The agreement report: a table of questions, one of people, and one of pairs of people."""
+
+import math
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import combinations
+from statistics import fmean
+
+import numpy as np
+
+from scoring.agreement import cohen_kappa, krippendorff_alpha, leniency, shared_units
+from scoring.tallies import Numbers
+from tasks.annotations import Annotations, Ratings
+from tasks.i18n import gettext as _
+from tasks.tables.model import Cell, Column, Note, Row, Table
+from tasks.tables.results import ABSENT
+
+Pair = tuple[int, int]
+
+
+@dataclass(frozen=True)
+class _Question:
+    label: str
+    ordinal: bool
+    grades: Numbers  # people × units
+
+    @cached_property
+    def overlap(self) -> Numbers:
+        """People × people: how many units both graded."""
+        given = np.isfinite(self.grades).astype(float)
+        return np.asarray(given @ given.T)
+
+    @cached_property
+    def kappas(self) -> dict[Pair, float]:
+        return {
+            (one, other): cohen_kappa(self.grades[one], self.grades[other])
+            for one, other in combinations(range(len(self.grades)), 2)
+            if self.overlap[one, other]
+        }
+
+
+class AgreementReport:
+    def __init__(
+        self, annotations: Annotations, person: str, pace: Mapping[str, float] | None = None
+    ) -> None:
+        """`person` heads the column of names, and `pace` is each one's seconds for a unit."""
+        names = {name for r in annotations.ratings for unit in r.units for name in unit}
+        # By length too, so that judge2 comes before judge10.
+        self._people = sorted(names, key=lambda n: (n.rstrip("0123456789").casefold(), len(n), n))
+        self._questions = [_question(ratings, self._people) for ratings in annotations.ratings]
+        self._note, self._person, self._pace = annotations.note, person, pace
+
+    @property
+    def has_shared_units(self) -> bool:
+        return any(question.kappas for question in self._questions)
+
+    def tables(self) -> dict[str, Table]:
+        return {
+            "questions": self._by_question(),
+            "people": self._by_person(),
+            "pairs": self._pairs(),
+        }
+
+    def _by_question(self) -> Table:
+        columns = [
+            Column("question", _("Question"), numeric=False),
+            Column("scale", _("Scale"), numeric=False),
+            Column("alpha", _("Krippendorff's alpha")),
+            Column("kappa", _("Mean Cohen's kappa")),
+            Column("units", _("Units")),
+            Column("grades", _("Grades")),
+        ]
+        rows, undefined = [], False
+        for question in self._questions:
+            shared = question.grades[:, shared_units(question.grades)]
+            alpha = krippendorff_alpha(shared, ordinal=question.ordinal)
+            undefined |= math.isnan(alpha)
+            cells = [Cell(question.label), Cell(_("ordinal") if question.ordinal else _("nominal"))]
+            cells += [_number(alpha), _mean(question.kappas.values())]
+            rows.append(Row([*cells, Cell(shared.shape[1]), Cell(int(np.isfinite(shared).sum()))]))
+        notes = [
+            _("1 is full agreement, and 0 is chance. Only units with two grades or more count."),
+            _("A dash: no unit has two grades, or all grades are the same.") if undefined else "",
+            self._note,
+        ]
+        return Table(_("Agreement by question"), columns, rows, [Note(n) for n in notes if n])
+
+    def _by_person(self) -> Table:
+        ordinal = [question for question in self._questions if question.ordinal]
+        columns = [Column("person", self._person, numeric=False), Column("units", _("Units"))]
+        columns += [Column("pace", _("Seconds a unit"))] if self._pace is not None else []
+        columns += _question_columns("leniency", _("Leniency"), ordinal)
+        columns += _question_columns("kappa", _("Mean Cohen's kappa"), self._questions)
+        leniencies = [leniency(question.grades) for question in ordinal]
+
+        rows = []
+        for index, name in enumerate(self._people):
+            cells = [Cell(name), self._overlap((index, index))]
+            if self._pace is not None:
+                cells.append(_number(self._pace.get(name, math.nan), decimals=1))
+            cells += [_number(values[index], decimals=2) for values in leniencies]
+            cells += [
+                _mean(kappa for pair, kappa in question.kappas.items() if index in pair)
+                for question in self._questions
+            ]
+            rows.append(Row(cells))
+        notes = []
+        if ordinal:
+            notes.append(
+                _("Leniency is how far a person's grades lie above others' for the same units.")
+            )
+        if self._pace is not None:
+            notes.append(_("Seconds are a median. Imported grades have none."))
+        return Table(_("Each person against the others"), columns, rows, [Note(n) for n in notes])
+
+    def _pairs(self) -> Table:
+        columns = [
+            Column("first", self._person, numeric=False),
+            Column("second", _("Compared with"), numeric=False),
+            Column("units", _("Shared units")),
+            *_question_columns("kappa", _("Cohen's kappa"), self._questions),
+        ]
+        rows = []
+        for pair in sorted({pair for question in self._questions for pair in question.kappas}):
+            names = [Cell(self._people[index]) for index in pair]
+            kappas = [_number(question.kappas.get(pair, math.nan)) for question in self._questions]
+            rows.append(Row([*names, self._overlap(pair), *kappas]))
+        note = Note(
+            _("Kappa is unweighted. It is undefined where both always gave the same grade.")
+        )
+        return Table(_("Agreement by pair"), columns, rows, [note])
+
+    def _overlap(self, pair: Pair) -> Cell:
+        # Questions may differ in their units, as turns and dialogues do: the first one's count.
+        return Cell(int(next(q.overlap[pair] for q in self._questions if q.overlap[pair])))
+
+
+def _question(ratings: Ratings, people: Sequence[str]) -> _Question:
+    row_of = {name: row for row, name in enumerate(people)}
+    grades = np.full((len(people), len(ratings.units)), np.nan)
+    for column, unit in enumerate(ratings.units):
+        for name, grade in unit.items():
+            grades[row_of[name], column] = grade
+    return _Question(ratings.label, ratings.ordinal, grades)
+
+
+def _question_columns(key: str, heading: str, questions: Sequence[_Question]) -> list[Column]:
+    return [Column(f"{key}{n}", question.label, (heading,)) for n, question in enumerate(questions)]
+
+
+def _number(value: float, decimals: int = 3) -> Cell:
+    return ABSENT if math.isnan(value) else Cell(float(value), decimals)
+
+
+def _mean(values: Iterable[float]) -> Cell:
+    defined = [value for value in values if not math.isnan(value)]
+    return Cell(fmean(defined)) if defined else ABSENT

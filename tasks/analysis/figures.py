@@ -1,0 +1,126 @@
+"""The correlation report's Plotly figures, as plain JSON. A point's `customdata` is its link."""
+
+import math
+from html import escape
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from tasks.analysis.correlation import Link, no_link
+from tasks.analysis.labels import label_positions
+from tasks.analysis.study import Series, Study
+from tasks.tables.model import Table
+
+Figure = dict[str, Any]
+
+_INK = "#1d4f91"
+_STRONG, _FAINT, _OPPOSITE = "#5b9bdc", "#f1f6fc", "#e8935a"  # black text reads well on each
+_ROW_HEIGHT, _COLUMN_WIDTH, _LABEL_WIDTH = 44, 52, 150
+
+
+def heat_map(table: Table) -> Figure:
+    """A table of correlations whose first column names the rows, in colour."""
+    columns = table.columns[1:]
+    names = [row.cells[0].text for row in table.rows]
+    rows = [row.cells[1:] for row in table.rows]
+    values = [[c.value if isinstance(c.value, float) else None for c in row] for row in rows]
+    lowest = min((value for row in values for value in row if value is not None), default=0)
+    if lowest < 0:
+        colours = {"zmin": -1, "colorscale": [[0, _OPPOSITE], [0.5, "#ffffff"], [1, _STRONG]]}
+    else:  # good measures lie close together, so the scale starts just below the worst
+        start = min(math.floor(lowest * 10) / 10, 0.9)
+        colours = {"zmin": start, "colorscale": [[0, _FAINT], [1, _STRONG]]}
+    trace = {
+        "type": "heatmap",
+        "z": values,
+        "zmax": 1,
+        **colours,
+        "text": [[f"<b>{c.text}</b>" if c.best else c.text for c in row] for row in rows],
+        "texttemplate": "%{text}",
+        "textfont": {"size": 12, "color": "#000000"},
+        "hovertext": [
+            [_text(f"{name}, {a.full_label}: {b.text}") for a, b in zip(columns, row, strict=True)]
+            for name, row in zip(names, rows, strict=True)
+        ],
+        "hoverinfo": "text",
+        "customdata": [[cell.link for cell in row] for row in rows],
+        "xgap": 2,
+        "ygap": 2,
+        "colorbar": {"thickness": 10, "outlinewidth": 0},
+    }
+    layout = {
+        "height": 70 + _ROW_HEIGHT * len(rows),
+        "margin": {"t": 55, "r": 10, "b": 10, "l": 10},
+        "xaxis": {**_labelled([column.label for column in columns]), "side": "top", "tickangle": 0},
+        "yaxis": {**_labelled(names), "autorange": "reversed"},
+        "annotations": _group_labels(table),
+        "meta": {"least_width": _LABEL_WIDTH + _COLUMN_WIDTH * len(columns)},
+    }
+    return {"data": [trace], "layout": layout}
+
+
+def scatter(study: Study, measure: Series, link: Link = no_link) -> Figure:
+    """A named point for each run, and the least-squares line through them."""
+    runs = study.by_run(measure)
+    points = {
+        "type": "scatter",
+        "mode": "markers+text",
+        "x": runs["measure"].tolist(),
+        "y": runs["human"].tolist(),
+        "text": [_text(run) for run in runs.index],
+        "textposition": label_positions(runs[["measure", "human"]].to_numpy(), list(runs.index)),
+        "textfont": {"size": 11},
+        "cliponaxis": False,
+        "marker": {"size": 11, "color": _INK},
+        "hovertemplate": "%{text}: %{x:.3f}, %{y:.3f}<extra></extra>",
+        "customdata": [link(run) for run in runs.index],
+    }
+    axis = {"automargin": True, "zeroline": False}
+    layout = {
+        "height": 480,
+        "margin": {"t": 25, "r": 40, "b": 10, "l": 10},
+        "hovermode": "closest",
+        "xaxis": {**axis, "title": {"text": _text(measure.label), "standoff": 12}},
+        "yaxis": {**axis, "title": {"text": _text(study.human.label), "standoff": 12}},
+        "shapes": _trend(runs),
+    }
+    return {"data": [points], "layout": layout}
+
+
+def _text(text: str) -> str:
+    """Plotly reads some HTML in its labels."""
+    return escape(text, quote=False)
+
+
+def _labelled(labels: list[str]) -> dict[str, Any]:
+    """Cells are placed by number, since labels may repeat or look like numbers."""
+    return {
+        "tickvals": list(range(len(labels))),
+        "ticktext": [_text(label) for label in labels],
+        "ticks": "",
+        "automargin": True,
+        "fixedrange": True,
+        "showgrid": False,
+        "zeroline": False,
+    }
+
+
+def _group_labels(table: Table) -> list[dict[str, Any]]:
+    labels, start = [], -1  # the first column holds the rows' names
+    for label, span in table.group_rows[-1] if table.group_rows else []:
+        if label:
+            place = {"x": start + (span - 1) / 2, "y": 1, "yref": "paper", "yshift": 42}
+            labels.append({"text": f"<b>{_text(label)}</b>", "showarrow": False, **place})
+        start += span
+    return labels
+
+
+def _trend(runs: pd.DataFrame) -> list[dict[str, Any]]:
+    if runs["measure"].nunique() < 2:
+        return []
+    line = np.polynomial.Polynomial.fit(runs["measure"], runs["human"], deg=1)
+    x0, x1 = runs["measure"].agg(["min", "max"]).tolist()
+    ends = {"x0": x0, "y0": float(line(x0)), "x1": x1, "y1": float(line(x1))}
+    style = {"color": "#8a94a0", "width": 1, "dash": "dot"}
+    return [{"type": "line", "layer": "below", "line": style, **ends}]

@@ -1,0 +1,44 @@
+"""Where to write each point's name, since Plotly lets labels collide."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from scoring.tallies import Numbers
+
+# In pixels, and only estimates: the browser decides the real sizes.
+_PLOT = np.array([820, 380])
+_LETTER, _LINE, _MARKER = 6.5, 13, 11
+_SIDES = {
+    "top center": (0, 1),
+    "bottom center": (0, -1),
+    "middle right": (1, 0),
+    "middle left": (-1, 0),
+    "top right": (1, 1),
+    "top left": (-1, 1),
+    "bottom right": (1, -1),
+    "bottom left": (-1, -1),
+}
+
+
+def label_positions(points: Numbers, names: Sequence[str]) -> list[str]:
+    """For each (x, y), the side on which its name covers the least of other points and names."""
+    if not names:
+        return []
+    centres = points / np.where(extent := np.ptp(points, axis=0), extent, 1) * _PLOT
+    sizes = np.array([(_LETTER * len(name), _LINE) for name in names])
+    # A box is its lowest and its highest corner.
+    markers = np.stack([centres - _MARKER / 2, centres + _MARKER / 2], axis=1)
+    labels, chosen = markers.copy(), [0] * len(names)
+    for index in [*range(len(names))] * 3:  # a later round makes way for the later names
+        middles = centres[index] + np.array(list(_SIDES.values())) * (sizes[index] + _MARKER) / 2
+        options = np.stack([middles - sizes[index] / 2, middles + sizes[index] / 2], axis=1)
+        taken = np.concatenate([markers, np.delete(labels, index, axis=0)])
+        chosen[index] = int(np.argmin([round(_covered(box, taken)) for box in options]))
+        labels[index] = options[chosen[index]]
+    return [list(_SIDES)[side] for side in chosen]
+
+
+def _covered(box: Numbers, others: Numbers) -> float:
+    sides = np.minimum(box[1], others[:, 1]) - np.maximum(box[0], others[:, 0])
+    return float(sides.clip(min=0).prod(axis=1).sum())

@@ -1,0 +1,179 @@
+"""Scores made elsewhere: a row for each system and document, and a column for each measure."""
+
+import math
+import re
+import unicodedata
+from collections.abc import Sequence
+from dataclasses import replace
+
+import pandas as pd
+
+from scoring.correlation import Scores
+from tasks.analysis.study import Series, Study
+from tasks.i18n import gettext_noop
+from tasks.problems import Fault, Findings, Place, Problem, Refused, nearest, quoted
+from tasks.reading.files import File
+from tasks.reading.records import Record, fold
+from tasks.reading.spreadsheets import read_spreadsheet
+
+NO_ROWS = Fault(
+    "no-rows", gettext_noop("There is only a header. Add a row for each system and document.")
+)
+UNKNOWN_HUMAN = Fault(
+    "unknown-column",
+    gettext_noop("No column of scores is called {name}. Did you mean {nearest}?"),
+)
+NO_MEASURES = Fault(
+    "no-measures",
+    gettext_noop("Two columns of numbers are needed: the human score, and a measure. Add them."),
+)
+BAD_NAME = Fault(
+    "bad-name", gettext_noop("This name is empty or holds a control character. Correct it.")
+)
+REPEATED_ROW = Fault(
+    "repeated-row",
+    gettext_noop("{system} has this document in line {line} too. Keep only one of the rows."),
+)
+BAD_SCORE = Fault(
+    "bad-score",
+    gettext_noop("{value} is not a score. Write a number such as 0.25, or leave the cell empty."),
+)
+AMBIGUOUS_COMMA = Fault(
+    "ambiguous-comma",
+    gettext_noop(
+        "The comma in {value} may mark thousands or decimals. Write the numbers with a decimal "
+        "point, and with no other separator."
+    ),
+)
+TOO_MANY_SCORES = Fault(
+    "too-many-scores",
+    gettext_noop(
+        "{systems} systems and {documents} documents are too many: the limits are {most_systems} "
+        "systems, and {most_pairs} for systems × documents. Take a sample."
+    ),
+)
+SKIPPED_COLUMN = Fault(
+    "skipped-column", gettext_noop("This column holds no numbers, so it is left out.")
+)
+INCOMPLETE_SYSTEM = Fault(
+    "incomplete-system",
+    gettext_noop(
+        "{system} has all its scores for {count} of {total} documents. What it lacks is left out. "
+        "If this is no system, remove its rows."
+    ),
+)
+
+KEYS = ["system", "document"]
+MOST_SYSTEMS = 200
+MOST_PAIRS = 200_000
+
+_MISSING = {"", "na", "n/a", "#n/a", "nan", "null", "none", "-", "–", "—"}
+_NUMBER = re.compile(r"([+-]?(?:[0-9]+[.,]?[0-9]*|[.,][0-9]+)(?:e[+-]?[0-9]{1,3})?) ?(%?)")
+_THOUSANDS = re.compile(r"[+-]?[1-9][0-9]{0,2},[0-9]{3}")
+_LARGEST = 1e15
+_LONGEST_NUMBER = 100
+
+
+def read_study(file: File, human: str) -> tuple[Study, list[Problem]]:
+    """The study of one human score against every other column of numbers, and any warnings."""
+    findings = Findings()
+    records = read_spreadsheet(file, KEYS, findings)
+    if not records:
+        findings.raise_if_refused()
+        raise Refused(NO_ROWS(Place(file.name)))
+    index = pd.MultiIndex.from_tuples(_keys(records, findings), names=KEYS)
+    frame = pd.DataFrame(_score_columns(records, findings), index=index)
+    findings.raise_if_refused()
+
+    if len(frame.columns) < 2:
+        raise Refused(NO_MEASURES(Place(file.name)))
+    name = next((name for name in frame.columns if fold(name) == fold(human)), None)
+    if name is None:
+        guess = quoted(nearest(human, frame.columns))
+        raise Refused(UNKNOWN_HUMAN(Place(file.name), name=quoted(human), nearest=guess))
+    study = _study(frame, name, Place(file.name))
+    total = len(study.items)
+    for system, count in frame.notna().all(axis=1).groupby("system").sum().items():
+        if count < total:
+            sizes = {"count": int(count), "total": total}
+            findings.warn(INCOMPLETE_SYSTEM(Place(file.name), system=quoted(system), **sizes))
+    return study, findings.warnings
+
+
+def _study(frame: pd.DataFrame, human: str, place: Place) -> Study:
+    # Sorted, so that the order of the rows does not decide what a seed draws.
+    systems, documents = (sorted(frame.index.unique(key)) for key in KEYS)
+    if len(systems) > MOST_SYSTEMS or len(systems) * len(documents) > MOST_PAIRS:
+        sizes = {"systems": len(systems), "documents": len(documents)}
+        raise Refused(
+            TOO_MANY_SCORES(place, **sizes, most_systems=MOST_SYSTEMS, most_pairs=MOST_PAIRS)
+        )
+    frame = frame.reindex(pd.MultiIndex.from_product([systems, documents]))
+    series = {
+        name: Series(name, name, Scores.means(frame[name].to_numpy().reshape(len(systems), -1)))
+        for name in frame.columns
+    }
+    return Study(systems, documents, series.pop(human), list(series.values()))
+
+
+def _keys(records: Sequence[Record], findings: Findings) -> list[tuple[str, ...]]:
+    keys = [tuple(_name(record.text(key)) for key in KEYS) for record in records]
+    firsts: dict[tuple[str, ...], Record] = {}
+    for names, record in zip(keys, records, strict=True):
+        bad = [key for key, name in zip(KEYS, names, strict=True) if not _is_name(name)]
+        findings.refuse(*(BAD_NAME(record.place.at(key)) for key in bad))
+        first = firsts.setdefault(names, record)
+        if first is not record and not bad:
+            place = replace(record.place, item=names[1])
+            findings.refuse(REPEATED_ROW(place, system=quoted(names[0]), line=first.place.line))
+    return keys
+
+
+def _score_columns(records: Sequence[Record], findings: Findings) -> dict[str, list[float]]:
+    # The sheets of a workbook may differ in their columns. One with no name is a frame's index.
+    written = {fold(name): name for record in records for name in record.fields}
+    cells = {
+        name: [_plain(record.text(name)) for record in records]
+        for folded, name in written.items()
+        if folded and folded not in KEYS
+    }
+    decimal_commas = any(
+        "," in text and not _THOUSANDS.match(text) and _number(text) is not None
+        for texts in cells.values()
+        for text in texts
+    )
+    columns = {}
+    for name, texts in cells.items():
+        numbers = [_number(text) for text in texts]
+        header = Place(records[0].place.file, field=name)
+        if all(number is None for number in numbers):
+            findings.warn(SKIPPED_COLUMN(header))
+            continue
+        if not _is_name(_name(name)):
+            findings.refuse(BAD_NAME(header))
+        for record, text, number in zip(records, texts, numbers, strict=True):
+            if number is None and text not in _MISSING:
+                findings.refuse(BAD_SCORE(record.place.at(name), value=quoted(record.text(name))))
+            elif "," in text and not decimal_commas:
+                findings.refuse(AMBIGUOUS_COMMA(record.place.at(name), value=quoted(text)))
+        columns[_name(name)] = [math.nan if number is None else number for number in numbers]
+    return columns
+
+
+def _name(text: str) -> str:
+    return " ".join(unicodedata.normalize("NFC", text).split())
+
+
+def _is_name(name: str) -> bool:
+    return bool(name) and not any(unicodedata.category(c) == "Cc" for c in name)
+
+
+def _plain(text: str) -> str:
+    return unicodedata.normalize("NFKC", text).replace("−", "-").lower()
+
+
+def _number(text: str) -> float | None:
+    if len(text) > _LONGEST_NUMBER or not (found := _NUMBER.fullmatch(text)):
+        return None
+    number = float(found[1].replace(",", ".")) / (100 if found[2] else 1)
+    return number if abs(number) <= _LARGEST else None
