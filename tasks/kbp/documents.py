@@ -8,7 +8,6 @@ from functools import cached_property
 
 from tasks.explanations import Span
 from tasks.i18n import gettext_noop
-from tasks.kbp.encoding import require_unicode
 from tasks.problems import Fault, Findings, Place, Problem, quoted
 from tasks.reading.files import File
 from tasks.reading.records import fold, read_records
@@ -100,8 +99,6 @@ def unknown_document(document: str, place: Place) -> Problem:
 
 def read_documents(files: Sequence[File], findings: Findings) -> Documents:
     documents: dict[str, Document] = {}
-    for file in files:
-        require_unicode(file)
     for record in (record for file in files for record in read_records(file, findings)):
         name = record.text("id").strip()
         place = Place(record.place.file, record.place.line, name)

@@ -10,7 +10,6 @@ import numpy as np
 
 from tasks.explanations import Span
 from tasks.i18n import gettext_noop
-from tasks.kbp.encoding import require_unicode
 from tasks.kbp.queries import Query
 from tasks.problems import Fault, Findings, Place, Problem, Refused, quoted
 from tasks.reading import limits
@@ -117,7 +116,6 @@ def _unquoted(field: str) -> str:
 
 
 def _split(file: File) -> list[str]:
-    require_unicode(file)
     # Not `splitlines`, which also breaks at characters that a filler may hold.
     text = decode(file).replace("\r\n", "\n").replace("\r", "\n")
     if not text.strip():

@@ -1,8 +1,9 @@
 import pytest
 
 from tasks.explanations import Span
-from tasks.kbp.documents import Document
+from tasks.kbp.documents import Document, read_documents
 from tasks.kbp.queries import read_sheet
+from tasks.problems import Findings
 from tasks.reading.files import File
 from tests.tasks.kbp.made_up import DOCUMENTS, QUERIES, documents_file, refusal
 
@@ -35,9 +36,9 @@ def test_a_genre_may_be_in_any_case_or_left_out():
     assert [document.genre for document in documents.values()] == ["news", "fora", "other"]
 
 
-def test_documents_in_a_code_page_are_refused():
+def test_documents_in_a_code_page_keep_their_characters():
     file = File("documents.jsonl", '{"id": "D1", "text": "Réseau"}'.encode("cp1252"))
-    assert refusal(read_sheet, [QUERIES], [file]) == [("not-unicode", 1, "")]
+    assert read_documents([file], Findings())["D1"].text == "Réseau"
 
 
 def test_bad_documents_are_refused_by_their_place():

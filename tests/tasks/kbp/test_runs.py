@@ -112,9 +112,9 @@ def test_all_problems_are_reported_together():
     assert [code for code, *_ in found] == ["bad-offsets", "bad-confidence", "field-count"]
 
 
-def test_a_western_code_page_is_refused_and_not_taken_for_japanese():
-    data = f"{nil('Q2')}\n{line('Réseau')}".encode("cp1252")
-    assert refusal(check_files, data) == [("not-unicode", 2, "")]
+def test_a_western_code_page_is_not_taken_for_japanese():
+    text = f"{nil('Q2')}\n{line('Réseau')}"
+    assert check_files(text.encode("cp1252")) == check_files(text.encode())
 
 
 def test_files_that_hold_no_run_are_refused():
