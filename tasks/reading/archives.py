@@ -2,6 +2,7 @@
 
 import gzip
 import io
+import re
 import zipfile
 import zlib
 from collections.abc import Iterable, Iterator
@@ -19,6 +20,9 @@ BROKEN_ARCHIVE = Fault(
         "Make an ordinary zip and send that."
     ),
 )
+OTHER_ARCHIVE = Fault(
+    "other-archive", gettext_noop("This kind of archive cannot be read. Make a zip and send that.")
+)
 NESTED_TOO_DEEP = Fault(
     "nested-too-deep",
     gettext_noop("This is an archive inside too many archives. Put the files into one zip."),
@@ -26,6 +30,10 @@ NESTED_TOO_DEEP = Fault(
 NO_FILES = Fault("no-files", gettext_noop("There is no file to read. Choose at least one."))
 
 _ZIP, _GZIP = (b"PK\x03\x04", b"PK\x05\x06"), b"\x1f\x8b"
+# 7-Zip, RAR, xz, bzip2 and tar
+_OTHER_KINDS = re.compile(
+    rb"7z\xbc\xaf|Rar!\x1a|\xfd7zXZ|BZh[1-9]1AY|.{257}ustar[\0 ][0 ][0\0]", re.S
+)
 _UTF8_NAME = 0x800
 # Python unpacks the other methods without a bound on memory.
 _METHODS = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
@@ -34,8 +42,10 @@ _DAMAGE = (zipfile.BadZipFile, zlib.error, OSError, EOFError, RuntimeError, Valu
 
 def unpack(files: Iterable[File]) -> list[File]:
     """The files, with each archive replaced by its members, in the order of their names."""
-    unpacker = _Unpacker()
-    plain = [member for file in files for member in unpacker.open(file, depth=0)]
+    unpacker, given = _Unpacker(), list(files)
+    # A folder dropped on a form brings its litter along. A file sent alone is meant.
+    wanted = [file for file in given if not is_litter(file.base_name)] or given
+    plain = [member for file in wanted for member in unpacker.open(file, depth=0)]
     if not plain:
         raise Refused(NO_FILES())
     return sorted(plain, key=lambda file: (file.base_name, file.name))
@@ -66,6 +76,8 @@ class _Unpacker:
         self.files_left = limits.FILES
 
     def open(self, file: File, depth: int) -> Iterator[File]:
+        if _OTHER_KINDS.match(file.data):
+            raise Refused(OTHER_ARCHIVE(Place(file.name)))
         is_zip = file.data.startswith(_ZIP) and not file.name.lower().endswith(".xlsx")
         if not is_zip and not file.data.startswith(_GZIP):
             yield file

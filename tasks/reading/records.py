@@ -3,9 +3,10 @@
 import json
 import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import chain
 from typing import Any
 
 from tasks.i18n import gettext_noop
@@ -36,6 +37,7 @@ TOO_MANY_RECORDS = Fault(
 )
 
 _SPACE = re.compile(r"[ \t\r\n]*")
+_SEPARATOR = re.compile(r"(?!^-[0-9])[\s_-]")
 
 
 @dataclass(frozen=True)
@@ -64,7 +66,8 @@ class Record:
 
 @lru_cache(maxsize=1024)
 def fold(key: str) -> str:
-    return re.sub(r"[\s_-]+", "", unicodedata.normalize("NFKC", key).casefold())
+    """One spelling for a key. A minus sign is no separator: "-1" is not "1"."""
+    return _SEPARATOR.sub("", unicodedata.normalize("NFKC", key).casefold().strip())
 
 
 @lru_cache(maxsize=64)
@@ -87,7 +90,7 @@ def _records(file: File, findings: Findings) -> Iterator[Record]:
     def note_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
         fields = dict(pairs)
         if len(fields) < len(pairs):
-            repeated.extend(_repeats([key for key, _ in pairs]))
+            repeated.extend(_repeats((key for key, _ in pairs), same=str))
         return fields
 
     count = 0
@@ -100,7 +103,7 @@ def _records(file: File, findings: Findings) -> Iterator[Record]:
             raise Refused(NOT_AN_OBJECT(place, value=quoted(value)))
         record = Record.of(place, value)
         if len(record._spellings) < len(value):
-            repeated.extend(_repeats(list(value)))
+            repeated.extend(_repeats(value, same=fold))
         if repeated:
             named = Place(file.name, line, record.text("id"))
             findings.refuse(*(REPEATED_KEY(named.at(key)) for key in repeated))
@@ -110,12 +113,12 @@ def _records(file: File, findings: Findings) -> Iterator[Record]:
         raise Refused(EMPTY_FILE(Place(file.name)))
 
 
-def _repeats(keys: list[str]) -> Iterator[str]:
+def _repeats(keys: Iterable[str], same: Callable[[str], str]) -> Iterator[str]:
     seen = set()
     for key in keys:
-        if fold(key) in seen:
+        if same(key) in seen:
             yield key
-        seen.add(fold(key))
+        seen.add(same(key))
 
 
 def _values(file: File, decoder: json.JSONDecoder) -> Iterator[tuple[int, Any]]:
@@ -142,6 +145,9 @@ def _walk(text: str, position: int, decoder: json.JSONDecoder) -> Iterator[tuple
         position = _skip_space(text, position + 1)
     while not (text.startswith("]", position) if in_array else position == len(text)):
         value, end = decoder.raw_decode(text, position)
+        brackets = text.count("[", position, end) + text.count("{", position, end)
+        if brackets > limits.JSON_DEPTH and _is_too_deep(value):
+            raise RecursionError  # now, and not later when a message quotes the value
         yield position, value
         position = _skip_space(text, end)
         if in_array and text.startswith(",", position):
@@ -150,6 +156,14 @@ def _walk(text: str, position: int, decoder: json.JSONDecoder) -> Iterator[tuple
             raise json.JSONDecodeError("Expecting ',' or ']'", text, position)
     if in_array and (rest := _skip_space(text, position + 1)) < len(text):
         raise json.JSONDecodeError("Extra data", text, rest)
+
+
+def _is_too_deep(value: Any) -> bool:
+    level = [value]
+    for _ in range(limits.JSON_DEPTH):
+        members = (outer.values() if isinstance(outer, dict) else outer for outer in level)
+        level = [inner for inner in chain.from_iterable(members) if isinstance(inner, dict | list)]
+    return bool(level)
 
 
 def _skip_space(text: str, position: int) -> int:
