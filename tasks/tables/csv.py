@@ -6,7 +6,8 @@ import io
 from tasks.i18n import gettext as _
 from tasks.tables.model import Cell, Row, Table
 
-_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+# A Japanese spreadsheet also takes the full-width signs.
+_FORMULA_STARTS = tuple("=+-@＝＋－＠\t\r\n")
 
 
 def to_csv(table: Table) -> str:

@@ -16,7 +16,7 @@ class Column:
 
     @property
     def full_label(self) -> str:
-        return " ".join((*self.group, self.label))
+        return " ".join(filter(None, (*self.group, self.label)))
 
 
 @dataclass(frozen=True)

@@ -29,6 +29,9 @@ class Entry:
     def is_complete(self, part: str) -> bool:
         return part in self.coverage and self.coverage[part].complete
 
+    def skips(self, part: str) -> bool:
+        return part in self.coverage and not self.coverage[part].answered
+
 
 def rank_entries(entries: Sequence[Entry], scheme: Scheme, name: str) -> list[int | None]:
     """Each entry's rank by one measure, among the official runs that are complete in its part."""
@@ -76,8 +79,10 @@ def for_subset(layout: Layout, subset: str) -> Layout:
 def result_table(
     scheme: Scheme, layout: Layout, entries: Sequence[Entry], ranked_by: str, sorted_by: str = ""
 ) -> Table:
-    entries = order_entries(entries, scheme, sorted_by or ranked_by)
+    """A run that answers nothing in the part that `ranked_by` measures has no row."""
     part = scheme.part_of(ranked_by)
+    entries = [entry for entry in entries if not entry.skips(part)]
+    entries = order_entries(entries, scheme, sorted_by or ranked_by)
     with_teams = any(entry.team for entry in entries)
     footnotes = dict.fromkeys(note for entry in entries for note in entry.notes)
     marks = {note: _note_mark(index) for index, note in enumerate(footnotes)}
