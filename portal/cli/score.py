@@ -2,18 +2,23 @@
 
 import argparse
 import json
+import os
 import sys
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from portal.cli.common import Commands, add_command
+from tasks.names import run_label
 from tasks.problems import Problem, Refused
 from tasks.reading.archives import unpack
-from tasks.reading.files import File, digest_of, read_paths
+from tasks.reading.files import File, clean_name, digest_of, read_paths
 
 if TYPE_CHECKING:
     from tasks.base import AnyTaskType
+    from tasks.scheme import Scheme
+    from tasks.tables.results import Entry
 
 FILES = "a file, a folder or a zip"
 
@@ -47,10 +52,8 @@ def _add_paths(parser: argparse.ArgumentParser, flag: str, required: bool) -> No
 
 def score(options: argparse.Namespace) -> int:
     """Score runs against gold, with no server."""
-    from tasks.names import run_label
     from tasks.scheme import WHOLE
-    from tasks.tables.results import Entry, result_table
-    from tasks.tables.terminal import to_terminal
+    from tasks.tables.results import Entry
 
     scorer = _task_type(options)
     try:
@@ -63,30 +66,27 @@ def score(options: argparse.Namespace) -> int:
     signature = scorer.signature(digest_of(gold_files))
 
     entries = []
-    for path in options.runs:
+    for path, label in zip(options.runs, _labels(options.runs), strict=True):
         try:
             checked = scorer.check(_read([path]), sheet)
         except Refused as refusal:
-            _report_refusal(refusal, options, f"{path} is refused:")
+            _report_refusal(refusal, options, run=label)
             continue
         scores = scheme.scores(scorer.tally(checked.answers, gold))
-        entries.append(Entry(run_label(path), scores.measures, scores.coverage))
+        entries.append(Entry(label, scores.measures, scores.coverage))
         if options.json:
             _print_json(
-                run=entries[-1].run,
+                run=label,
                 measures=scores.measures,
                 coverage=scores.coverage[WHOLE]._asdict(),
                 signature=signature,
                 warnings=[warning.as_json() for warning in checked.warnings],
             )
         else:
-            _print_warnings(checked.warnings)
+            _print_warnings(checked.warnings, f"{label}: ")
 
     if entries and not options.json:
-        for layout in scheme.layouts:
-            table = result_table(scheme, layout, entries, layout.ranked_by or scheme.primary)
-            print(to_terminal(table), end="\n\n")
-        print(signature)
+        _print("\n\n".join([*_tables(scheme, entries), signature]))
     return 0 if len(entries) == len(options.runs) else 1
 
 
@@ -104,7 +104,7 @@ def check(options: argparse.Namespace) -> int:
         _print_json(coverage=checked.coverage._asdict(), warnings=warnings)
     else:
         _print_warnings(checked.warnings)
-        print("The run is in order. It answers {:,} of {:,} items.".format(*checked.coverage))
+        _print("The run is in order. It answers {:,} of {:,} items.".format(*checked.coverage))
     return 0
 
 
@@ -125,18 +125,46 @@ def _read(paths: Sequence[Path]) -> list[File]:
     return unpack(read_paths(paths))
 
 
-def _report_refusal(refusal: Refused, options: argparse.Namespace, heading: str = "") -> int:
+def _labels(paths: Sequence[Path]) -> list[str]:
+    """Each run's name, or its path where two runs have the same name."""
+    names = [run_label(path) for path in paths]
+    counts = Counter(names)
+    return [
+        name if counts[name] == 1 else clean_name(str(path))
+        for name, path in zip(names, paths, strict=True)
+    ]
+
+
+def _tables(scheme: "Scheme", entries: Sequence["Entry"]) -> Iterator[str]:
+    from tasks.tables.results import result_table
+    from tasks.tables.terminal import to_terminal
+
+    for layout in scheme.layouts:
+        table = result_table(scheme, layout, entries, layout.ranked_by or scheme.primary)
+        if table.rows:
+            yield to_terminal(table)
+
+
+def _report_refusal(refusal: Refused, options: argparse.Namespace, run: str = "") -> int:
     if options.json:
-        _print_json(problems=[problem.as_json() for problem in refusal.problems])
+        problems = [problem.as_json() for problem in refusal.problems]
+        _print_json(**({"run": run} if run else {}), problems=problems)
     else:
-        print(f"{heading}\n{refusal}".lstrip(), file=sys.stderr)
+        print(f"{run} is refused:\n{refusal}" if run else refusal, file=sys.stderr)
     return 1
 
 
-def _print_warnings(warnings: Sequence[Problem]) -> None:
+def _print_warnings(warnings: Sequence[Problem], prefix: str = "") -> None:
     for warning in warnings:
-        print(f"warning: {warning}", file=sys.stderr)
+        print(f"{prefix}warning: {warning}", file=sys.stderr)
 
 
 def _print_json(**fields: Any) -> None:
-    print(json.dumps(fields))
+    _print(json.dumps(fields))
+
+
+def _print(text: str) -> None:
+    try:
+        print(text, flush=True)
+    except BrokenPipeError:  # the reader has had enough, as `head` does
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
