@@ -110,17 +110,17 @@ class PoliInfoType(TaskType[Gold[Truth], Sheet, Answers[Answer]]):
 
     def check(self, files: Sequence[File], sheet: Sheet) -> Checked[Answers[Answer]]:
         findings = Findings()
-        by_file = [self._known_items(file, sheet, findings) for file in files]
-        given = without_repeats(chain.from_iterable(by_file), findings)
+        by_file = [_known_items(file, sheet, findings) for file in files]
+        given = without_repeats((item for known, _ in by_file for item in known), findings)
         if given and all(_is_untouched(item, sheet) for item in given.values()):
             findings.refuse(BLANK_SHEET(Place(files[0].name)))
             findings.raise_if_refused()
 
-        answers, unanswered = Answers[Answer](), {}
+        answers, unanswered = Answers[Answer](), []
         for item in given.values():
             answer = self.read_answer(item, sheet.items[item.id], sheet.form, findings)
             if answer is None:
-                unanswered[item.id] = item
+                unanswered.append(item)
             else:
                 answers[match_key(item.id)] = answer
 
@@ -128,25 +128,35 @@ class PoliInfoType(TaskType[Gold[Truth], Sheet, Answers[Answer]]):
         if self.options["partial"] == "allow" and answers:
             if not coverage.complete:
                 findings.warn(PARTIAL_RUN(**coverage._asdict()))
-        elif all(by_file):  # an unreadable file's items are not also named as missing
-            findings.refuse(*_missing(sheet, given, unanswered))
+        else:
+            for item in unanswered:
+                findings.refuse(*_first_blank(MISSING_ITEM, item, sheet.form))
+            # What could not be read may well hold the absent items.
+            if all(is_legible for _, is_legible in by_file):
+                findings.refuse(*_absent(sheet, given))
         findings.raise_if_refused()
         return Checked(answers, coverage, findings.warnings)
 
-    def _known_items(self, file: File, sheet: Sheet, findings: Findings) -> list[Item]:
-        """The file's items that the sheet has, under the sheet's spelling of their IDs."""
-        items = list(identify(read_records(file, findings), sheet.form, findings))
-        found = [(item, sheet.find(item.id)) for item in items]
-        known = [Item(asked.id, item.record) for item, asked in found if asked]
-        if len(items) > 1 and not known:
-            findings.refuse(FOREIGN_FILE(Place(file.name)))
-        else:
-            findings.refuse(*(UNKNOWN_ITEM(item.place) for item, asked in found if not asked))
-        return known
-
 
 def blank_gold(item: Item, form: Form) -> list[Problem]:
-    return [BLANK_GOLD(item.place.at(name)) for name in item.blank_fields(form.answer_fields)[:1]]
+    return _first_blank(BLANK_GOLD, item, form)
+
+
+def _first_blank(fault: Fault, item: Item, form: Form) -> list[Problem]:
+    return [fault(item.place.at(name)) for name in item.blank_fields(form.answer_fields)[:1]]
+
+
+def _known_items(file: File, sheet: Sheet, findings: Findings) -> tuple[list[Item], bool]:
+    """The file's items that the sheet has, in its spelling, and whether every ID could be read."""
+    records = read_records(file, findings)
+    items = list(identify(records, sheet.form, findings))
+    found = [(item, sheet.find(item.id)) for item in items]
+    known = [Item(asked.id, item.record) for item, asked in found if asked]
+    if len(items) > 1 and not known:
+        findings.refuse(FOREIGN_FILE(Place(file.name)))
+    else:
+        findings.refuse(*(UNKNOWN_ITEM(item.place) for item, asked in found if not asked))
+    return known, bool(known) and len(items) == len(records)
 
 
 def _is_untouched(item: Item, sheet: Sheet) -> bool:
@@ -159,13 +169,7 @@ def _is_untouched(item: Item, sheet: Sheet) -> bool:
     )
 
 
-def _missing(
-    sheet: Sheet, given: Mapping[str, Item], unanswered: Mapping[str, Item]
-) -> Iterator[Problem]:
-    for item in unanswered.values():
-        if blank := item.blank_fields(sheet.form.answer_fields):
-            yield MISSING_ITEM(item.place.at(blank[0]))
-
+def _absent(sheet: Sheet, given: Mapping[str, Item]) -> Iterator[Problem]:
     by_sheet_file = defaultdict(list)
     for item in sheet.items.values():
         by_sheet_file[item.place.file.rpartition("/")[2]].append(item.id)

@@ -43,7 +43,7 @@ def segmentation_gold(meeting: Meeting, dry: bool) -> list[File]:
 
 
 def guess_spans(truth: segmentation.ItemSpans, skill: float, random: Random) -> Fields:
-    fields = {}
+    fields: Fields = {}
     for prefix, span in truth.items():
         drift = 0 if random.random() < 0.5 + skill / 2 else random.choice((-25, 25))
         ends = sorted(end + drift + round(random.gauss(0, 9 * (1 - skill))) for end in span)
