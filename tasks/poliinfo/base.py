@@ -55,6 +55,13 @@ PARTIAL_RUN = Fault(
         "with complete runs."
     ),
 )
+DECOMPOSED_KANA = Fault(
+    "decomposed-kana",
+    gettext_noop(
+        "A kana and its voicing mark are two characters here, and are scored as written. "
+        "Normalize the text to NFC."
+    ),
+)
 BLANK_GOLD = Fault(
     "blank-gold", gettext_noop("This gold item has no answer. Fill it in or remove the item.")
 )
@@ -123,6 +130,7 @@ class PoliInfoType(TaskType[Gold[Truth], Sheet, Answers[Answer]]):
                 unanswered.append(item)
             else:
                 answers[match_key(item.id)] = answer
+                findings.warn(*_decomposed(item, sheet.form))
 
         coverage = Coverage(len(answers), len(sheet.items))
         if self.options["partial"] == "allow" and answers:
@@ -144,6 +152,14 @@ def blank_gold(item: Item, form: Form) -> list[Problem]:
 
 def _first_blank(fault: Fault, item: Item, form: Form) -> list[Problem]:
     return [fault(item.place.at(name)) for name in item.blank_fields(form.answer_fields)[:1]]
+
+
+def _decomposed(item: Item, form: Form) -> Iterator[Problem]:
+    """Such text looks right, but is longer and splits into other words."""
+    for name in form.answer_fields:
+        value = item.record.get(name)
+        if isinstance(value, str) and ("\u3099" in value or "\u309a" in value):
+            yield DECOMPOSED_KANA(item.place.at(name))
 
 
 def _known_items(file: File, sheet: Sheet, findings: Findings) -> tuple[list[Item], bool]:

@@ -22,7 +22,14 @@ BAD_JSON = Fault(
 )
 NOT_JSON = Fault(
     "not-json",
-    gettext_noop("This is not a JSON array of objects. Send a file like the answer sheet."),
+    gettext_noop(
+        "The file starts with {start}, and JSON starts with a bracket. "
+        "Send only a JSON array of objects, like the answer sheet."
+    ),
+)
+ENDLESS_VALUE = Fault(
+    "endless-value",
+    gettext_noop("A value near here is nested too deeply or has too many digits. Correct it."),
 )
 NOT_AN_OBJECT = Fault(
     "not-an-object",
@@ -126,7 +133,8 @@ def _values(file: File, decoder: json.JSONDecoder) -> Iterator[tuple[int, Any]]:
     text = decode(file)
     position = _skip_space(text, 0)
     if text[position : position + 1] not in ("[", "{", ""):
-        raise Refused(NOT_JSON(Place(file.name)))
+        opening = text[position : position + 30].splitlines()[0]
+        raise Refused(NOT_JSON(Place(file.name), start=quoted(opening)))
     line, counted = 1, 0
     try:
         for start, value in _walk(text, position, decoder):
@@ -135,8 +143,8 @@ def _values(file: File, decoder: json.JSONDecoder) -> Iterator[tuple[int, Any]]:
     except json.JSONDecodeError as error:
         place = Place(file.name, error.lineno)
         raise Refused(BAD_JSON(place, column=error.colno, reason=error.msg)) from error
-    except (RecursionError, ValueError) as error:  # endless nesting, or an endless number
-        raise Refused(NOT_JSON(Place(file.name, line))) from error
+    except (RecursionError, ValueError) as error:
+        raise Refused(ENDLESS_VALUE(Place(file.name, line))) from error
 
 
 def _walk(text: str, position: int, decoder: json.JSONDecoder) -> Iterator[tuple[int, Any]]:

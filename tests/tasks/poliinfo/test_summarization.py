@@ -44,6 +44,12 @@ def test_the_limit_is_the_golds_and_counts_code_points():
     assert (found["single.valid_rate"], found["multi.valid_rate"]) == (1, 0)
 
 
+def test_decomposed_kana_is_scored_as_written_with_a_warning():
+    checked = check(TASK, GOLD, run_of("タ\u3099ム", "ダム"))
+    assert placed(checked.warnings) == [("decomposed-kana", "1", "Summary")]
+    assert checked.answers.to("1") == "タ\u3099ム"
+
+
 def test_an_empty_summary_is_valid_and_scores_0():
     run = run_of("道路を直す。", "")
     assert placed(check(TASK, GOLD, run).warnings) == [("empty-summary", "2", "Summary")]

@@ -83,12 +83,17 @@ def test_only_the_repeated_key_is_named(text, key):
         ('[{"a": 1}]\n[{"a": 2}]', "bad-json", 2),
         ("[\n{'a': None}]", "bad-json", 2),
         ('[{"a": 1},\n7]', "not-an-object", 2),
-        pytest.param('{"a": ' + "9" * 5000 + "}", "not-json", 1, id="endless number"),
-        pytest.param("[" * 100_000, "not-json", 1, id="endless nesting"),
+        pytest.param('{"a": ' + "9" * 5000 + "}", "endless-value", 1, id="endless number"),
+        pytest.param("[" * 100_000, "endless-value", 1, id="endless nesting"),
     ],
 )
 def test_a_file_that_cannot_be_read_is_refused_at_its_line(text, code, line):
     assert refusal(text) == [(code, line, "")]
+
+
+def test_what_stands_before_the_json_is_quoted():
+    with pytest.raises(Refused, match='starts with "```json"'):
+        read("```json\n[{}]\n```")
 
 
 def test_the_limit_on_nesting():
@@ -96,7 +101,7 @@ def test_the_limit_on_nesting():
         return '{"wide": [[], []], "a": ' + "[" * (depth - 1) + "]" * (depth - 1) + "}"
 
     assert len(read(nested(limits.JSON_DEPTH))) == 1
-    assert refusal(nested(limits.JSON_DEPTH + 1)) == [("not-json", 1, "")]
+    assert refusal(nested(limits.JSON_DEPTH + 1)) == [("endless-value", 1, "")]
 
 
 def test_the_limit_on_records(monkeypatch):
