@@ -1,0 +1,1 @@
+"""Human judging: rounds, units and judgments."""

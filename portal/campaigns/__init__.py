@@ -1,0 +1,1 @@
+"""Campaigns, their phases and tasks, and the files and gold behind them."""

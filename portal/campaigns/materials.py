@@ -1,0 +1,90 @@
+"""A task's sheet, documents and gold. Each is read by the task's type before it is stored."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from django.db import transaction
+from django.utils.translation import gettext_noop
+
+from portal.campaigns.models import Basis, FileSet, Task
+from portal.campaigns.parsed import parsed_gold, parsed_sheet
+from tasks.base import AnyTaskType
+from tasks.problems import Fault, Findings, Place, Refused
+from tasks.reading.archives import unpack
+from tasks.reading.files import File, digest_of
+from tasks.registry import task_type
+
+NOT_IN_SHEET = Fault(
+    "not-in-sheet",
+    gettext_noop(
+        "The gold has this item and the answer sheet does not, so nobody could answer it. "
+        "Use a sheet and gold that belong together."
+    ),
+)
+SHEET_IS_GOLD = Fault(
+    "sheet-is-gold",
+    gettext_noop(
+        "The answer sheet is the gold itself, and would give the answers away. "
+        "Leave the sheet out, and one is made from the gold."
+    ),
+)
+
+
+def set_sheet(task: Task, files: Sequence[File]) -> None:
+    """Runs that are already in stay with the sheet that they were checked against."""
+    reader, plain = task.task_type(), unpack(files)
+    reader.read_sheet(plain, task.documents.unpacked() if task.documents else [])
+    for gold in task.gold_versions.select_related("files"):
+        _refuse_gold_as_sheet(gold.files.unpacked(), plain)
+    task.sheet, task.sheet_is_given = FileSet.objects.store(plain), True
+    task.save(update_fields=["sheet", "sheet_is_given"])
+
+
+def set_documents(task: Task, files: Sequence[File]) -> None:
+    if task.sheet:
+        task.task_type().read_sheet(task.sheet.unpacked(), unpack(files))
+    task.documents = FileSet.objects.store(files)
+    task.save(update_fields=["documents"])
+
+
+def make_basis(
+    task: Task, files: Sequence[File], options: Mapping[str, Any], note: str = ""
+) -> Basis:
+    """The basis for this gold and these options; the same again if the task has had it before."""
+    reader, plain = task_type(task.type)(options), unpack(files)
+    gold = reader.read_gold(plain)
+    if task.sheet and task.sheet_is_given:
+        _refuse_gold_as_sheet(plain, task.sheet.unpacked())
+        _refuse_unasked_items(reader, gold, parsed_sheet(reader, task.sheet, task.documents))
+    stored, digest = FileSet.objects.store(plain), digest_of(plain)
+    with transaction.atomic():
+        Task.objects.select_for_update(of=["self"]).get(pk=task.pk)
+        version, _ = task.gold_versions.get_or_create(
+            digest=digest,
+            defaults={"number": task.gold_versions.count() + 1, "files": stored, "note": note},
+        )
+        return version.bases.get_or_create(
+            signature=reader.signature(digest),
+            defaults={
+                "type": task.type,
+                "options": reader.options,
+                "outline": reader.outline(gold),
+            },
+        )[0]
+
+
+def sheet_from(basis: Basis) -> FileSet:
+    reader = basis.task_type()
+    return FileSet.objects.store(reader.make_sheet(parsed_gold(reader, basis.gold.files)))
+
+
+def _refuse_gold_as_sheet(gold: Sequence[File], sheet: Sequence[File]) -> None:
+    if {file.digest for file in gold} <= {file.digest for file in sheet}:
+        raise Refused(SHEET_IS_GOLD(Place(sheet[0].name)))
+
+
+def _refuse_unasked_items(reader: AnyTaskType, gold: Any, sheet: Any) -> None:
+    asked, findings = set(reader.items(sheet)), Findings()
+    unasked = (item for item in reader.items(reader.sheet_of(gold)) if item not in asked)
+    findings.refuse(*(NOT_IN_SHEET(Place(item=item)) for item in unasked))
+    findings.raise_if_refused()

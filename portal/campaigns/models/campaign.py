@@ -1,0 +1,99 @@
+from typing import Any
+from zoneinfo import ZoneInfo
+
+from django.conf import settings
+from django.db import models
+from django.urls import reverse
+from django.utils.timezone import now
+from django.utils.translation import gettext_lazy as _
+
+from portal.accounts.models import User
+from portal.campaigns import times
+
+
+class Role(models.TextChoices):
+    ORGANIZER = "organizer", _("Organizer")
+    PARTICIPANT = "participant", _("Participant")
+    ASSESSOR = "assessor", _("Assessor")
+
+
+class Campaign(models.Model):
+    slug = models.SlugField(_("short name"), unique=True)
+    title = models.CharField(_("title"), max_length=200)
+    description = models.TextField(_("description"), blank=True)
+    timezone = models.CharField(
+        _("time zone"), max_length=64, default="UTC", validators=[times.validate_zone]
+    )
+    registration_closes = models.DateTimeField(_("registration closes"), null=True, blank=True)
+    needs_approval = models.BooleanField(_("registrations need approval"), default=False)
+    agreement = models.TextField(_("data agreement"), blank=True)
+    # What a team is asked about each run: {"name", "label", "choices", "required"} for each.
+    run_questions = models.JSONField(default=list, blank=True)
+    created = models.DateTimeField(default=now)
+
+    class Meta:
+        ordering = ["created", "pk"]
+
+    def __str__(self) -> str:
+        return self.title
+
+    def get_absolute_url(self) -> str:
+        return reverse("campaign", args=[self.slug])
+
+    @property
+    def zone(self) -> ZoneInfo:
+        return times.zone(self.timezone)
+
+    def grant(self, user: User, role: Role) -> None:
+        self.memberships.get_or_create(user=user, role=role)
+
+    def people(self, role: Role) -> models.QuerySet[User]:
+        return User.objects.filter(memberships__campaign=self, memberships__role=role)
+
+    def log(self, user: User | None, action: str, **details: Any) -> None:
+        """`action` is marked for gettext and names the details in braces. No personal text."""
+        self.events.create(user=user, action=action, details=details)
+
+
+class Phase(models.Model):
+    campaign = models.ForeignKey(Campaign, models.CASCADE, related_name="phases")
+    slug = models.SlugField(_("short name"))
+    title = models.CharField(_("title"), max_length=200)
+    position = models.PositiveSmallIntegerField(_("position"), default=0)
+
+    class Meta:
+        ordering = ["position", "pk"]
+        constraints = [models.UniqueConstraint(fields=["campaign", "slug"], name="one_phase_slug")]
+
+    def __str__(self) -> str:
+        return self.title
+
+
+class Membership(models.Model):
+    campaign = models.ForeignKey(Campaign, models.CASCADE, related_name="memberships")
+    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="memberships")
+    role = models.CharField(max_length=20, choices=Role)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["campaign", "user", "role"], name="one_membership")
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.user}: {self.role}"
+
+
+class Event(models.Model):
+    """Who did what and when. Only ever appended."""
+
+    campaign = models.ForeignKey(Campaign, models.CASCADE, related_name="events")
+    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+")
+    action = models.TextField()
+    details = models.JSONField(default=dict)
+    at = models.DateTimeField(default=now)
+
+    class Meta:
+        ordering = ["-pk"]
+
+    def __str__(self) -> str:
+        return str(_(self.action)).format(**self.details)

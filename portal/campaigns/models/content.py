@@ -1,0 +1,73 @@
+"""What organizers publish beside the tasks."""
+
+from django.db import models
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+
+from portal.campaigns.models.campaign import Campaign
+from portal.campaigns.models.files import FileSet
+
+
+class Page(models.Model):
+    campaign = models.ForeignKey(Campaign, models.CASCADE, related_name="pages")
+    slug = models.SlugField(_("short name"))
+    title = models.CharField(_("title"), max_length=200)
+    body = models.TextField(_("text"))
+    position = models.PositiveSmallIntegerField(_("position"), default=0)
+
+    class Meta:
+        ordering = ["position", "pk"]
+        constraints = [models.UniqueConstraint(fields=["campaign", "slug"], name="one_page_slug")]
+
+    def __str__(self) -> str:
+        return self.title
+
+
+class Milestone(models.Model):
+    campaign = models.ForeignKey(Campaign, models.CASCADE, related_name="milestones")
+    title = models.CharField(_("title"), max_length=200)
+    date = models.DateField(_("date"))
+
+    class Meta:
+        ordering = ["date", "pk"]
+
+    def __str__(self) -> str:
+        return self.title
+
+
+class Announcement(models.Model):
+    campaign = models.ForeignKey(Campaign, models.CASCADE, related_name="announcements")
+    title = models.CharField(_("title"), max_length=200)
+    body = models.TextField(_("text"))
+    published = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        ordering = ["-published"]
+
+    def __str__(self) -> str:
+        return self.title
+
+
+class Audience(models.TextChoices):
+    EVERYONE = "everyone", _("Everyone")
+    PARTICIPANTS = "participants", _("Registered teams")
+    ORGANIZERS = "organizers", _("Organizers only")
+
+
+class Resource(models.Model):
+    """Data to download, or a link to a corpus that is too large to keep here."""
+
+    campaign = models.ForeignKey(Campaign, models.CASCADE, related_name="resources")
+    title = models.CharField(_("title"), max_length=200)
+    files = models.ForeignKey(FileSet, models.PROTECT, null=True, blank=True, related_name="+")
+    url = models.URLField(_("link"), max_length=1000, blank=True)
+    audience = models.CharField(
+        _("audience"), max_length=20, choices=Audience, default=Audience.PARTICIPANTS
+    )
+    releases = models.DateTimeField(_("available from"), null=True, blank=True)
+
+    class Meta:
+        ordering = ["pk"]
+
+    def __str__(self) -> str:
+        return self.title

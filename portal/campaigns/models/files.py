@@ -1,0 +1,37 @@
+import hashlib
+import json
+from collections.abc import Iterable
+
+from django.db import models
+
+from portal.campaigns import storage
+from tasks.reading.archives import unpack
+from tasks.reading.files import File
+
+
+class FileSetManager(models.Manager["FileSet"]):
+    def store(self, files: Iterable[File]) -> "FileSet":
+        entries = [
+            {"name": file.name, "digest": storage.put(file.data), "size": len(file.data)}
+            for file in sorted(files, key=lambda file: (file.name, file.digest))
+        ]
+        digest = hashlib.sha256(json.dumps(entries).encode()).hexdigest()
+        return self.get_or_create(digest=digest, defaults={"entries": entries})[0]
+
+
+class FileSet(models.Model):
+    """Files as they were sent, which never change."""
+
+    digest = models.CharField(max_length=64, unique=True)
+    entries = models.JSONField()  # each file's name, digest and size
+
+    objects = FileSetManager()
+
+    def __str__(self) -> str:
+        return ", ".join(entry["name"] for entry in self.entries)
+
+    def as_sent(self) -> list[File]:
+        return [File(entry["name"], storage.get(entry["digest"])) for entry in self.entries]
+
+    def unpacked(self) -> list[File]:
+        return unpack(self.as_sent())

@@ -1,0 +1,191 @@
+from datetime import datetime
+from typing import Any
+
+from django.core.exceptions import ValidationError
+from django.core.validators import MinValueValidator
+from django.db import models
+from django.urls import reverse
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+
+from portal.campaigns.models.campaign import Campaign, Phase
+from portal.campaigns.models.content import Audience
+from portal.campaigns.models.files import FileSet
+from tasks.base import AnyTaskType, Variant
+from tasks.registry import task_type
+from tasks.scheme import Scheme
+
+
+class Feedback(models.TextChoices):
+    LIVE = "live", _("All scores, at once")
+    SUBSET = "subset", _("Scores on a subset of the items, until the release")
+    EMBARGO = "embargo", _("No scores until the release")
+
+
+class OfficialRule(models.TextChoices):
+    ALL = "all", _("Every run")
+    LAST = "last", _("Each team's last run")
+    BEST = "best", _("Each team's best run")
+    CHOSEN = "chosen", _("The runs that each team chooses, or else its last")
+
+
+def has_passed(moment: datetime | None, at: datetime | None = None) -> bool:
+    return moment is not None and moment <= (at or timezone.now())
+
+
+class TaskQuerySet(models.QuerySet["Task"]):
+    def of(self, campaign: Campaign) -> "TaskQuerySet":
+        tasks = self.filter(phase__campaign=campaign)
+        return tasks.select_related("phase__campaign", "basis__gold")
+
+
+class Task(models.Model):
+    phase = models.ForeignKey(Phase, models.CASCADE, related_name="tasks")
+    slug = models.SlugField(_("short name"))
+    title = models.CharField(_("title"), max_length=200)
+    description = models.TextField(_("description"), blank=True)
+    position = models.PositiveSmallIntegerField(_("position"), default=0)
+    type = models.CharField(_("type"), max_length=100)
+    options = models.JSONField(default=dict, blank=True)
+
+    # With no time, a task does not open, does not close, and releases nothing.
+    opens = models.DateTimeField(_("opens"), null=True, blank=True)
+    closes = models.DateTimeField(_("closes"), null=True, blank=True)
+    own_scores_release = models.DateTimeField(_("teams get their scores"), null=True, blank=True)
+    releases = models.DateTimeField(_("results are released"), null=True, blank=True)
+    gold_releases = models.DateTimeField(_("gold is published"), null=True, blank=True)
+    sheet_audience = models.CharField(
+        _("who gets the answer sheet"), max_length=20, choices=Audience, default=Audience.EVERYONE
+    )
+    gold_audience = models.CharField(
+        _("who gets the published gold"),
+        max_length=20,
+        choices=Audience,
+        default=Audience.PARTICIPANTS,
+    )
+
+    feedback = models.CharField(
+        _("feedback"), max_length=20, choices=Feedback, default=Feedback.EMBARGO
+    )
+    subset = models.JSONField(default=list, blank=True)  # the items behind `subset` feedback
+    quota_total = models.PositiveIntegerField(_("runs in all"), null=True, blank=True)
+    quota_daily = models.PositiveIntegerField(_("runs a day"), null=True, blank=True)
+    # The tasks of a phase with the same name here count their runs together.
+    quota_shared = models.SlugField(_("shared quota"), blank=True)
+    official_rule = models.CharField(
+        _("official runs"), max_length=20, choices=OfficialRule, default=OfficialRule.ALL
+    )
+    official_limit = models.PositiveSmallIntegerField(
+        _("runs that a team may choose"), default=1, validators=[MinValueValidator(1)]
+    )
+
+    primary = models.CharField(_("primary measure"), max_length=200, blank=True)
+    hidden_columns = models.JSONField(default=list, blank=True)  # names of measures
+    # {"name", "label", "measures", "normalise"} for each mean over other columns.
+    derived_columns = models.JSONField(default=list, blank=True)
+
+    sheet = models.ForeignKey(FileSet, models.PROTECT, null=True, blank=True, related_name="+")
+    sheet_is_given = models.BooleanField(default=False)  # or else it is made from the gold
+    documents = models.ForeignKey(FileSet, models.PROTECT, null=True, blank=True, related_name="+")
+    basis = models.ForeignKey("Basis", models.SET_NULL, null=True, blank=True, related_name="+")
+    proposed_basis = models.ForeignKey(
+        "Basis", models.SET_NULL, null=True, blank=True, related_name="+"
+    )
+
+    objects = TaskQuerySet.as_manager()
+
+    class Meta:
+        ordering = ["phase__position", "phase_id", "position", "pk"]
+        constraints = [models.UniqueConstraint(fields=["phase", "slug"], name="one_task_slug")]
+
+    def __str__(self) -> str:
+        return f"{self.phase.slug}/{self.slug}"
+
+    def get_absolute_url(self) -> str:
+        return self.url("task")
+
+    def clean(self) -> None:
+        if self.opens and self.closes and self.closes <= self.opens:
+            raise ValidationError({"closes": _("A task must close after it opens.")})
+        if self.gold_releases and not has_passed(self.closes, self.gold_releases):
+            message = _("Gold can be published only once the task has closed.")
+            raise ValidationError({"gold_releases": message})
+
+    def url(self, route: str, **more: Any) -> str:
+        slugs = {"campaign": self.campaign.slug, "phase": self.phase.slug, "task": self.slug}
+        return reverse(route, kwargs={**slugs, **more})
+
+    @property
+    def campaign(self) -> Campaign:
+        return self.phase.campaign
+
+    @property
+    def has_opened(self) -> bool:
+        return has_passed(self.opens)
+
+    @property
+    def has_closed(self) -> bool:
+        return self.closes is not None and timezone.now() > self.closes
+
+    @property
+    def is_released(self) -> bool:
+        return has_passed(self.releases)
+
+    def task_type(self) -> AnyTaskType:
+        return task_type(self.type)(self.options)
+
+    def scheme(self) -> Scheme:
+        return self.basis.scheme() if self.basis else self.task_type().scheme({})
+
+
+class GoldVersion(models.Model):
+    """Never changed: a correction is a new version."""
+
+    task = models.ForeignKey(Task, models.CASCADE, related_name="gold_versions")
+    number = models.PositiveIntegerField()
+    files = models.ForeignKey(FileSet, models.PROTECT, related_name="+")
+    digest = models.CharField(max_length=64)  # of the unpacked files, as in signatures
+    note = models.TextField(_("what changed"), blank=True)
+    created = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        ordering = ["number"]
+        constraints = [models.UniqueConstraint(fields=["task", "number"], name="one_gold_number")]
+
+    def __str__(self) -> str:
+        return f"{self.task} v{self.number}"
+
+
+class Basis(models.Model):
+    """What a task's numbers rest on: a gold version, a type and its options. Never changed."""
+
+    gold = models.ForeignKey(GoldVersion, models.CASCADE, related_name="bases")
+    type = models.CharField(max_length=100)
+    options = models.JSONField()
+    outline = models.JSONField()
+    signature = models.TextField()
+    created = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        verbose_name_plural = "bases"
+
+    def __str__(self) -> str:
+        return self.signature
+
+    def variants(self) -> list[Variant]:
+        return list(self.task_type().variants())
+
+    def task_type(self, variant: str | None = None) -> AnyTaskType:
+        own = task_type(self.type)(self.options)
+        if variant is None:
+            return own
+        chosen = next(found for found in own.variants() if found.name == variant)
+        return task_type(self.type)({**self.options, **chosen.options})
+
+    def scheme(self) -> Scheme:
+        return self.task_type().scheme(self.outline)
+
+    @property
+    def is_outdated(self) -> bool:
+        """Whether an upgrade has changed the scorer or its dictionary since."""
+        return self.task_type().signature(self.gold.digest) != self.signature

@@ -1,0 +1,34 @@
+"""Gold and sheets as their task type reads them, kept warm. Stored files never change."""
+
+import json
+from functools import lru_cache
+from typing import Any
+
+from portal.campaigns.models import FileSet
+from tasks.base import AnyTaskType
+from tasks.registry import task_type
+
+
+def parsed_gold(reader: AnyTaskType, files: FileSet) -> Any:
+    return _gold(reader.name, _frozen(reader), files.digest)
+
+
+def parsed_sheet(reader: AnyTaskType, sheet: FileSet, documents: FileSet | None) -> Any:
+    return _sheet(reader.name, _frozen(reader), sheet.digest, documents.digest if documents else "")
+
+
+@lru_cache(maxsize=8)
+def _gold(type_name: str, options: str, digest: str) -> Any:
+    files = FileSet.objects.get(digest=digest).unpacked()
+    return task_type(type_name)(json.loads(options)).read_gold(files)
+
+
+@lru_cache(maxsize=16)
+def _sheet(type_name: str, options: str, sheet_digest: str, documents_digest: str) -> Any:
+    sheet = FileSet.objects.get(digest=sheet_digest).unpacked()
+    documents = FileSet.objects.get(digest=documents_digest).unpacked() if documents_digest else []
+    return task_type(type_name)(json.loads(options)).read_sheet(sheet, documents)
+
+
+def _frozen(reader: AnyTaskType) -> str:
+    return json.dumps(reader.options, sort_keys=True)

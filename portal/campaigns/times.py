@@ -1,0 +1,33 @@
+"""Every time that we show names its zone."""
+
+from datetime import datetime
+from functools import cache
+from zoneinfo import ZoneInfo, available_timezones
+
+from django.core.exceptions import ValidationError
+from django.utils.translation import gettext as _
+
+ANYWHERE_ON_EARTH = "AoE"
+
+
+@cache
+def zone_names() -> list[str]:
+    return [ANYWHERE_ON_EARTH, *sorted(available_timezones() - {"localtime", "Factory"})]
+
+
+def validate_zone(name: str) -> None:
+    if name not in zone_names():
+        raise ValidationError(_("This is not a time zone. Use a name such as Asia/Tokyo, or AoE."))
+
+
+def zone(name: str) -> ZoneInfo:
+    return ZoneInfo("Etc/GMT+12" if name == ANYWHERE_ON_EARTH else name)
+
+
+def show_time(moment: datetime, zone_name: str, seconds: bool = False) -> str:
+    local = moment.astimezone(zone(zone_name))
+    label = ANYWHERE_ON_EARTH if zone_name == ANYWHERE_ON_EARTH else local.tzname() or ""
+    if not label.isalpha():
+        label = f"UTC{label}"
+    clock = f"{local:%H:%M:%S}" if seconds or local.second == 59 else f"{local:%H:%M}"
+    return f"{local:%Y-%m-%d} {clock} {label}"

@@ -1,0 +1,1 @@
+"""Runs: accepting them, and scoring them in workers."""

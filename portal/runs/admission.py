@@ -1,0 +1,70 @@
+"""Whether a team may send a run at a given moment."""
+
+from datetime import datetime
+
+from django.utils.translation import gettext_noop
+
+from portal.campaigns.models import Task
+from portal.campaigns.times import show_time
+from portal.runs.quotas import quota_of
+from portal.teams.models import Team
+from tasks.problems import Fault, Refused
+
+NO_TEAM = Fault(
+    "no-team", gettext_noop("You are in no team of this campaign. Make one or join one first.")
+)
+NOT_REGISTERED = Fault(
+    "not-registered",
+    gettext_noop("Your team has no approved registration for this task. See your team's page."),
+)
+NOT_OPEN = Fault("not-open", gettext_noop("This task has not opened yet."))
+CLOSED = Fault(
+    "closed",
+    gettext_noop("This task closed at {time}. The organizers can give your team an extension."),
+)
+TOTAL_SPENT = Fault("total-quota", gettext_noop("Your team has sent all of its {limit} runs."))
+TODAY_SPENT = Fault(
+    "daily-quota",
+    gettext_noop("Your team has sent its {limit} runs for today. The next day starts at {time}."),
+)
+
+
+class NotAllowed(Refused):
+    pass
+
+
+class OverQuota(Refused):
+    pass
+
+
+def require_team(team: Team | None) -> Team:
+    if team is None:
+        raise NotAllowed(NO_TEAM())
+    return team
+
+
+def require_window(team: Team, task: Task, at: datetime) -> None:
+    if not team.is_registered_for(task):
+        raise NotAllowed(NOT_REGISTERED())
+    if task.sheet_id is None or task.opens is None or at < task.opens:
+        raise NotAllowed(NOT_OPEN())
+    deadline = team.deadline_for(task)
+    if deadline and at > deadline:
+        raise NotAllowed(CLOSED(time=show_time(deadline, task.campaign.timezone)))
+
+
+def require_quota(team: Team, task: Task, at: datetime) -> None:
+    quota = quota_of(team, task, at)
+    if quota.total_left == 0:
+        raise OverQuota(TOTAL_SPENT(limit=task.quota_total))
+    if quota.today_left == 0:
+        time = show_time(quota.day_turns, task.campaign.timezone)
+        raise OverQuota(TODAY_SPENT(limit=task.quota_daily, time=time))
+
+
+def http_status(refusal: Refused) -> int:
+    if isinstance(refusal, NotAllowed):
+        return 403
+    if isinstance(refusal, OverQuota):
+        return 429
+    return 413 if any(problem.code == "too-large" for problem in refusal.problems) else 400

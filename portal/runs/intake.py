@@ -1,0 +1,124 @@
+"""The two ways in for a run: a team sends it, or the organizers enter it."""
+
+import hashlib
+from collections.abc import Sequence
+from datetime import datetime
+from typing import Any, NamedTuple
+
+from django.db import transaction
+from django.db.models import Max
+from django.dispatch import Signal
+from django.utils.translation import gettext_noop
+
+from portal.accounts.models import User
+from portal.campaigns.models import FileSet, Task
+from portal.campaigns.parsed import parsed_sheet
+from portal.runs.admission import require_quota, require_window
+from portal.runs.jobs import queue_scorings
+from portal.runs.models import Run, Source
+from portal.runs.queues import LONG, UPLOADS
+from portal.teams.models import Team
+from tasks.base import Checked
+from tasks.problems import Fault, Refused
+from tasks.reading.archives import unpack
+from tasks.reading.files import File
+
+NO_SHEET = Fault(
+    "no-sheet",
+    gettext_noop("This task has no answer sheet to check a run against. Add its gold or a sheet."),
+)
+
+# Sent with `run`, inside the transaction that stores it, for the apps above this one.
+run_received = Signal()
+
+
+class Accepted(NamedTuple):
+    run: Run
+    is_new: bool
+
+
+def check_run(task: Task, files: Sequence[File]) -> Checked[Any]:
+    """The upload check. It stores nothing and costs no quota."""
+    if task.sheet is None:
+        raise Refused(NO_SHEET())
+    checker = task.task_type()
+    return checker.check(unpack(files), parsed_sheet(checker, task.sheet, task.documents))
+
+
+def accept_run(
+    task: Task, team: Team, sender: User, files: Sequence[File], received: datetime, **fields: Any
+) -> Accepted:
+    """A team's upload. The same files again, as from a double click, give the same run."""
+    if earlier := _earlier_or_admit(task, team, files, received):
+        return Accepted(earlier, is_new=False)
+    run = _checked_run(task, team, files, sender=sender, received=received, **fields)
+    with transaction.atomic():
+        _lock(team)
+        # Asked again under the lock, since a parallel upload may have come in during the check.
+        if earlier := _earlier_or_admit(task, team, files, received):
+            return Accepted(earlier, is_new=False)
+        return Accepted(_store(run), is_new=True)
+
+
+def enter_run(
+    task: Task,
+    team: Team,
+    organizer: User | None,
+    files: Sequence[File],
+    source: Source = Source.ORGANIZER,
+    **fields: Any,
+) -> Run:
+    """A run that the organizers enter for a team, outside its window and quota."""
+    run = _checked_run(task, team, files, sender=organizer, source=source, **fields)
+    with transaction.atomic():
+        _lock(team)
+        return _store(run)
+
+
+def fingerprint(files: Sequence[File]) -> str:
+    return hashlib.sha256("".join(sorted(file.digest for file in files)).encode()).hexdigest()
+
+
+def _earlier_or_admit(task: Task, team: Team, files: Sequence[File], at: datetime) -> Run | None:
+    standing = team.runs.not_failed().filter(task=task, withdrawn__isnull=True)
+    earlier = standing.filter(fingerprint=fingerprint(files)).first()
+    if earlier is None:
+        require_window(team, task, at)
+        require_quota(team, task, at)
+    return earlier
+
+
+def _checked_run(task: Task, team: Team, files: Sequence[File], **fields: Any) -> Run:
+    checked = check_run(task, files)
+    return Run(
+        task=task,
+        team=team,
+        files=FileSet.objects.store(files),
+        fingerprint=fingerprint(files),
+        sheet_id=task.sheet_id,
+        answered=checked.coverage.answered,
+        total=checked.coverage.total,
+        stored_warnings=[warning.stored() for warning in checked.warnings],
+        **fields,
+    )
+
+
+def _lock(team: Team) -> None:
+    Team.objects.select_for_update().get(pk=team.pk)
+
+
+def _store(run: Run) -> Run:
+    # Read again under its lock, so that gold that is arriving just now cannot miss this run.
+    task = Task.objects.select_for_update(of=["self"]).get(pk=run.task_id)
+    if run.number is None:
+        last = task.runs.filter(team=run.team).aggregate(last=Max("number"))["last"]
+        run.number = (last or 0) + 1
+    run.save()
+    if task.basis:
+        queue_scorings([run], task.basis, UPLOADS)
+    if task.proposed_basis:
+        queue_scorings([run], task.proposed_basis, LONG)
+    action = gettext_noop("Sent the run {run} to {task}")
+    run.task.campaign.log(run.sender, action, run=run.name, task=str(run.task))
+    run_received.send(Run, run=run)
+    return Run.objects.with_status().select_related("team", "task__phase__campaign").get(pk=run.pk)

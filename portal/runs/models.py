@@ -1,0 +1,177 @@
+from django.conf import settings
+from django.db import models
+from django.db.models.functions import Coalesce
+from django.urls import reverse
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+
+from portal.campaigns import storage
+from portal.campaigns.models import Basis, FileSet, Task
+from portal.teams.models import Team
+from portal.teams.viewer import Viewer
+from scoring.tallies import Tallies
+from tasks.names import run_name
+from tasks.problems import Problem
+
+
+class Status(models.TextChoices):
+    WAITING = "waiting", _("Waiting for gold")
+    QUEUED = "queued", _("Queued")
+    SCORING = "scoring", _("Scoring")
+    SCORED = "scored", _("Scored")
+    FAILED = "failed", _("Failed")
+
+
+UNFINISHED = (Status.QUEUED, Status.SCORING)
+
+
+class Source(models.TextChoices):
+    TEAM = "team", _("Uploaded by the team")
+    ORGANIZER = "organizer", _("Entered by the organizers")
+    BASELINE = "baseline", _("Trivial baseline")
+
+
+class RunQuerySet(models.QuerySet["Run"]):
+    def with_status(self) -> "RunQuerySet":
+        """Sets `status`: that of the primary scoring on the task's current basis."""
+        current = Scoring.objects.filter(
+            run=models.OuterRef("pk"), basis=models.OuterRef("task__basis"), is_primary=True
+        )
+        status = Coalesce(models.Subquery(current.values("status")), models.Value("waiting"))
+        return self.annotate(status=status)  # type: ignore[no-redef]
+
+    def not_failed(self) -> "RunQuerySet":
+        return self.with_status().filter(~models.Q(status=Status.FAILED))
+
+    def open_to(self, viewer: Viewer) -> "RunQuerySet":
+        """The runs whose page and files the viewer may see."""
+        runs = self.filter(team__campaign=viewer.campaign)
+        if viewer.is_organizer:
+            return runs
+        return runs.filter(team=viewer.team) if viewer.team else self.none()
+
+    def listed_for(self, viewer: Viewer) -> "RunQuerySet":
+        """The runs that the viewer sees in result tables."""
+        runs = self.filter(team__campaign=viewer.campaign, withdrawn__isnull=True)
+        if viewer.is_organizer:
+            return runs
+        return runs.filter(models.Q(hidden=False) | models.Q(team=viewer.team))
+
+
+class Run(models.Model):
+    task = models.ForeignKey(Task, models.PROTECT, related_name="runs")
+    team = models.ForeignKey(Team, models.PROTECT, related_name="runs")
+    number = models.PositiveIntegerField()
+    source = models.CharField(max_length=20, choices=Source, default=Source.TEAM)
+    sender = models.ForeignKey(
+        settings.AUTH_USER_MODEL, models.SET_NULL, null=True, blank=True, related_name="+"
+    )
+    received = models.DateTimeField(default=timezone.now)
+
+    files = models.ForeignKey(FileSet, models.PROTECT, related_name="+")
+    fingerprint = models.CharField(max_length=64)  # of the files' contents, whatever their names
+    sheet = models.ForeignKey(FileSet, models.PROTECT, related_name="+")  # as it was checked
+    answered = models.PositiveIntegerField()
+    total = models.PositiveIntegerField()
+    stored_warnings = models.JSONField(default=list, blank=True)
+
+    # The team's to set.
+    description = models.TextField(_("description"), max_length=2000, blank=True)
+    details = models.JSONField(default=dict, blank=True)  # answers to the campaign's run questions
+    hidden = models.BooleanField(_("keep off the public leaderboard"), default=False)
+    priority = models.PositiveSmallIntegerField(null=True, blank=True)  # 1 is its first choice
+    withdrawn = models.DateTimeField(null=True, blank=True)
+
+    # The organizers' to set.
+    late = models.BooleanField(_("late"), default=False)
+    saw_gold = models.BooleanField(default=False)  # received after its team could see gold
+    ranked = models.BooleanField(_("ranked"), default=True)
+    label = models.CharField(_("label"), max_length=60, blank=True)
+    footnote = models.CharField(_("footnote"), max_length=300, blank=True)
+
+    objects = RunQuerySet.as_manager()
+    status: str  # from `with_status`
+
+    class Meta:
+        ordering = ["received", "pk"]
+        constraints = [
+            models.UniqueConstraint(fields=["task", "team", "number"], name="one_run_number")
+        ]
+
+    def __str__(self) -> str:
+        return self.name
+
+    def get_absolute_url(self) -> str:
+        return reverse("run", args=[self.task.campaign.slug, self.pk])
+
+    @property
+    def name(self) -> str:
+        return run_name(self.team.code, self.number)
+
+    @property
+    def status_label(self) -> str:
+        return str(Status(self.status).label)
+
+    @property
+    def is_pending(self) -> bool:
+        return self.status in UNFINISHED
+
+    @property
+    def is_partial(self) -> bool:
+        return self.answered < self.total
+
+    @property
+    def is_made_from_gold(self) -> bool:
+        return self.source == Source.BASELINE
+
+    @property
+    def warnings(self) -> list[Problem]:
+        return [Problem.from_stored(stored) for stored in self.stored_warnings]
+
+    def current_scoring(self, variant: str | None = None) -> "Scoring | None":
+        scorings = self.scorings.filter(basis=self.task.basis)
+        if variant is None:
+            return scorings.filter(is_primary=True).first()
+        return scorings.filter(variant=variant).first()
+
+
+class Scoring(models.Model):
+    """One run, scored in one variant of one basis. It is also the job's record."""
+
+    run = models.ForeignKey(Run, models.CASCADE, related_name="scorings")
+    basis = models.ForeignKey(Basis, models.PROTECT, related_name="scorings")
+    variant = models.CharField(max_length=200, blank=True)
+    is_primary = models.BooleanField()
+
+    status = models.CharField(max_length=20, choices=Status, default=Status.QUEUED, db_index=True)
+    queue = models.CharField(max_length=20)
+    created = models.DateTimeField(default=timezone.now)
+    sent = models.DateTimeField(null=True, blank=True)
+    claims = models.PositiveSmallIntegerField(default=0)  # only the latest claim may write
+    claim_lapses = models.DateTimeField(null=True, blank=True)
+    tries = models.PositiveSmallIntegerField(default=0)  # claims since it was last queued by hand
+    finished = models.DateTimeField(null=True, blank=True)
+
+    signature = models.TextField(blank=True)
+    measures = models.JSONField(default=dict)
+    breakdowns = models.JSONField(default=dict)
+    coverage = models.JSONField(default=dict)
+    feedback = models.JSONField(default=dict)  # the measures on the task's public subset
+    tallies_digest = models.CharField(max_length=64, blank=True)
+    stored_failure = models.JSONField(null=True, blank=True)
+    traceback = models.TextField(blank=True)  # may quote gold: for organizers only
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["run", "basis", "variant"], name="one_scoring")
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.run} {self.variant}".strip()
+
+    @property
+    def failure(self) -> Problem | None:
+        return Problem.from_stored(self.stored_failure) if self.stored_failure else None
+
+    def tallies(self) -> Tallies:
+        return Tallies.from_bytes(storage.get(self.tallies_digest))

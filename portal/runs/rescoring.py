@@ -1,0 +1,114 @@
+"""New gold or new options. Every run is scored again before the task's numbers move."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from django.db import transaction
+from django.utils.translation import gettext_noop
+
+from portal.accounts.models import User
+from portal.campaigns.materials import make_basis, sheet_from
+from portal.campaigns.models import Basis, Task
+from portal.campaigns.parsed import parsed_sheet
+from portal.runs.jobs import queue_scorings
+from portal.runs.models import UNFINISHED, Scoring, Status
+from portal.runs.queues import LONG
+from portal.runs.scorer import feedback_measures
+from tasks.problems import Fault, Findings, Place, Refused
+from tasks.reading.files import File
+from tasks.registry import task_type
+
+NOT_READY = Fault(
+    "rescoring-unfinished", gettext_noop("Some runs are still being scored. Wait for them.")
+)
+UNKNOWN_SUBSET_ITEM = Fault(
+    "unknown-subset-item", gettext_noop("The task has no such item. Take it out of the subset.")
+)
+
+
+def set_gold(
+    task: Task,
+    files: Sequence[File],
+    organizer: User | None,
+    options: Mapping[str, Any] | None = None,
+    note: str = "",
+) -> None:
+    """Where no run has a score to lose this takes effect at once; otherwise it is proposed."""
+    basis = make_basis(task, files, task.options if options is None else options, note)
+    with transaction.atomic():
+        _lock(task)
+        if basis in (task.basis, task.proposed_basis):
+            if basis == task.basis:
+                discard_proposal(task, organizer)
+            return
+        queue_scorings(task.runs.all(), basis, LONG)
+        if task.basis and task.runs.exists():
+            task.proposed_basis = basis
+            task.save(update_fields=["proposed_basis"])
+            _log(task, organizer, gettext_noop("Proposed gold version {version} for {task}"), basis)
+        else:
+            _adopt(task, basis, organizer)
+
+
+def set_options(task: Task, options: Mapping[str, Any], organizer: User | None) -> None:
+    """Also the way to score again, with unchanged options, after an upgrade."""
+    if basis := task.proposed_basis or task.basis:
+        set_gold(task, basis.gold.files.as_sent(), organizer, options)
+    else:
+        task.options = task_type(task.type)(options).options
+        task.save(update_fields=["options"])
+
+
+@transaction.atomic
+def accept_proposal(task: Task, organizer: User | None) -> None:
+    _lock(task)
+    if basis := task.proposed_basis:
+        if basis.scorings.filter(status__in=UNFINISHED).exists():
+            raise Refused(NOT_READY())
+        _adopt(task, basis, organizer)
+
+
+@transaction.atomic
+def discard_proposal(task: Task, organizer: User | None) -> None:
+    _lock(task)
+    if basis := task.proposed_basis:
+        task.proposed_basis = None
+        task.save(update_fields=["proposed_basis"])
+        _log(task, organizer, gettext_noop("Discarded gold version {version} for {task}"), basis)
+
+
+def set_subset(task: Task, items: Sequence[str], source: str = "") -> None:
+    """Chooses the items behind `subset` feedback. The stored tallies are enough for it."""
+    if items and task.sheet:
+        reader, findings = task.task_type(), Findings()
+        known = set(reader.items(parsed_sheet(reader, task.sheet, task.documents)))
+        unknown = (item for item in items if item not in known)
+        findings.refuse(*(UNKNOWN_SUBSET_ITEM(Place(source, item=item)) for item in unknown))
+        findings.raise_if_refused()
+    with transaction.atomic():
+        _lock(task)
+        if task.subset == list(items):
+            return
+        task.subset = list(items)
+        task.save(update_fields=["subset"])
+        scored = Scoring.objects.filter(run__task=task, status=Status.SCORED)
+        for scoring in scored.select_related("basis"):
+            scoring.feedback = feedback_measures(scoring.basis.scheme(), scoring.tallies(), items)
+            scoring.save(update_fields=["feedback"])
+
+
+def _lock(task: Task) -> None:
+    current = Task.objects.select_for_update(of=["self"])
+    task.refresh_from_db(fields=["basis", "proposed_basis", "subset"], from_queryset=current)
+
+
+def _adopt(task: Task, basis: Basis, organizer: User | None) -> None:
+    task.basis, task.proposed_basis, task.options = basis, None, basis.options
+    if not task.sheet_is_given:
+        task.sheet = sheet_from(basis)
+    task.save(update_fields=["basis", "proposed_basis", "options", "sheet"])
+    _log(task, organizer, gettext_noop("Put gold version {version} in force for {task}"), basis)
+
+
+def _log(task: Task, organizer: User | None, action: str, basis: Basis) -> None:
+    task.campaign.log(organizer, action, version=basis.gold.number, task=str(task))

@@ -1,0 +1,53 @@
+"""From a stored run to its tallies and measures."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from portal.campaigns import storage
+from portal.campaigns.parsed import parsed_gold, parsed_sheet
+from portal.runs.models import Run, Scoring
+from scoring.measures import Values
+from scoring.tallies import Tallies
+from tasks.base import AnyTaskType
+from tasks.problems import Refused
+from tasks.scheme import Scheme
+
+FEEDBACK_DECIMALS = 4
+
+
+class RunRefused(Refused):
+    """The check no longer takes a stored run. Its problems, unlike the gold's, are no secret."""
+
+
+def read_answers(run: Run, reader: AnyTaskType) -> Any:
+    sheet = parsed_sheet(reader, run.sheet, run.task.documents)
+    try:
+        return reader.check(run.files.unpacked(), sheet).answers
+    except Refused as refusal:
+        raise RunRefused(*refusal.problems) from refusal
+
+
+def score(scoring: Scoring) -> tuple[Tallies, dict[str, Any]]:
+    """The tallies, and the scoring's fields that follow from them."""
+    basis = scoring.basis
+    reader, scorer = basis.task_type(), basis.task_type(scoring.variant)
+    tallies = scorer.tally(read_answers(scoring.run, reader), parsed_gold(reader, basis.gold.files))
+    scores = scorer.scheme(basis.outline).scores(tallies)
+    return tallies, {
+        "signature": scorer.signature(basis.gold.digest),
+        "measures": scores.measures,
+        "breakdowns": scores.breakdowns,
+        "coverage": scores.coverage,
+        "tallies_digest": storage.put(tallies.to_bytes()),
+    }
+
+
+def feedback_measures(scheme: Scheme, tallies: Tallies, subset: Sequence[str]) -> Values:
+    """The measures on the subset alone, rounded, with no counts and no breakdowns."""
+    if not subset:
+        return {}
+    return {
+        name: value if value is None else round(value, FEEDBACK_DECIMALS)
+        for name, value in scheme.scores(tallies.only(subset)).measures.items()
+        if not scheme.subset_of(name) and (measure := scheme.measure(name)) and not measure.is_count
+    }

@@ -1,0 +1,1 @@
+"""Teams, and who may see and do what in a campaign."""

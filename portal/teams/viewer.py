@@ -1,0 +1,116 @@
+"""A person as one campaign sees them, and the one place that says what they may see."""
+
+from dataclasses import dataclass
+from enum import Enum
+from functools import cached_property
+from typing import Self
+
+from django.contrib.auth.models import AnonymousUser
+from django.core.exceptions import PermissionDenied
+
+from portal.accounts.models import User
+from portal.campaigns.models import Audience, Campaign, Feedback, Resource, Role, Task
+from portal.campaigns.models.task import has_passed
+from portal.teams.models import Team, last_deadline
+
+
+class Sight(Enum):
+    """How much of a score someone sees."""
+
+    WHOLE = "whole"
+    SUBSET = "subset"
+    NONE = "none"
+
+
+_SIGHTS = {Feedback.LIVE: Sight.WHOLE, Feedback.SUBSET: Sight.SUBSET, Feedback.EMBARGO: Sight.NONE}
+
+
+@dataclass(frozen=True)
+class Viewer:
+    campaign: Campaign
+    user: User | None = None
+    roles: frozenset[str] = frozenset()
+    team: Team | None = None
+    is_preview: bool = False  # an organizer who looks at the site as a team sees it
+
+    @classmethod
+    def of(cls, user: User | AnonymousUser, campaign: Campaign) -> Self:
+        if not isinstance(user, User):
+            return cls(campaign)
+        roles = campaign.memberships.filter(user=user).values_list("role", flat=True)
+        team = campaign.teams.filter(members__user=user).first()
+        return cls(campaign, user, frozenset(roles), team)
+
+    @classmethod
+    def organizer(cls, campaign: Campaign) -> Self:
+        """For commands and workers, which act for the organizers."""
+        return cls(campaign, roles=frozenset({Role.ORGANIZER}))
+
+    def previewing(self, team: Team) -> Self:
+        return type(self)(self.campaign, self.user, frozenset({Role.PARTICIPANT}), team, True)
+
+    @property
+    def person(self) -> User:
+        if self.user is None:
+            raise PermissionDenied
+        return self.user
+
+    @property
+    def is_organizer(self) -> bool:
+        return Role.ORGANIZER in self.roles
+
+    @property
+    def is_assessor(self) -> bool:
+        return Role.ASSESSOR in self.roles
+
+    @cached_property
+    def must_accept_agreement(self) -> bool:
+        if self.is_organizer or not self.campaign.agreement:
+            return False
+        accepted = self.campaign.acceptances.filter(text=self.campaign.agreement)
+        if self.is_preview and self.team:
+            return not accepted.filter(user__seats__team=self.team).exists()
+        return self.user is None or not accepted.filter(user=self.user).exists()
+
+    def sight(self, task: Task) -> Sight:
+        """What they see of the task's result tables."""
+        if self.is_organizer or task.is_released:
+            return Sight.WHOLE
+        return _SIGHTS[Feedback(task.feedback)]
+
+    def own_sight(self, task: Task) -> Sight:
+        """What they see of their own team's runs."""
+        return Sight.WHOLE if has_passed(task.own_scores_release) else self.sight(task)
+
+    def may_get_sheet(self, task: Task) -> bool:
+        if self.is_organizer:
+            return True
+        return task.has_opened and self._may_get(task.sheet_audience, task)
+
+    def may_get_documents(self, task: Task) -> bool:
+        return self.may_get_sheet(task)
+
+    def may_see_gold(self, task: Task) -> bool:
+        """Published gold waits for the last extension, and for the scores that it would reveal."""
+        if self.is_organizer:
+            return True
+        published = has_passed(task.gold_releases) and has_passed(last_deadline(task))
+        scores_known = self.sight(task) is Sight.WHOLE
+        return published and scores_known and self._may_get(task.gold_audience, task)
+
+    def may_get_resource(self, resource: Resource) -> bool:
+        if self.is_organizer:
+            return True
+        released = resource.releases is None or has_passed(resource.releases)
+        return released and self._may_get(resource.audience)
+
+    def _may_get(self, audience: str, task: Task | None = None) -> bool:
+        if audience == Audience.ORGANIZERS or self.must_accept_agreement:
+            return False
+        if audience == Audience.EVERYONE:
+            return True
+        if self.team is None:
+            return False
+        if task:
+            return self.team.is_registered_for(task)
+        return self.team.registrations.filter(approved=True).exists()
