@@ -1,2 +1,81 @@
-def add_commands(c):
-    pass
+"""`formalrun serve`: the web server, the workers and the sweep."""
+
+import argparse
+import os
+import signal
+import socket
+from pathlib import Path
+
+from portal import datadir
+from portal.cli.common import Commands, add_command, add_data_dir
+from portal.cli.site import open_site
+from tasks.i18n import gettext_noop
+from tasks.problems import Fault, Refused
+from tasks.reading import limits
+
+CANNOT_LISTEN = Fault(
+    "cannot-listen",
+    gettext_noop("Cannot listen on {address}: {reason}. Choose another --host or --port."),
+)
+THREADS = 8
+
+
+def add_commands(commands: Commands) -> None:
+    parser = add_command(commands, "serve", serve)
+    parser.add_argument(
+        "--demo", action="store_true", help="with made-up campaigns, in ./formalrun-demo"
+    )
+    parser.add_argument("--host", default="127.0.0.1", help="default: %(default)s")
+    parser.add_argument("--port", type=int, default=8000, help="default: %(default)s")
+    add_data_dir(parser)
+
+
+def serve(options: argparse.Namespace) -> None:
+    """Start the site and its workers."""
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+    listener = _listen(options.host, options.port)
+    address = os.environ.setdefault("FORMALRUN_URL", _address(listener))
+    default = Path("formalrun-demo") if options.demo and not os.getenv(datadir.VARIABLE) else None
+    open_site(options.data_dir or default)
+
+    import waitress
+
+    from portal.cli.welcome import welcome
+    from portal.demo.load import load_demo
+    from portal.runs.supervisor import Supervisor
+    from portal.wsgi import application
+
+    if options.demo:
+        print("Loading the demo…", flush=True)
+        load_demo()
+    with Supervisor():
+        server = waitress.create_server(
+            application,
+            sockets=[listener],
+            threads=THREADS,
+            # Up to here the site itself answers a large upload, and can say what the limit is.
+            max_request_body_size=4 * limits.UPLOAD_BYTES,
+        )
+        print(welcome(address, options.demo), flush=True)
+        server.run()  # returns on Ctrl-C, which SIGTERM now also raises
+
+
+def _listen(host: str, port: int) -> socket.socket:
+    """Takes the port at once, so that a busy one is reported before anything slow is done."""
+    listener = socket.socket(socket.AF_INET6 if ":" in host else socket.AF_INET)
+    listener.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+    try:
+        listener.bind((host, port))
+    except (OSError, OverflowError) as error:
+        listener.close()
+        reason = getattr(error, "strerror", error)
+        raise Refused(CANNOT_LISTEN(address=f"{host}:{port}", reason=reason)) from error
+    return listener
+
+
+def _address(listener: socket.socket) -> str:
+    host, port = listener.getsockname()[:2]
+    if host in ("0.0.0.0", "::"):
+        host = socket.gethostname()
+    return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"

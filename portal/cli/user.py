@@ -1,2 +1,36 @@
-def add_commands(c):
-    pass
+"""`formalrun user`."""
+
+import argparse
+import sys
+
+from portal.cli.common import Commands, add_command, add_data_dir, add_group
+from portal.cli.site import open_site
+
+
+def add_commands(commands: Commands) -> None:
+    parser = add_command(add_group(commands, "user", "Manage accounts."), "add", add)
+    parser.add_argument("name", metavar="NAME")
+    parser.add_argument("--campaign", required=True, metavar="SLUG")
+    parser.add_argument("--role", required=True, choices=["organizer", "participant", "assessor"])
+    parser.add_argument("--team", metavar="CODE", help="a new team is registered for every task")
+    parser.add_argument("--email", default="", help="for a new account")
+    parser.add_argument(
+        "--print-token", action="store_true", help="print a new API token on standard output"
+    )
+    add_data_dir(parser)
+
+
+def add(options: argparse.Namespace) -> None:
+    """Give a person a role in a campaign. A new account's password goes to standard error."""
+    open_site(options.data_dir)
+    from portal.accounts.models import Token
+    from portal.campaigns.models import Role
+    from portal.teams.people import add_person
+
+    user, password = add_person(
+        options.name, options.email, options.campaign, Role(options.role), options.team
+    )
+    if password:
+        print(f"{user.username} signs in with the password {password}", file=sys.stderr)
+    if options.print_token:
+        print(Token.objects.issue(user, "formalrun user add"))

@@ -1,0 +1,5 @@
+from portal.cli.common import Commands
+
+
+def add_commands(commands: Commands) -> None:
+    pass

@@ -1,0 +1,1 @@
+"""The made-up campaigns and accounts of the demo."""

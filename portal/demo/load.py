@@ -1,0 +1,81 @@
+"""Fills a site with each task type's made-up campaign, and an account for each role."""
+
+from pathlib import Path
+
+from django.conf import settings
+from django.db import transaction
+from django.utils import timezone
+from django.utils.crypto import salted_hmac
+from django.utils.translation import gettext_noop
+
+from portal.accounts.models import User
+from portal.campaigns.models import Audience, Campaign, FileSet, Role
+from portal.demo.rounds import add_rounds
+from portal.exchange.importer import import_campaign
+from portal.exchange.sources import Bundle
+from portal.runs.jobs import score_here
+from portal.runs.models import Scoring
+from portal.teams.membership import join_team
+from tasks.problems import Fault, Refused
+from tasks.reading.files import File
+from tasks.registry import demo_campaigns
+
+NOT_EMPTY = Fault(
+    "site-not-empty",
+    gettext_noop("This folder holds a real site. Give the demo a folder of its own."),
+)
+
+DEMO_DOMAIN = "demo.invalid"
+
+
+def demo_password() -> str:
+    """Differs from site to site, and stays the same from start to start."""
+    return salted_hmac("demo", "password").hexdigest()[:10]
+
+
+def samples_folder() -> Path:
+    return Path(settings.DATA_DIR) / "samples"
+
+
+def load_demo() -> None:
+    if not User.objects.filter(email__endswith=f"@{DEMO_DOMAIN}").exists():
+        if User.objects.exists() or Campaign.objects.exists():
+            raise Refused(NOT_EMPTY())
+        _create()
+    score_here(Scoring.objects.all())
+
+
+@transaction.atomic
+def _create() -> None:
+    people = {
+        role: User.objects.create_user(
+            role, f"{role}@{DEMO_DOMAIN}", demo_password(), is_staff=role == Role.ORGANIZER
+        )
+        for role in Role.values
+    }
+    # The fullest campaign leads the front page.
+    bundles = sorted(demo_campaigns(timezone.now()), key=len, reverse=True)
+    campaigns = [_load(files, people) for files in bundles]
+    score_here(Scoring.objects.all())
+    add_rounds(campaigns, people[Role.ORGANIZER], people[Role.ASSESSOR])
+
+
+def _load(files: list[File], people: dict[str, User]) -> Campaign:
+    toml = next(file for file in files if file.name == "campaign.toml")
+    campaign = import_campaign(toml, Bundle(files), people[Role.ORGANIZER])
+    campaign.grant(people[Role.ORGANIZER], Role.ORGANIZER)
+    campaign.grant(people[Role.ASSESSOR], Role.ASSESSOR)
+    if team := campaign.teams.filter(organizer=False).first():
+        join_team(people[Role.PARTICIPANT], team)
+
+    if samples := [file for match in Bundle(files).matches("samples") for file in match.files]:
+        campaign.resources.create(
+            title="Sample runs to upload, good and bad",
+            files=FileSet.objects.store(samples),
+            audience=Audience.EVERYONE,
+        )
+    for sample in samples:
+        path = samples_folder() / campaign.slug / sample.name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(sample.data)
+    return campaign

@@ -1,0 +1,1 @@
+"""Results, as far as their reader may see them."""

@@ -1,0 +1,1 @@
+"""Agreement between judges, and automatic measures against human ones."""

@@ -1,0 +1,65 @@
+"""Why a run scored as it did, item by item. All of this shows gold."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from portal.campaigns.parsed import parsed_gold
+from portal.runs.models import Scoring
+from portal.runs.scorer import read_answers
+from scoring.measures import evaluate_items
+from scoring.ranks import sort_key
+from tasks.explanations import Block
+from tasks.tables.model import Cell
+
+
+@dataclass(frozen=True)
+class ExplainedItem:
+    id: str
+    answered: bool
+    scores: Sequence[tuple[str, Cell]]
+    blocks: Sequence[Block]
+
+
+class Explanation:
+    def __init__(self, scoring: Scoring) -> None:
+        basis = scoring.basis
+        self._scorer = basis.task_type(scoring.variant)
+        self._gold = parsed_gold(basis.task_type(), basis.gold.files)
+        self._answers = read_answers(scoring.run, basis.task_type())
+        self._tallies = scoring.tallies()
+        scheme = basis.scheme()
+        measures = filter(None, map(scheme.measure, scheme.item_measures))
+        self._scores = [
+            (measure, [v if math.isfinite(v) else None for v in values.tolist()])
+            for measure in measures
+            for values in [evaluate_items(measure, self._tallies)]
+        ]
+
+    def overview(self) -> Sequence[Block]:
+        return self._scorer.explain_run(self._tallies, self._gold)
+
+    def positions(self, order: str) -> list[int]:
+        """The items in the gold's order, or with the `worst` or the `best` first."""
+        positions = list(range(len(self._tallies)))
+        if order in ("worst", "best") and self._scores:
+            measure, values = self._scores[0]
+            # An answered item's measure is undefined where nothing matched, which is the worst.
+            positions.sort(
+                key=lambda at: sort_key(values[at], measure.higher_is_better),
+                reverse=order == "worst",
+            )
+            positions.sort(key=lambda at: not self._tallies.answered[at])
+        return positions
+
+    def item(self, position: int) -> ExplainedItem:
+        item = self._tallies.items[position]
+        return ExplainedItem(
+            item,
+            bool(self._tallies.answered[position]),
+            [
+                (measure.label, Cell(values[position], 0 if measure.is_count else 3))
+                for measure, values in self._scores
+            ],
+            self._scorer.explain_item(item, self._answers, self._gold),
+        )

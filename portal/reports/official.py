@@ -1,0 +1,52 @@
+"""Which of a team's runs are official."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import replace
+
+from portal.campaigns.models import OfficialRule
+from portal.reports.results import Results, may_be_official
+from portal.runs.models import Run, Source
+from scoring.ranks import sort_key
+
+
+def with_official_runs(results: Results, ranked_by: str) -> Results:
+    """Settled for the part that `ranked_by` belongs to, among the runs that are complete in it.
+
+    "Best" goes by the measures that this viewer sees, so the choice reveals no hidden score.
+    """
+    if results.task.official_rule == OfficialRule.ALL:
+        return results
+    part = results.scheme.part_of(ranked_by)
+    official, by_team = set(), defaultdict(list)
+    for run in filter(may_be_official, results.runs):
+        if run.source == Source.BASELINE:
+            official.add(run.pk)
+        elif results.entries[run.pk].is_complete(part):
+            by_team[run.team_id].append(run)
+    for runs in by_team.values():
+        official.update(run.pk for run in _choose(results, runs, _deciding(results, part)))
+    entries = {pk: replace(entry, official=pk in official) for pk, entry in results.entries.items()}
+    return replace(results, entries=entries)
+
+
+def _deciding(results: Results, part: str) -> str:
+    """The part's primary measure: sorting a table by another column makes no other run official."""
+    scheme, primary = results.scheme, results.primary
+    if scheme.part_of(primary) == part:
+        return primary
+    subtasks = {subtask.name: subtask.primary for subtask in scheme.subtasks}
+    return subtasks.get(part) or f"{part}.{scheme.primary}".lstrip(".")
+
+
+def _choose(results: Results, runs: Sequence[Run], name: str) -> Sequence[Run]:
+    task = results.task
+    if task.official_rule == OfficialRule.BEST:
+        measure = results.scheme.measure(name)
+        higher = measure is None or measure.higher_is_better
+        return [min(runs, key=lambda r: sort_key(results.entries[r.pk].measures.get(name), higher))]
+    if task.official_rule == OfficialRule.CHOSEN:
+        chosen = sorted((run for run in runs if run.priority), key=lambda run: run.priority or 0)
+        if chosen:
+            return chosen[: task.official_limit]
+    return runs[-1:]

@@ -1,0 +1,37 @@
+"""The one way to a task's numbers. Pages, exports and the API all come through here."""
+
+from portal.campaigns.models import Basis, Task
+from portal.reports.human import with_human_scores
+from portal.reports.official import with_official_runs
+from portal.reports.results import Results, scored_results
+from portal.reports.shaping import with_shaped_columns
+from portal.runs.models import Run
+from portal.teams.viewer import Viewer
+
+
+def standings(
+    viewer: Viewer,
+    task: Task,
+    variant: str | None = None,
+    breakdowns: bool = False,
+    basis: Basis | None = None,
+) -> Results:
+    """The task's results, on its current basis unless another is given.
+
+    Official runs are settled for the primary measure; `with_official_runs` does another part.
+    """
+    listed = task.runs.listed_for(viewer).with_status().select_related("team")
+    runs = list(listed.defer("stored_warnings"))
+    sight = viewer.sight(task)
+    results = scored_results(viewer, task, sight, runs, basis or task.basis, variant, breakdowns)
+    results = with_shaped_columns(with_human_scores(results))
+    return with_official_runs(results, results.primary)
+
+
+def own_results(viewer: Viewer, run: Run, variant: str | None = None) -> Results:
+    """One run, for its team or the organizers, who may see more of it than the tables show."""
+    task = run.task
+    results = scored_results(
+        viewer, task, viewer.own_sight(task), [run], task.basis, variant, False
+    )
+    return with_shaped_columns(with_human_scores(results))

@@ -1,0 +1,114 @@
+"""One result table, as a reader picks it: by view, subset, variant and order."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Self
+
+from django.utils.translation import gettext as _
+
+from portal.campaigns.models import OfficialRule, Task
+from portal.reports.official import with_official_runs
+from portal.reports.results import Results
+from portal.reports.standings import standings
+from portal.teams.viewer import Sight, Viewer
+from tasks.base import Variant
+from tasks.scheme import Layout, Subset
+from tasks.tables.model import Note, Table
+from tasks.tables.results import Entry, for_subset, result_table
+
+
+@dataclass(frozen=True)
+class ResultView:
+    results: Results
+    layouts: Sequence[Layout]
+    layout: Layout  # already narrowed to the subset
+    subsets: Sequence[Subset]
+    subset: Subset | None
+    variants: Sequence[Variant]
+    variant: Variant | None
+    ranked_by: str
+    sorted_by: str
+
+    @classmethod
+    def chosen(cls, viewer: Viewer, task: Task, choices: Mapping[str, object]) -> Self:
+        """A choice that the task does not offer falls back to the first."""
+        variants = task.basis.variants() if task.basis else []
+        variant = next((v for v in variants[1:] if v.name == choices.get("variant")), None)
+        results = standings(
+            viewer, task, variant.name if variant else None, bool(choices.get("subset"))
+        )
+        scheme = results.scheme
+        layouts = shown_layouts(results) or scheme.layouts
+        layout = next((found for found in layouts if found.name == choices.get("view")), layouts[0])
+        narrowable = not any(scheme.subset_of(shown.measure) for shown in layout.columns)
+        subsets = scheme.subsets if results.sight is Sight.WHOLE and narrowable else []
+        subset = next((found for found in subsets if found.name == choices.get("subset")), None)
+
+        ranked_by = _ranked_by(results, layout)
+        if subset:
+            layout = for_subset(layout, subset.name)
+            if not scheme.subset_of(ranked_by):
+                ranked_by = f"{subset.name}.{ranked_by}"
+        sortable = (shown.measure for shown in layout.columns)
+        return cls(
+            with_official_runs(results, ranked_by),
+            layouts,
+            layout,
+            subsets,
+            subset,
+            variants if len(variants) > 1 else [],
+            variant or next(iter(variants), None),
+            ranked_by,
+            next((name for name in sortable if name == choices.get("sort")), ranked_by),
+        )
+
+    @property
+    def entries(self) -> list[Entry]:
+        return [entry for entry in self.results.entries.values() if entry.measures]
+
+    def table(self) -> Table:
+        scheme, task = self.results.scheme, self.results.task
+        table = result_table(scheme, self.layout, self.entries, self.ranked_by, self.sorted_by)
+        titles = [
+            f"{task.title}, {task.phase.title}",
+            table.title,
+            self.subset.label if self.subset else "",
+            self.variant.label if self.variant else "",
+        ]
+        notes = [*table.notes, *map(Note, self._notes())]
+        return replace(table, title=" / ".join(filter(None, titles)), notes=notes)
+
+    def _notes(self) -> list[str]:
+        results, notes = self.results, []
+        if measure := results.scheme.measure(self.ranked_by):
+            wording = (
+                _("Ranked by {measure}; higher is better. The best value of a column is bold.")
+                if measure.higher_is_better
+                else _("Ranked by {measure}; lower is better. The best value of a column is bold.")
+            )
+            notes.append(wording.format(measure=measure.label))
+        if results.task.official_rule != OfficialRule.ALL:
+            rule = results.task.get_official_rule_display()
+            notes.append(_("Only official runs have a rank: {rule}.").format(rule=rule))
+        if results.sight is Sight.SUBSET:
+            notes.append(_("These scores are on a subset of the items, until the release."))
+        return notes
+
+
+def shown_layouts(results: Results) -> list[Layout]:
+    """The layouts with the columns that some run has, for this viewer."""
+    present = {name for entry in results.entries.values() for name in entry.measures}
+    layouts = []
+    for layout in results.scheme.layouts:
+        columns = [shown for shown in layout.columns if shown.measure in present]
+        if columns and (not layout.ranked_by or layout.ranked_by in present):
+            layouts.append(replace(layout, columns=columns))
+    return layouts
+
+
+def _ranked_by(results: Results, layout: Layout) -> str:
+    """A layout's own measure, unless it shows the one that the organizers chose."""
+    shown = {column.measure for column in layout.columns}
+    if results.task.primary == results.primary and results.primary in shown:
+        return results.primary
+    return layout.ranked_by or results.primary
