@@ -1,0 +1,1 @@
+"""Running a campaign, from the first upload to the release."""

@@ -1,0 +1,1 @@
+"""The pages that everyone uses: campaign, task, run and results."""

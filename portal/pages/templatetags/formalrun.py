@@ -1,0 +1,62 @@
+from datetime import datetime
+from typing import Any
+
+from django import template
+from django.utils.html import format_html
+from django.utils.safestring import SafeString
+from markdown_it import MarkdownIt
+
+from portal.campaigns.models import Campaign, Task
+from portal.campaigns.times import show_time
+from tasks.explanations import Span
+
+register = template.Library()
+
+# Raw HTML stays text, script links are refused, and no image is fetched from another host.
+_markdown = MarkdownIt("commonmark", {"html": False}).enable("table").disable("image")
+
+
+@register.filter
+def markdown(text: str) -> SafeString:
+    return SafeString(_markdown.render(text))
+
+
+@register.filter
+def when(moment: datetime, campaign: Campaign) -> SafeString:
+    """The time in the campaign's zone. Inside `.with-local-time`, a script adds the reader's."""
+    shown = show_time(moment, campaign.timezone)
+    local = moment.astimezone(campaign.zone)
+    return format_html('<time datetime="{}">{}</time>', local.isoformat("T", "seconds"), shown)
+
+
+@register.filter
+def exactly_when(moment: datetime, campaign: Campaign) -> str:
+    return show_time(moment, campaign.timezone, seconds=True)
+
+
+@register.simple_tag
+def task_url(route: str, task: Task, **more: Any) -> str:
+    return task.url(route, **more)
+
+
+@register.simple_tag(takes_context=True)
+def link(context: template.RequestContext, url: str, label: str, css: str = "nav-link") -> str:
+    """A navigation link that knows whether it leads to the present page."""
+    if context.request.path == url:
+        return format_html(
+            '<a class="{} active" aria-current="page" href="{}">{}</a>', css, url, label
+        )
+    return format_html('<a class="{}" href="{}">{}</a>', css, url, label)
+
+
+@register.simple_tag
+def span_box(span: Span, extent: Span) -> SafeString:
+    """Where a span lies within an extent, as the attributes of an SVG rect."""
+    start = 100 * (span.start - extent.start) / extent.length if span.length else 0
+    width = 100 * span.length / extent.length
+    return format_html('x="{}%" width="{}%"', f"{start:.3f}", f"{width:.3f}")
+
+
+@register.filter
+def paired(first: Any, second: Any) -> Any:
+    return zip(first, second, strict=True)

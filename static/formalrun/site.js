@@ -1,0 +1,23 @@
+// Small behaviours that any page asks for by an attribute or a class.
+
+document.addEventListener("change", (event) => {
+  event.target.closest("form[data-submit-on-change]")?.requestSubmit();
+});
+
+document.addEventListener("submit", (event) => {
+  const question = event.submitter?.dataset.confirm ?? event.target.dataset.confirm;
+  if (question && !window.confirm(question)) event.preventDefault();
+});
+
+// Adds the reader's own time wherever their clock differs from the campaign's.
+for (const time of document.querySelectorAll(".with-local-time time")) {
+  const moment = new Date(time.dateTime);
+  if (moment.getTime() === new Date(time.dateTime.slice(0, 19)).getTime()) continue;
+  const local = document.createElement("span");
+  local.className = "local-time";
+  local.textContent = moment.toLocaleString(document.documentElement.lang, {
+    month: "short", day: "numeric", hour: "2-digit", minute: "2-digit",
+    hourCycle: "h23", timeZoneName: "short",
+  });
+  time.after(local);
+}

@@ -1,0 +1,33 @@
+from django.urls import reverse
+
+from portal.campaigns.models import FileSet
+from tasks.reading.files import File
+from tests.portal.access import EVERYONE, ORGANIZER, OWNERS, TEAMS, Route
+
+
+def routes(world):
+    slug, task, run = world.campaign.slug, world.task, world.run
+    files = FileSet.objects.store([File("notes.txt", b"made up")])
+    resource = world.campaign.resources.create(title="Notes", files=files)
+    world.campaign.pages.create(slug="call", title="Call", body="Join us.")
+    world.change_task(documents=files)
+    return [
+        Route(reverse("home"), EVERYONE),
+        Route(reverse("health"), EVERYONE),
+        Route(reverse("set_language"), EVERYONE, "post"),
+        Route(reverse("campaign", args=[slug]), EVERYONE),
+        Route(reverse("campaign-page", args=[slug, "call"]), EVERYONE),
+        Route(reverse("resource", args=[slug, resource.pk]), TEAMS | ORGANIZER),
+        Route(task.url("task"), EVERYONE),
+        Route(task.url("upload"), TEAMS, "post"),
+        Route(task.url("sheet"), EVERYONE),
+        Route(task.url("documents"), EVERYONE),
+        Route(task.url("gold"), ORGANIZER),
+        Route(task.url("results"), EVERYONE),
+        Route(task.url("results-csv"), EVERYONE),
+        Route(task.url("results-latex"), EVERYONE),
+        Route(reverse("run", args=[slug, run.pk]), OWNERS),
+        Route(reverse("run-scores", args=[slug, run.pk]), OWNERS),
+        Route(reverse("run-files", args=[slug, run.pk]), OWNERS),
+        Route(reverse("run-items", args=[slug, run.pk]), ORGANIZER),
+    ]

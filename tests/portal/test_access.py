@@ -1,0 +1,73 @@
+"""Walks every route as every kind of person, against the tables in tests/portal/access."""
+
+import pkgutil
+import re
+from importlib import import_module
+from urllib.parse import urlsplit
+
+import pytest
+from django.db import transaction
+from django.urls import URLResolver, get_resolver, resolve, reverse
+
+from tests.portal import access
+from tests.portal.world import PEOPLE, shifted
+
+TABLES = [module.name for module in pkgutil.iter_modules(access.__path__)]
+# The run's recall, 31/40, in every spelling; and a gold line that no run has.
+SECRETS = (b"0.775", b"0,775", b"7101")
+
+
+@pytest.fixture
+def embargoed(world):
+    world.change_task(feedback="embargo")
+    world.run = world.send(shifted(3))
+    return world
+
+
+def routes_of(table, world):
+    return import_module(f"{access.__name__}.{table}").routes(world)
+
+
+def all_route_names(resolver):
+    for pattern in resolver.url_patterns:
+        if not isinstance(pattern, URLResolver):
+            yield pattern.name
+        elif not getattr(pattern.urlconf_name, "__name__", "").startswith("allauth."):
+            yield from all_route_names(pattern)
+
+
+def is_denied(response):
+    to_sign_in = response.get("Location", "").startswith(reverse("account_login"))
+    return to_sign_in or response.status_code in (401, 403, 404)
+
+
+def test_the_tables_lack_no_route(embargoed):
+    listed = set()
+    for table in TABLES:
+        with transaction.atomic():
+            listed |= {resolve(urlsplit(r.url).path).url_name for r in routes_of(table, embargoed)}
+            transaction.set_rollback(True)
+        embargoed.task.refresh_from_db()
+        embargoed.campaign.refresh_from_db()
+    assert set(all_route_names(get_resolver())) - listed == set()
+
+
+@pytest.mark.parametrize("table", TABLES)
+def test_each_route_admits_exactly_those_in_its_table(embargoed, table):
+    wrong = []
+    for route in routes_of(table, embargoed):
+        for who in PEOPLE:
+            with transaction.atomic():
+                response = getattr(embargoed.client(who), route.method)(route.url)
+                body = response.getvalue()
+                transaction.set_rollback(True)
+            if is_denied(response) == (who in route.allowed) or response.status_code == 405:
+                wrong.append(f"{route.method} {route.url} as {who}: {response.status_code}")
+            if who != "organizer" and any(holds(body, secret) for secret in SECRETS):
+                wrong.append(f"{route.method} {route.url} leaks to {who}")
+    assert wrong == []
+
+
+def holds(body, secret):
+    """Not as part of a longer word, such as a digest."""
+    return re.search(rb"(?<![\w.-])" + re.escape(secret) + rb"(?![a-zA-Z_-])", body) is not None
