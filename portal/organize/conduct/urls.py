@@ -1,3 +1,10 @@
-from django.urls import URLPattern
+from django.urls import path
 
-urlpatterns: list[URLPattern] = []
+from portal.organize.conduct import dashboard
+from portal.teams.access import CAMPAIGN
+
+ORGANIZE = f"{CAMPAIGN}organize/"
+
+urlpatterns = [
+    path(ORGANIZE, dashboard.page, name="organize"),
+]
