@@ -14,8 +14,8 @@ from tasks.tables.model import Table
 
 Figure = dict[str, Any]
 
-_INK = "#1d4f91"
-_STRONG, _FAINT, _OPPOSITE = "#5b9bdc", "#f1f6fc", "#e8935a"  # black text reads well on each
+_INK = "#24577a"
+_STRONG, _FAINT, _OPPOSITE = "#5f9cc5", "#f1f6fa", "#d9a441"  # black text reads well on each
 _ROW_HEIGHT, _COLUMN_WIDTH, _LABEL_WIDTH = 44, 52, 150
 
 
