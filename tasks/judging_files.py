@@ -40,7 +40,7 @@ class JudgmentLine:
     grades: Grades
     comment: str = ""
     status: str = COUNTED
-    response: str = field(default="", compare=False)  # written for the reader, and not read back
+    response: str = field(default="", compare=False)  # tells a run's responses to one item apart
     place: Place = field(default=NOWHERE, compare=False)
 
 
@@ -76,7 +76,8 @@ def _line(record: Record, form: Form, findings: Findings) -> JudgmentLine | None
         return None
     run, item, assessor = (" ".join(record.text(name).split()) for name in KEY_COLUMNS)
     comment = record.text("comment").replace("\r\n", "\n")
-    return JudgmentLine(run, item, assessor, grades, comment, status, place=record.place)
+    response = record.text("response")
+    return JudgmentLine(run, item, assessor, grades, comment, status, response, record.place)
 
 
 def write_csv(form: Form, lines: Iterable[JudgmentLine]) -> bytes:
@@ -86,7 +87,7 @@ def write_csv(form: Form, lines: Iterable[JudgmentLine]) -> bytes:
 
 
 def write_xlsx(form: Form, lines: Iterable[JudgmentLine]) -> bytes:
-    from xlsxwriter import Workbook  # type: ignore[import-untyped, unused-ignore]
+    from xlsxwriter import Workbook
 
     buffer = io.BytesIO()
     with Workbook(buffer, {"in_memory": True}) as book:

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from statistics import fmean
 from typing import NamedTuple
 
 from scoring.measures import Measure, Values, ratio, total
@@ -10,6 +11,8 @@ from scoring.tallies import Tallies, Tally
 from tasks.i18n import gettext as _
 from tasks.judging import Form, Grades, Question
 from tasks.scheme import Layout, Scheme, Shown, Subset
+from tasks.tables.model import Cell, Row, Table
+from tasks.tables.results import ABSENT
 
 PREFIX = "qq."
 COUNT = "qq.judgments"
@@ -110,3 +113,15 @@ def quality_layout(form: Form, parts: Sequence[Subset]) -> Layout:
         charted=[reading.name for reading in reversed(found)][:3],
         ranked_by=found[-1].name if found else COUNT,
     )
+
+
+def with_average_row(table: Table) -> Table:
+    """Each column's mean over the runs that have a value: an empty cell is not a zero."""
+    cells = []
+    for index, column in enumerate(table.columns):
+        values = [v for row in table.rows if isinstance(v := row.cells[index].value, float)]
+        if column.key == "run":
+            cells.append(Cell(_("Average")))
+        else:
+            cells.append(Cell(fmean(values)) if values else ABSENT)
+    return replace(table, rows=[*table.rows, Row(cells, apart=True)]) if table.rows else table

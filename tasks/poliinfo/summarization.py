@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -14,10 +14,12 @@ from tasks.base import Outline
 from tasks.explanations import Block, Piece, Text, Tokens
 from tasks.i18n import gettext as _
 from tasks.i18n import gettext_noop
+from tasks.judging import Judging, Unit, key_of
 from tasks.options import PARTIAL, Option
 from tasks.poliinfo.base import Answers, Gold, PoliInfoType, blank_gold
+from tasks.poliinfo.quality import quality_judging, show_summary
 from tasks.poliinfo.rouge_scheme import FIGURES, PARTS, rouge_scheme
-from tasks.poliinfo.sheets import Form, Item
+from tasks.poliinfo.sheets import Form, Item, Sheet
 from tasks.problems import Fault, Findings, Place, Refused, quoted
 from tasks.reading.files import File
 from tasks.reading.values import scored_text
@@ -163,6 +165,28 @@ class Summarization(PoliInfoType[Reference, str]):
             for item in gold.sheet.items.values()
         }
         return self.fill_sheet(gold, leads)
+
+    def judging(self) -> Judging:
+        return quality_judging()
+
+    def units(
+        self, answers: Answers[str], sheet: Sheet, gold: Gold[Reference] | None
+    ) -> Iterator[Unit]:
+        for item in (gold.sheet if gold else sheet).items.values():
+            if (summary := answers.to(item.id)) is not None:
+                yield Unit(item.id, key_of(summary), summary, tags={"part": _part(item)})
+
+    def show_unit(self, unit: Unit, sheet: Sheet, gold: Gold[Reference] | None) -> Sequence[Block]:
+        reference = gold.truths.get(unit.item) if gold else None
+        item = sheet.find(unit.item)
+        if item is None:  # a later sheet has dropped it
+            return [Text.plain(_("Candidate"), unit.text)]
+        expected = reference.summary if reference else None
+        return show_summary(item, source_text(item), unit.text, _limit(item), expected)
+
+    def find_item(self, spelling: str, sheet: Sheet) -> str:
+        item = sheet.find(unicodedata.normalize("NFKC", spelling).rpartition("-")[2])
+        return item.id if item else spelling
 
 
 def source_text(item: Item) -> str:

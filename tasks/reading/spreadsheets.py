@@ -2,7 +2,6 @@
 
 import csv
 import io
-import re
 import warnings
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
@@ -14,6 +13,7 @@ from tasks.reading.archives import zip_members
 from tasks.reading.files import File
 from tasks.reading.records import TOO_MANY_RECORDS, Record, fold
 from tasks.reading.text import decode
+from tasks.tables.csv import as_text
 
 MISSING_COLUMNS = Fault(
     "missing-columns",
@@ -41,7 +41,6 @@ BAD_WORKBOOK = Fault(
 ROWS_ABOVE_HEADER = 20
 MOST_COLUMNS = 200
 _ZIP, _OLD_EXCEL = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
-_PROTECTED = re.compile(r"^'(?= *[=+\-@\t\r])")  # the quote that keeps text from being a formula
 
 Rows = Iterable[tuple[int, list[str]]]
 
@@ -105,12 +104,17 @@ def _csv(file: File, text: str, separator: str, strict: bool) -> Rows:
         for cells in reader:
             if line > limits.RECORDS:
                 raise Refused(TOO_MANY_RECORDS(Place(file.name), limit=limits.RECORDS))
-            if any(tidied := [_PROTECTED.sub("", cell).strip() for cell in cells]):
+            if any(tidied := [_unprotected(cell).strip() for cell in cells]):
                 yield line, tidied
             line = reader.line_num + 1
     except csv.Error as error:
         if strict:
             raise Refused(BAD_CSV(Place(file.name, line), reason=error)) from error
+
+
+def _unprotected(cell: str) -> str:
+    """Without the quote that kept it from being a formula."""
+    return cell[1:] if cell.startswith("'") and as_text(cell[1:]) == cell else cell
 
 
 def _worksheets(file: File) -> list[tuple[str, list[tuple[int, list[str]]]]]:
