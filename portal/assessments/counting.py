@@ -1,0 +1,98 @@
+"""The judgments that count, as plain rows. Scores, agreement and new gold all start here."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from typing import NamedTuple
+
+from django.utils.translation import gettext_noop
+
+from portal.assessments.models import Round
+from portal.assessments.pooling import runs_by_unit
+from portal.campaigns.models import Task
+from scoring.tallies import Tallies
+from tasks.judging import Form, Grades, Verdict
+from tasks.judging_scores import Graded, tally_judgments
+from tasks.problems import Fault, Findings, Place
+
+TIED = Fault("tied", gettext_noop("The assessors are evenly split on “{text}”. Adjudicate it."))
+
+
+class Counted(NamedTuple):
+    """One assessor's judgment of one unit: once, however many runs share the unit."""
+
+    unit: int
+    item: str
+    tags: Mapping[str, str]
+    runs: Sequence[int]  # the ids of the round's runs that gave the unit
+    assessor: str
+    grades: Grades
+    seconds: float | None  # unknown for a judgment from a file
+
+
+def counted_judgments(round: Round, adjudicated: bool = True) -> list[Counted]:
+    """Leaves out practice, history, half-graded units and the assessors who were left out.
+
+    An adjudication replaces the grades in each judgment of its unit, which so keeps its weight;
+    of a unit with no judgment, it is the one row. Agreement wants `adjudicated=False`.
+    """
+    runs = runs_by_unit(round)
+    units = {pk: (item, tags) for pk, item, tags in round.units.values_list("pk", "item", "tags")}
+    judgments = round.judgments().filter(assessor__left_out=False)
+    given = list(judgments.values_list("unit", "assessor__name", "grades", "seconds"))
+    rulings = {}
+    if adjudicated:
+        judged = {unit for unit, *_ in given}
+        adjudications = round.adjudications.filter(unit__rounds=round)
+        for unit, name, grades in adjudications.values_list("unit", "name", "grades"):
+            rulings[unit] = grades
+            if unit not in judged:
+                given.append((unit, name, grades, None))
+    return [
+        Counted(unit, *units[unit], runs[unit], name, rulings.get(unit, grades), seconds)
+        for unit, name, grades, seconds in sorted(given, key=lambda row: row[:2])
+        if unit in units  # unless a late run has brought it since `units` was read
+    ]
+
+
+def scored_rounds(task: Task) -> list[Round]:
+    """The rounds whose judgments are the task's human scores."""
+    judging = task.task_type().judging()
+    if judging is None or judging.outcome != "measures":
+        return []
+    return list(task.rounds.filter(in_results=True))
+
+
+def joint_form(rounds: Iterable[Round]) -> Form:
+    """Every question that one of the rounds asks, in the latest wording."""
+    questions = {question.name: question for round in rounds for question in round.form.questions}
+    return Form(tuple(questions.values()))
+
+
+def tallies_by_run(rounds: Sequence[Round]) -> dict[int, Tallies]:
+    """For each judged run's id, a row for each judged item, to go with `human_measures`."""
+    graded = defaultdict(list)
+    for round in rounds:
+        for row in counted_judgments(round):
+            for run in row.runs:
+                graded[run].append(Graded(row.item, row.tags, row.grades))
+    form = joint_form(rounds)
+    return {run: tally_judgments(form, rows) for run, rows in graded.items()}
+
+
+def verdicts(round: Round) -> list[Verdict]:
+    """For each judged unit, the grades that most of its assessors gave. A tie is refused."""
+    votes: dict[int, dict[str, Counter[str]]] = defaultdict(lambda: defaultdict(Counter))
+    for row in counted_judgments(round):
+        for question, code in row.grades.items():
+            votes[row.unit][question][code] += 1
+    decided, findings = [], Findings()
+    for unit in round.units.order_by("item", "key"):
+        grades = {}
+        for question, counts in votes[unit.pk].items():
+            (grades[question], most), *others = counts.most_common(2)
+            if others and others[0][1] == most:
+                findings.refuse(TIED(Place(item=unit.item, field=question), text=unit.text))
+        if grades:
+            decided.append(Verdict(unit.plain(), grades))
+    findings.raise_if_refused()
+    return decided

@@ -1,0 +1,240 @@
+import uuid
+from functools import cached_property
+from typing import Any
+
+from django.conf import settings
+from django.core.validators import MaxValueValidator, MinValueValidator
+from django.db import models
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+
+from portal.accounts.models import User
+from portal.campaigns.models import Task
+from portal.runs.models import Run
+from portal.teams.models import Team
+from tasks.judging import Form, Judging
+from tasks.judging import Unit as PlainUnit
+from tasks.judging_files import LONGEST_COMMENT, LONGEST_NAME
+
+
+class Unit(models.Model):
+    """One distinct response to one item, shared by the runs that gave it and by later rounds."""
+
+    task = models.ForeignKey(Task, models.CASCADE, related_name="units")
+    item = models.TextField()
+    key = models.CharField(max_length=64)
+    text = models.TextField(blank=True)
+    details = models.JSONField(default=dict)
+    tags = models.JSONField(default=dict)
+    runs = models.ManyToManyField(Run, related_name="units")
+    # The only name that assessors get: ids are given out run by run.
+    token = models.UUIDField(default=uuid.uuid4, unique=True)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["task", "item", "key"], name="one_unit")]
+
+    def __str__(self) -> str:
+        return f"{self.item}: {self.text[:40]}"
+
+    def plain(self) -> PlainUnit:
+        return PlainUnit(self.item, self.key, self.text, self.details, self.tags)
+
+
+class State(models.TextChoices):
+    DRAFT = "draft", _("Draft")
+    OPEN = "open", _("Under way")
+    CLOSED = "closed", _("Closed")
+
+
+class Round(models.Model):
+    task = models.ForeignKey(Task, models.CASCADE, related_name="rounds")
+    title = models.CharField(_("title"), max_length=200)
+    state = models.CharField(max_length=20, choices=State, default=State.DRAFT)
+    stored_form = models.JSONField()
+    guidelines = models.TextField(_("guidelines"), max_length=50_000, blank=True)
+    deadline = models.DateTimeField(_("deadline"), null=True, blank=True)
+
+    runs = models.ManyToManyField(Run, related_name="rounds", verbose_name=_("runs"))
+    takes_late_runs = models.BooleanField(
+        _("runs that come in later join by themselves"), default=False
+    )
+    sample = models.PositiveIntegerField(
+        _("items in the sample"), null=True, blank=True, validators=[MinValueValidator(1)]
+    )
+    seed = models.PositiveIntegerField(_("seed"), default=1)
+    items = models.JSONField(default=list, blank=True)  # the sample as drawn; empty for all items
+    units = models.ManyToManyField(Unit, related_name="rounds")
+
+    copies = models.PositiveSmallIntegerField(
+        _("judgments a unit"), default=2, validators=[MinValueValidator(1), MaxValueValidator(50)]
+    )
+    by_participants = models.BooleanField(_("the participants assess"), default=False)
+    hides_gold = models.BooleanField(_("hide the gold from assessors"), default=False)
+    in_results = models.BooleanField(_("count this round in the results"), default=True)
+    from_campaign_file = models.BooleanField(default=False)
+    created = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        ordering = ["pk"]
+
+    def __str__(self) -> str:
+        return self.title
+
+    def get_absolute_url(self) -> str:
+        return self.url("round")
+
+    def url(self, route: str, **more: Any) -> str:
+        return self.task.url(route, round_id=self.pk, **more)
+
+    @property
+    def form(self) -> Form:
+        return Form.from_stored(self.stored_form)
+
+    @cached_property
+    def judging(self) -> Judging:
+        """What the task's type lays down. The round's own form is `form`."""
+        found = self.task.task_type().judging()
+        assert found is not None, "a round is only ever made where the type is judged"
+        return found
+
+    @property
+    def makes_gold(self) -> bool:
+        return self.judging.outcome == "gold"
+
+    def judgments(self) -> models.QuerySet["Judgment"]:
+        """The current, complete ones on its own units: no history, and no practice."""
+        return Judgment.objects.filter(
+            assessor__round=self, unit__rounds=self, is_current=True, is_complete=True
+        )
+
+    def lock(self) -> None:
+        self.refresh_from_db(fields=["state"], from_queryset=Round.objects.select_for_update())
+
+    def log(self, user: User | None, action: str, **details: Any) -> None:
+        self.task.campaign.log(user, action, round=self.pk, task=str(self.task), **details)
+
+
+class Practice(models.Model):
+    """A unit that every assessor gets first, with the organizers' answer. It never counts."""
+
+    round = models.ForeignKey(Round, models.CASCADE, related_name="practice")
+    unit = models.OneToOneField(Unit, models.CASCADE, related_name="practice")
+    grades = models.JSONField()
+    explanation = models.TextField(blank=True)
+
+    class Meta:
+        ordering = ["pk"]
+
+    def __str__(self) -> str:
+        return str(self.unit)
+
+
+class Duty(models.TextChoices):
+    ACTIVE = "active", _("Assessing")
+    STAND_IN = "stand-in", _("Stands in")  # an organizer, for units that no one else may judge
+    STOPPED = "stopped", _("Dropped out")
+    IMPORTED = "imported", _("From a file")
+
+
+class AssessorQuerySet(models.QuerySet["Assessor"]):
+    def at_work(self) -> "AssessorQuerySet":
+        return self.filter(duty__in=[Duty.ACTIVE, Duty.STAND_IN], left_out=False)
+
+
+class Assessor(models.Model):
+    """A person in one round. One who is known only from a spreadsheet has no account."""
+
+    round = models.ForeignKey(Round, models.CASCADE, related_name="assessors")
+    name = models.CharField(max_length=LONGEST_NAME)
+    user = models.ForeignKey(
+        settings.AUTH_USER_MODEL, models.SET_NULL, null=True, blank=True, related_name="+"
+    )
+    duty = models.CharField(max_length=20, choices=Duty, default=Duty.ACTIVE)
+    left_out = models.BooleanField(default=False)  # their judgments are kept, and do not count
+    since = models.DateTimeField(null=True, blank=True)  # when the round first opened to them
+    team = models.ForeignKey(Team, models.SET_NULL, null=True, blank=True, related_name="+")  # then
+    reminded = models.DateTimeField(null=True, blank=True)
+
+    objects = AssessorQuerySet.as_manager()
+
+    class Meta:
+        ordering = ["name"]
+        constraints = [
+            models.UniqueConstraint(fields=["round", "name"], name="one_assessor_name"),
+            models.UniqueConstraint(fields=["round", "user"], name="one_assessor_account"),
+        ]
+
+    def __str__(self) -> str:
+        return self.name
+
+    @property
+    def is_at_work(self) -> bool:
+        return self.duty in (Duty.ACTIVE, Duty.STAND_IN) and not self.left_out
+
+
+class AssignmentQuerySet(models.QuerySet["Assignment"]):
+    def unfinished(self) -> "AssignmentQuerySet":
+        return self.exclude(self._judged(is_complete=True))
+
+    def untouched(self) -> "AssignmentQuerySet":
+        return self.exclude(self._judged())
+
+    def _judged(self, **more: bool) -> models.Exists:
+        same = {name: models.OuterRef(name) for name in ("assessor", "unit")}
+        return models.Exists(Judgment.objects.filter(is_current=True, **same, **more))
+
+
+class Assignment(models.Model):
+    assessor = models.ForeignKey(Assessor, models.CASCADE, related_name="assignments")
+    unit = models.ForeignKey(Unit, models.CASCADE, related_name="assignments")
+    skipped = models.BooleanField(default=False)
+
+    objects = AssignmentQuerySet.as_manager()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["assessor", "unit"], name="one_assignment")]
+
+    def __str__(self) -> str:
+        return f"{self.assessor}, {self.unit}"
+
+
+class Judgment(models.Model):
+    """One assessor has one current judgment of a unit; the earlier ones are its history."""
+
+    assessor = models.ForeignKey(Assessor, models.CASCADE, related_name="judgments")
+    unit = models.ForeignKey(Unit, models.CASCADE, related_name="judgments")
+    grades = models.JSONField(default=dict)  # the code given to each question so far
+    comment = models.TextField(max_length=LONGEST_COMMENT, blank=True)
+    is_complete = models.BooleanField()
+    is_current = models.BooleanField(default=True)
+    seconds = models.FloatField(null=True, blank=True)  # on the screen, until first complete
+    given = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(
+                fields=["assessor", "unit"],
+                condition=models.Q(is_current=True),
+                name="one_current_judgment",
+            )
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.assessor}, {self.unit}"
+
+
+class Adjudication(models.Model):
+    """An organizer's grades, which take the place of each assessor's in the scores."""
+
+    round = models.ForeignKey(Round, models.CASCADE, related_name="adjudications")
+    unit = models.ForeignKey(Unit, models.CASCADE, related_name="adjudications")
+    name = models.CharField(max_length=LONGEST_NAME)
+    grades = models.JSONField()
+    comment = models.TextField(max_length=LONGEST_COMMENT, blank=True)
+    given = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["round", "unit"], name="one_adjudication")]
+
+    def __str__(self) -> str:
+        return f"{self.name}, {self.unit}"

@@ -1,0 +1,53 @@
+"""An assessor's units in the order in which they meet them."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from portal.assessments.models import Assessor
+from scoring.assignment import shuffle_key
+from tasks.judging import Grades
+
+
+@dataclass(frozen=True)
+class Entry:
+    """All that the assessor's browser is told of a unit, apart from its text."""
+
+    unit: str  # its token
+    grades: Grades
+    comment: str
+    at: int  # when it was last saved, in milliseconds
+    skipped: bool
+    practice: bool
+
+
+def queue_of(assessor: Assessor) -> list[Entry]:
+    """Practice, then what is begun in the order it was begun, then the rest, shuffled.
+
+    The units of one item stay together, so that its source is read once. The shuffle changes with
+    the number of units, or a late run's would all come up in a row.
+    """
+    current = assessor.judgments.filter(is_current=True)
+    judgments = {judgment.unit_id: judgment for judgment in current}
+    history = assessor.judgments.order_by("-pk").values_list("unit", "pk")
+    begun = dict(history)  # each unit's first
+    fields = ("unit", "unit__token", "unit__item", "unit__key", "skipped")
+    assigned = list(assessor.assignments.values_list(*fields))
+    salt = (assessor.round.seed, assessor.name, len(assigned))
+
+    def order(row: tuple[Any, ...]) -> tuple[object, ...]:
+        unit, _, item, key, _ = row
+        if unit in begun:
+            return 0, begun[unit]
+        return 1, shuffle_key(*salt, item), shuffle_key(*salt, item, key)
+
+    def entry(unit: int, token: object, skipped: bool, practice: bool) -> Entry:
+        if judgment := judgments.get(unit):
+            at = round(judgment.given.timestamp() * 1000)
+            return Entry(str(token), judgment.grades, judgment.comment, at, skipped, practice)
+        return Entry(str(token), {}, "", 0, skipped, practice)
+
+    practice = assessor.round.practice.values_list("unit", "unit__token")
+    return [
+        *(entry(unit, token, False, True) for unit, token in practice),
+        *(entry(row[0], row[1], row[-1], False) for row in sorted(assigned, key=order)),
+    ]

@@ -1,0 +1,181 @@
+"""A round's life: drafted, opened, joined by late runs, closed."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from django.db import transaction
+from django.utils.translation import gettext_noop
+
+from portal.accounts.models import User
+from portal.assessments.counting import verdicts
+from portal.assessments.models import Duty, Judgment, Round, State
+from portal.assessments.pooling import draw_sample, materials, pool
+from portal.assessments.staffing import enlist, participants, share_out
+from portal.campaigns.models import Task
+from portal.runs.models import Run
+from portal.runs.rescoring import set_gold
+from tasks.judging import Form
+from tasks.problems import Fault, Findings, Place, Refused
+
+NOT_JUDGED = Fault("not-judged", gettext_noop("People do not judge tasks of this type."))
+NO_UNITS = Fault(
+    "no-units", gettext_noop("The round's runs give nothing to judge. Choose other runs or items.")
+)
+NO_ASSESSORS = Fault(
+    "no-assessors", gettext_noop("The round has no assessors. Choose some before you open it.")
+)
+ROUND_CLOSED = Fault("round-closed", gettext_noop("This round is closed. Open it again first."))
+NOT_A_DRAFT = Fault("not-a-draft", gettext_noop("This round has opened, so this cannot change."))
+HAS_JUDGMENTS = Fault(
+    "has-judgments",
+    gettext_noop("This round holds judgments, so it stays. You can take it out of the results."),
+)
+FORM_IN_USE = Fault(
+    "form-in-use",
+    gettext_noop(
+        "Grades have been given on this form. Its wording and values may change, but its "
+        "questions and the grades in use must stay. For other questions, start another round."
+    ),
+)
+QUESTION_DIFFERS = Fault(
+    "question-differs",
+    gettext_noop(
+        "The round “{title}” asks this with other grades, and the results join questions by "
+        "name. Give this one another name, or take that round out of the results."
+    ),
+)
+
+
+def default_form(task: Task) -> Form:
+    """That of the task's latest round, or else its type's."""
+    judging = task.task_type().judging()
+    if judging is None:
+        raise Refused(NOT_JUDGED())
+    latest = task.rounds.filter(in_results=True).last()
+    return latest.form if latest else judging.form
+
+
+@transaction.atomic
+def create_round(
+    task: Task,
+    runs: Iterable[Run],
+    assessors: Iterable[User],
+    organizer: User | None,
+    **fields: Any,
+) -> Round:
+    """A draft, which no assessor sees yet."""
+    round = task.rounds.create(stored_form=default_form(task).stored(), **fields)
+    plan_round(round, runs, assessors)
+    round.log(organizer, gettext_noop("Drafted round {round} of {task}"))
+    return round
+
+
+@transaction.atomic
+def plan_round(round: Round, runs: Iterable[Run], assessors: Iterable[User]) -> None:
+    """Settles a draft's sample, units and assessors anew."""
+    runs = list(runs)
+    round.lock()
+    if round.state != State.DRAFT:
+        raise Refused(NOT_A_DRAFT())
+    round.runs.clear()
+    round.units.clear()
+    draw_sample(round)
+    pool(round, runs)
+    round.assessors.filter(judgments__isnull=True).delete()
+    round.assessors.update(duty=Duty.IMPORTED)
+    for user in assessors:
+        enlist(round, user)
+
+
+@transaction.atomic
+def set_form(round: Round, form: Form, organizer: User | None) -> None:
+    round.lock()
+    judgments = Judgment.objects.filter(assessor__round=round, is_current=True)
+    given = [
+        grades
+        for holder in (judgments, round.adjudications, round.practice)
+        for grades in holder.values_list("grades", flat=True)
+    ]
+    if given and (set(form.names) != set(round.form.names) or not all(map(form.allows, given))):
+        raise Refused(FORM_IN_USE())
+    round.stored_form = form.stored()
+    require_same_questions(round)
+    round.save(update_fields=["stored_form"])
+    round.log(organizer, gettext_noop("Changed the form of round {round} of {task}"))
+
+
+def require_same_questions(round: Round) -> None:
+    """A name must mean one scale in all the rounds that make up a task's results."""
+
+    def scales(form: Form) -> dict[str, object]:
+        return {q.name: {grade.code: grade.values for grade in q.grades} for q in form.questions}
+
+    ours, findings = scales(round.form), Findings()
+    others = round.task.rounds.filter(in_results=True).exclude(pk=round.pk)
+    for other in others if round.in_results else []:
+        for name, scale in scales(other.form).items():
+            if ours.get(name, scale) != scale:
+                findings.refuse(QUESTION_DIFFERS(Place(field=name), title=other.title))
+    findings.raise_if_refused()
+
+
+@transaction.atomic
+def open_round(round: Round, organizer: User | None) -> None:
+    """Also opens a closed round again."""
+    round.lock()
+    if round.state == State.OPEN:
+        return
+    if round.by_participants:
+        known = round.assessors.exclude(duty=Duty.IMPORTED).filter(user__isnull=False)
+        for user in participants(round).exclude(pk__in=known.values("user")):
+            enlist(round, user)
+    if not round.units.exists():
+        raise Refused(NO_UNITS())
+    if not round.assessors.at_work().exists():
+        raise Refused(NO_ASSESSORS())
+    _set_state(round, State.OPEN)
+    share_out(round)
+    round.log(organizer, gettext_noop("Opened round {round} of {task}"))
+
+
+@transaction.atomic
+def add_runs(round: Round, runs: Iterable[Run], organizer: User | None) -> None:
+    """Responses that the round has already are not judged again."""
+    runs = list(runs)
+    round.lock()
+    if round.state == State.CLOSED:
+        raise Refused(ROUND_CLOSED())
+    pool(round, runs)
+    share_out(round)
+    for run in runs:
+        round.log(organizer, gettext_noop("Added {run} to round {round} of {task}"), run=run.name)
+
+
+@transaction.atomic
+def close_round(round: Round, organizer: User | None) -> None:
+    """Where the outcome is gold, this makes the next version of it."""
+    round.lock()
+    if round.state == State.CLOSED:
+        return
+    if round.makes_gold and (decided := verdicts(round)):
+        reader, sheet, gold = materials(round.task)
+        set_gold(round.task, reader.gold_from(decided, sheet, gold), organizer, note=round.title)
+    _set_state(round, State.CLOSED)
+    round.log(organizer, gettext_noop("Closed round {round} of {task}"))
+
+
+@transaction.atomic
+def delete_draft(round: Round, organizer: User | None) -> None:
+    round.lock()
+    if round.state != State.DRAFT:
+        raise Refused(NOT_A_DRAFT())
+    if Judgment.objects.filter(assessor__round=round).exists() or round.adjudications.exists():
+        raise Refused(HAS_JUDGMENTS())
+    round.log(organizer, gettext_noop("Deleted the draft of round {round} of {task}"))
+    round.task.units.filter(practice__round=round).delete()
+    round.delete()
+
+
+def _set_state(round: Round, state: State) -> None:
+    round.state = state
+    round.save(update_fields=["state"])
