@@ -1,10 +1,53 @@
-"""The demo's rounds of judging."""
+"""The demo's rounds of judging. Their grades are made up, by a seeded random generator."""
 
 from collections.abc import Sequence
+from datetime import timedelta
+from random import Random
+
+from django.utils import timezone
 
 from portal.accounts.models import User
-from portal.campaigns.models import Campaign
+from portal.assessments.models import Assessor, Unit
+from portal.assessments.pooling import judgeable_runs
+from portal.assessments.queue import queue_of
+from portal.assessments.recording import record_judgment
+from portal.assessments.rounds import create_round, open_round
+from portal.campaigns.models import Campaign, Task
+from tasks.judging import Form, Grades
 
 
 def add_rounds(campaigns: Sequence[Campaign], organizer: User, assessor: User) -> None:
-    pass
+    """A half-finished round on each task that people could grade and have not."""
+    for task in (task for campaign in campaigns for task in Task.objects.of(campaign)):
+        judging = task.task_type().judging()
+        if judging and judging.outcome == "measures" and not task.rounds.exists():
+            round = create_round(
+                task,
+                judgeable_runs(task),
+                [assessor, organizer],
+                organizer,
+                title="Quality questions",
+                guidelines=judging.guidelines,
+                deadline=(timezone.now() + timedelta(days=7)).replace(minute=0, second=0),
+            )
+            open_round(round, organizer)
+            _work(round.assessors.get(user=assessor), share=0.5)
+            _work(round.assessors.get(user=organizer), share=0.8)
+
+
+def _work(assessor: Assessor, share: float) -> None:
+    queue, random = queue_of(assessor), Random(assessor.name)
+    for entry in queue[: int(share * len(queue))]:
+        unit = Unit.objects.get(token=entry.unit)
+        grades = _grades(assessor.round.form, Random(unit.key).random(), random)
+        record_judgment(assessor, unit, grades, seconds=random.uniform(8, 40))
+
+
+def _grades(form: Form, quality: float, random: Random) -> Grades:
+    grades = {}
+    for question in form.questions:
+        values = question.ordinal_values
+        codes = sorted(values, key=values.__getitem__)
+        position = int(random.gauss(quality, 0.12) * len(codes))
+        grades[question.name] = codes[max(0, min(position, len(codes) - 1))]
+    return grades

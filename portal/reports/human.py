@@ -1,7 +1,48 @@
 """Human scores as columns of the results."""
 
+from dataclasses import replace
+
+from django.utils.translation import gettext as _
+
+from portal.assessments.counting import joint_form, scored_rounds, tallies_by_run
+from portal.assessments.models import State
 from portal.reports.results import Results
+from tasks.judging_scores import human_scores, with_human_measures
+from tasks.scheme import WHOLE, Scheme
+from tasks.tables.results import Entry
 
 
 def with_human_scores(results: Results) -> Results:
-    return results
+    """Only organizers see them before the release, and only organizers see an unclosed round's:
+    an assessor could tell a unit's run by the score that their grade has just moved.
+    """
+    task, is_organizer = results.task, results.viewer.is_organizer
+    judging = task.task_type().judging()
+    if judging is None or judging.outcome != "measures" or not (is_organizer or task.is_released):
+        return results
+    rounds = [round for round in scored_rounds(task) if is_organizer or round.state == State.CLOSED]
+    form = joint_form(rounds) if rounds else judging.form
+    scheme = with_human_measures(results.scheme, form)
+    *automatic, quality = scheme.layouts
+    if any(round.state == State.OPEN for round in rounds):
+        quality = replace(quality, title=_("Quality questions, while judging goes on"))
+    primary = scheme.primary if task.basis else quality.ranked_by
+    leads = task.primary in (shown.measure for shown in quality.columns)
+    layouts = [quality, *automatic] if leads else [*automatic, quality]
+
+    entries = dict(results.entries)
+    for run, tallies in tallies_by_run(rounds).items():
+        if run in entries:
+            entry = _with_parts(entries[run], scheme)
+            measures = entry.measures | human_scores(scheme, form, tallies)
+            entries[run] = replace(entry, measures=measures)
+    scheme = replace(scheme, layouts=layouts, primary=primary)
+    return replace(results, scheme=scheme, entries=entries)
+
+
+def _with_parts(entry: Entry, scheme: Scheme) -> Entry:
+    """With no gold, no scoring says which parts a run answers. A complete run answers all."""
+    if not entry.is_complete(WHOLE):
+        return entry
+    parts = {subset.name: entry.coverage[WHOLE] for subset in scheme.subsets if subset.is_part}
+    return replace(entry, coverage={**parts, **entry.coverage})
