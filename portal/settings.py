@@ -34,6 +34,7 @@ INSTALLED_APPS = [
     "portal.assessments",
     "portal.reports",
     "portal.pages",
+    "portal.participate",
     "whitenoise.runserver_nostatic",
     "django.contrib.auth",
     "django.contrib.contenttypes",

@@ -1,7 +1,8 @@
-"""Mail to people, each in their own language."""
+"""Mail to people, each in their own language. A template's first line is the subject."""
 
 import logging
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 from django.conf import settings
@@ -13,22 +14,41 @@ from portal.accounts.models import User
 
 logger = logging.getLogger(__name__)
 
+# Not a Celery queue, where a slow mail server would hold up scoring. It drains before exit.
+background = ThreadPoolExecutor(max_workers=1, thread_name_prefix="mail")
+
 
 def send_to(users: Iterable[User], template: str, context: Mapping[str, Any]) -> int:
-    """Sends a text template, whose first line is the subject. Returns how many were sent.
+    """Returns how many were sent."""
+    return deliver(_compose_for(users, template, context))
 
-    A mail server that is down is logged, and undoes nothing.
-    """
-    messages = []
-    for user in users:
-        if user.email and user.is_active:
-            with translation.override(user.language):
-                extra = {"recipient": user, "site_url": settings.SITE_URL}
-                text = render_to_string(template, {**context, **extra})
-            subject, _, body = text.strip().partition("\n")
-            messages.append(EmailMessage(" ".join(subject.split()), body.lstrip(), to=[user.email]))
+
+def send_later(users: Iterable[User], template: str, context: Mapping[str, Any]) -> None:
+    """Returns without waiting for the mail server."""
+    background.submit(deliver, _compose_for(users, template, context))
+
+
+def compose(address: str, language: str, template: str, context: Mapping[str, Any]) -> EmailMessage:
+    with translation.override(language):
+        text = render_to_string(template, {**context, "site_url": settings.SITE_URL})
+    subject, _, body = text.strip().partition("\n")
+    return EmailMessage(" ".join(subject.split()), body.lstrip(), to=[address])
+
+
+def deliver(messages: Sequence[EmailMessage]) -> int:
+    """A mail server that is down is logged, and undoes nothing."""
     try:
         return int(get_connection().send_messages(messages) or 0)
-    except OSError:
+    except (OSError, ValueError):  # the latter for an address that SMTP cannot spell
         logger.exception("Mail could not be sent")
         return 0
+
+
+def _compose_for(
+    users: Iterable[User], template: str, context: Mapping[str, Any]
+) -> list[EmailMessage]:
+    return [
+        compose(user.email, user.language, template, {**context, "recipient": user})
+        for user in users
+        if user.email and user.is_active
+    ]

@@ -1,19 +1,70 @@
-"""Making and joining teams."""
+"""Making, describing, joining and leaving teams."""
 
 from typing import Any
 
 from django.db import transaction
+from django.utils import timezone
 from django.utils.translation import gettext_noop
 
 from portal.accounts.models import User
 from portal.campaigns.models import Campaign, Role
 from portal.teams.models import Member, Team
-from tasks.problems import Fault, Refused
+from portal.teams.refusals import NotAllowed, clean_text, invalid_as_refused
+from portal.teams.registration import require_open_registration
+from tasks.problems import Fault, Place, Refused
 
 IN_ANOTHER_TEAM = Fault(
     "in-another-team",
     gettext_noop("{user} is in the team {team}, and a person is in one team of a campaign."),
 )
+CODE_TAKEN = Fault(
+    "code-taken",
+    gettext_noop("Another team has this code. Choose a different one, or ask them to invite you."),
+)
+SENT_RUNS_BEFORE = Fault(
+    "sent-runs-before",
+    gettext_noop("You have sent runs for the team {team}. Ask the organizers for a new team."),
+)
+LAST_MEMBER = Fault(
+    "last-member",
+    gettext_noop("A team that has sent runs keeps at least one member. Invite someone first."),
+)
+
+LONGEST = {"code": 40, "organization": 200, "system": 5000}
+
+
+@transaction.atomic
+def make_team(
+    campaign: Campaign, user: User, code: str, organization: str = "", system: str = ""
+) -> Team:
+    """A participant's new team, with them in it. It is registered for no task yet."""
+    require_open_registration(campaign)
+    Campaign.objects.select_for_update(no_key=True).get(pk=campaign.pk)  # one claim at a time
+    if own := campaign.teams.filter(members__user=user).first():
+        raise Refused(IN_ANOTHER_TEAM(user=user.username, team=own.code))
+    # Leaving a team and making another must not be a way to a fresh quota.
+    if former := campaign.teams.filter(runs__sender=user, runs__source="team").first():
+        raise NotAllowed(SENT_RUNS_BEFORE(team=former.code))
+    team = Team(campaign=campaign, **_cleaned(code=code, organization=organization, system=system))
+    if campaign.teams.filter(code__iexact=team.code).exists():
+        raise Refused(CODE_TAKEN(Place(field="code")))
+    with invalid_as_refused():
+        team.full_clean()
+    team.save()
+    campaign.log(user, gettext_noop("Made the team {team}"), team=team.code)
+    join_team(user, team)
+    return team
+
+
+def describe_team(
+    team: Team, user: User, organization: str | None = None, system: str | None = None
+) -> None:
+    """`None` leaves a field as it is. The code names the team's runs, so it never changes."""
+    changes = _cleaned(organization=organization, system=system)
+    for name, text in changes.items():
+        setattr(team, name, text)
+    team.save(update_fields=list(changes))
+    team.campaign.log(user, gettext_noop("Described the team {team}"), team=team.code)
 
 
 @transaction.atomic
@@ -38,5 +89,28 @@ def join_team(user: User, team: Team) -> None:
     if seat.team != team:
         raise Refused(IN_ANOTHER_TEAM(user=user.username, team=seat.team.code))
     team.campaign.grant(user, Role.PARTICIPANT)
+    if team.campaign.people(Role.ORGANIZER).filter(pk=user.pk).exists():
+        team.organizer = True
+        team.save(update_fields=["organizer"])
     if joined:
         team.campaign.log(user, gettext_noop("Joined the team {team}"), team=team.code)
+
+
+@transaction.atomic
+def leave_team(user: User, team: Team) -> None:
+    """A team with no runs ends when its last member leaves, and its code is free again."""
+    team.lock()
+    is_last = not team.members.exclude(user=user).exists()
+    if is_last and team.runs.exists():
+        raise NotAllowed(LAST_MEMBER())
+    team.members.filter(user=user).delete()
+    team.campaign.memberships.filter(user=user, role=Role.PARTICIPANT).delete()
+    team.invitations.open().filter(inviter=user).update(revoked=timezone.now())
+    team.campaign.log(user, gettext_noop("Left the team {team}"), team=team.code)
+    if is_last:
+        team.delete()
+
+
+def _cleaned(**texts: str | None) -> dict[str, str]:
+    given = {name: text for name, text in texts.items() if text is not None}
+    return {name: clean_text(text, name, LONGEST[name]) for name, text in given.items()}

@@ -41,6 +41,10 @@ class Team(models.Model):
     def __str__(self) -> str:
         return self.code
 
+    def lock(self) -> None:
+        """Until the transaction ends, so that teammates' changes come one after the other."""
+        Team.objects.select_for_update().get(pk=self.pk)
+
     def people(self) -> models.QuerySet[User]:
         return User.objects.filter(seats__team=self)
 
@@ -63,6 +67,32 @@ class Member(models.Model):
 
     def __str__(self) -> str:
         return f"{self.user} in {self.team}"
+
+
+class InvitationQuerySet(models.QuerySet["Invitation"]):
+    def open(self) -> "InvitationQuerySet":
+        return self.filter(used=None, revoked=None, expires__gt=timezone.now())
+
+
+class Invitation(models.Model):
+    """Lets one person into a team. Only the hash of its secret is kept."""
+
+    team = models.ForeignKey(Team, models.CASCADE, related_name="invitations")
+    inviter = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="+")
+    email = models.EmailField(_("e-mail address"), blank=True)
+    digest = models.CharField(max_length=64, unique=True)
+    created = models.DateTimeField(default=timezone.now)
+    expires = models.DateTimeField()
+    used = models.DateTimeField(null=True, blank=True)
+    revoked = models.DateTimeField(null=True, blank=True)
+
+    objects = InvitationQuerySet.as_manager()
+
+    class Meta:
+        ordering = ["pk"]
+
+    def __str__(self) -> str:
+        return f"to {self.team} until {self.expires}"
 
 
 class Registration(models.Model):

@@ -2,20 +2,19 @@
 
 import secrets
 
-from django.core.exceptions import ValidationError
 from django.db import transaction
 from django.utils.translation import gettext_noop
 
 from portal.accounts.models import User
 from portal.campaigns.models import Campaign, Role
 from portal.teams.membership import enrol_team, join_team
-from tasks.problems import Fault, Place, Refused, quoted
+from portal.teams.refusals import invalid_as_refused
+from tasks.problems import Fault, Refused, quoted
 
 UNKNOWN_CAMPAIGN = Fault(
     "unknown-campaign",
     gettext_noop("There is no campaign {slug}. Import it first, or use one of: {known}"),
 )
-NOT_VALID = Fault("not-valid", "{reason}")
 
 
 @transaction.atomic
@@ -28,7 +27,7 @@ def add_person(
         known = ", ".join(Campaign.objects.values_list("slug", flat=True)) or "–"
         raise Refused(UNKNOWN_CAMPAIGN(slug=quoted(slug), known=known))
     user, password = User.objects.filter(username__iexact=name).first(), ""
-    try:
+    with invalid_as_refused():
         if user is None:
             user, password = User(username=name, email=email), secrets.token_urlsafe(12)
             user.set_password(password)
@@ -36,9 +35,5 @@ def add_person(
             user.save()
         if team_code:
             join_team(user, enrol_team(campaign, team_code))
-    except ValidationError as error:
-        reasons = error.message_dict.items()
-        problems = (NOT_VALID(Place(field=field), reason=" ".join(why)) for field, why in reasons)
-        raise Refused(*problems) from error
     campaign.grant(user, role)
     return user, password

@@ -1,0 +1,127 @@
+"""Which of its runs a team puts forward. All of it is settled at the team's deadline.
+
+`at` is the time at which the request was received.
+"""
+
+from collections.abc import Sequence
+from datetime import datetime
+
+from django.db import transaction
+from django.utils.translation import gettext_noop
+
+from portal.accounts.models import User
+from portal.campaigns.models import OfficialRule, Task
+from portal.campaigns.times import show_time
+from portal.runs.admission import NotAllowed
+from portal.runs.models import Run, RunQuerySet
+from portal.teams.models import Team
+from tasks.problems import Fault, Refused
+
+NOT_A_MEMBER = Fault("not-a-member", gettext_noop("Only a member of {team} can do this."))
+SETTLED = Fault(
+    "choices-settled",
+    gettext_noop(
+        "Which of your runs count was settled at your deadline, {time}. Ask the organizers."
+    ),
+)
+NO_CHOOSING = Fault(
+    "no-choosing", gettext_noop("In this task, teams do not choose their official runs.")
+)
+TOO_MANY = Fault(
+    "too-many-chosen", gettext_noop("You chose {count} runs, and the limit is {limit}.")
+)
+CHOSEN_TWICE = Fault("chosen-twice", gettext_noop("You chose {run} twice. Choose each run once."))
+NOT_ELIGIBLE = Fault(
+    "not-eligible",
+    gettext_noop(
+        "Choose among your team's runs of this task that are not withdrawn, failed, unranked "
+        "or kept off the leaderboard: {runs}"
+    ),
+)
+
+
+def require_member(team: Team, user: User) -> None:
+    """Organizers see a team's runs, but do not speak for it."""
+    if not team.members.filter(user=user).exists():
+        raise NotAllowed(NOT_A_MEMBER(team=team.code))
+
+
+def is_settled(team: Team, task: Task, at: datetime) -> bool:
+    deadline = team.deadline_for(task)
+    return deadline is not None and at > deadline
+
+
+def eligible_runs(team: Team, task: Task) -> RunQuerySet:
+    runs = Run.objects.not_failed().filter(team=team, task=task).select_related("team")
+    return runs.filter(withdrawn=None, hidden=False, saw_gold=False, ranked=True)
+
+
+def chosen_runs(team: Team, task: Task) -> list[Run]:
+    """The first choice first."""
+    chosen = eligible_runs(team, task).filter(priority__isnull=False).order_by("priority")
+    return list(chosen[: task.official_limit])
+
+
+@transaction.atomic
+def choose_runs(team: Team, task: Task, user: User, run_ids: Sequence[int], at: datetime) -> None:
+    """Replaces the team's choice, first choice first. With none, its last run counts."""
+    _admit(team, task, user, at)
+    if task.official_rule != OfficialRule.CHOSEN:
+        raise NotAllowed(NO_CHOOSING())
+    if len(run_ids) > task.official_limit:
+        raise Refused(TOO_MANY(count=len(run_ids), limit=task.official_limit))
+    names = {run.pk: run.name for run in eligible_runs(team, task)}
+    for run_id in run_ids:
+        if run_id not in names:
+            raise Refused(NOT_ELIGIBLE(runs=", ".join(names.values()) or "–"))
+        if run_ids.count(run_id) > 1:
+            raise Refused(CHOSEN_TWICE(run=names[run_id]))
+    _set_priorities(team, task, run_ids)
+    runs = ", ".join(names[run_id] for run_id in run_ids) or "–"
+    action = gettext_noop("Chose the official runs of {team} for {task}: {runs}")
+    task.campaign.log(user, action, team=team.code, task=str(task), runs=runs)
+
+
+@transaction.atomic
+def withdraw_run(run: Run, user: User, at: datetime) -> None:
+    """For good. The run and its files are kept, and it still counts against the quota."""
+    _admit(run.team, run.task, user, at)
+    if Run.objects.filter(pk=run.pk, withdrawn=None).update(withdrawn=at):
+        _after_change(run, user, gettext_noop("Withdrew the run {run} of {task}"))
+
+
+@transaction.atomic
+def hide_run(run: Run, user: User, hidden: bool, at: datetime) -> None:
+    """Keeps a run off the public leaderboard, where it cannot be official, or puts it back."""
+    run.refresh_from_db(fields=["hidden"])
+    if run.hidden == hidden:  # no change, so no deadline to keep
+        require_member(run.team, user)
+        return
+    _admit(run.team, run.task, user, at)
+    Run.objects.filter(pk=run.pk).update(hidden=hidden)
+    if hidden:
+        _after_change(run, user, gettext_noop("Took the run {run} of {task} off the leaderboard"))
+    else:
+        _after_change(run, user, gettext_noop("Put the run {run} of {task} on the leaderboard"))
+
+
+def _admit(team: Team, task: Task, user: User, at: datetime) -> None:
+    require_member(team, user)
+    team.lock()
+    deadline = team.deadline_for(task)
+    if deadline and at > deadline:
+        raise NotAllowed(SETTLED(time=show_time(deadline, task.campaign.timezone)))
+
+
+def _after_change(run: Run, user: User, action: str) -> None:
+    """If the run has left the team's choice, those after it move up."""
+    _set_priorities(run.team, run.task, [found.pk for found in chosen_runs(run.team, run.task)])
+    run.refresh_from_db(fields=["withdrawn", "hidden", "priority"])
+    run.task.campaign.log(user, action, run=run.name, task=str(run.task))
+
+
+def _set_priorities(team: Team, task: Task, run_ids: Sequence[int]) -> None:
+    runs = team.runs.filter(task=task)
+    runs.update(priority=None)
+    for priority, run_id in enumerate(run_ids, start=1):
+        runs.filter(pk=run_id).update(priority=priority)

@@ -1,0 +1,39 @@
+"""The data agreement. `Viewer` holds back every download until its present text is accepted."""
+
+import hashlib
+
+from django.db import transaction
+from django.utils.translation import gettext_noop
+
+from portal.accounts.models import User
+from portal.campaigns.models import Campaign
+from portal.teams.models import Acceptance
+from tasks.problems import Fault, Refused
+
+NO_AGREEMENT = Fault("no-agreement", gettext_noop("This campaign has no data agreement."))
+TEXT_CHANGED = Fault(
+    "agreement-changed",
+    gettext_noop("The data agreement has changed since you opened it. Read its present text."),
+)
+
+
+def agreement_version(campaign: Campaign) -> str:
+    """Goes out with the text and comes back with the acceptance, so none is accepted unseen."""
+    return hashlib.sha256(campaign.agreement.encode()).hexdigest()[:12]
+
+
+def acceptance_by(campaign: Campaign, user: User) -> Acceptance | None:
+    """Of the present text."""
+    return campaign.acceptances.filter(user=user, text=campaign.agreement).first()
+
+
+@transaction.atomic
+def accept_agreement(campaign: Campaign, user: User, version: str) -> Acceptance:
+    if not campaign.agreement:
+        raise Refused(NO_AGREEMENT())
+    if version != agreement_version(campaign):
+        raise Refused(TEXT_CHANGED())
+    if earlier := acceptance_by(campaign, user):
+        return earlier
+    campaign.log(user, gettext_noop("Accepted the data agreement {version}"), version=version)
+    return campaign.acceptances.create(user=user, text=campaign.agreement)
