@@ -1,0 +1,81 @@
+"""Pitfalls 1 and 2."""
+
+from datetime import timedelta
+
+import pytest
+from celery.exceptions import SoftTimeLimitExceeded
+from django.utils import timezone
+
+from portal.runs import jobs
+from portal.runs.models import Scoring, Status
+from tasks.poliinfo.segmentation import Segmentation
+from tests.portal.world import shifted
+
+LONG_AGO = timezone.now() - timedelta(hours=1)
+
+
+@pytest.fixture
+def queued(world):
+    return world.send(shifted(2), scored=False).scorings.get()
+
+
+def test_a_message_that_comes_twice_is_scored_once(queued):
+    assert [jobs.process(queued.pk), jobs.process(queued.pk)] == [True, False]
+    queued.refresh_from_db()
+    assert (queued.claims, queued.measures["matched"]) == (1, 34)
+
+
+def test_the_sweep_sends_what_was_lost_and_leaves_the_rest(world, queued):
+    fresh = world.send(shifted(3), scored=False).scorings.get()
+    lately = timezone.now()
+    Scoring.objects.update(sent=lately)
+    Scoring.objects.filter(pk=queued.pk).update(sent=LONG_AGO)
+    jobs.sweep()
+    assert Scoring.objects.get(pk=queued.pk).sent > lately
+    assert Scoring.objects.get(pk=fresh.pk).sent == lately
+
+
+@pytest.mark.parametrize(("tries", "status"), [(1, Status.QUEUED), (3, Status.FAILED)])
+def test_a_dead_workers_job_is_queued_again_but_not_for_ever(queued, tries, status):
+    Scoring.objects.update(status=Status.SCORING, claim_lapses=LONG_AGO, tries=tries)
+    jobs.sweep()
+    assert Scoring.objects.get().status == status
+
+
+def test_a_worker_whose_claim_was_taken_over_writes_nothing(queued, monkeypatch):
+    tally = Segmentation.tally
+
+    def overtaken(*arguments):
+        Scoring.objects.update(claims=2)
+        return tally(*arguments)
+
+    monkeypatch.setattr(Segmentation, "tally", overtaken)
+    jobs.process(queued.pk)
+    assert Scoring.objects.values_list("status", "measures").get() == (Status.SCORING, {})
+
+
+@pytest.mark.parametrize(
+    ("error", "reason"),
+    [
+        (KeyError("secret gold"), "The scorer stopped with an error"),
+        (MemoryError("secret gold"), "The scorer stopped with an error"),
+        (SoftTimeLimitExceeded("secret gold"), "more than 120 seconds"),
+    ],
+)
+def test_a_failing_scorer_fails_one_run_with_a_reason(world, monkeypatch, error, reason):
+    def broken(*arguments):
+        raise error
+
+    with monkeypatch.context() as patch:
+        patch.setattr(Segmentation, "tally", broken)
+        failed = world.send(shifted(1))
+    assert (failed.status, world.send(shifted(2)).status) == (Status.FAILED, Status.SCORED)
+
+    for_team = world.client("teammate").get(failed.get_absolute_url()).text
+    assert reason in for_team
+    assert "secret gold" not in for_team
+    assert "secret gold" in world.client("organizer").get(failed.get_absolute_url()).text
+
+    jobs.try_again(failed.scorings.all())
+    world.score()
+    assert failed.scorings.get().measures["matched"] == 37
