@@ -51,10 +51,6 @@ class AgreementReport:
         self._questions = [_question(ratings, self._people) for ratings in annotations.ratings]
         self._note, self._person, self._pace = annotations.note, person, pace
 
-    @property
-    def has_shared_units(self) -> bool:
-        return any(question.kappas for question in self._questions)
-
     def tables(self) -> dict[str, Table]:
         return {
             "questions": self._by_question(),

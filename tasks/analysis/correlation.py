@@ -20,7 +20,7 @@ from tasks.i18n import gettext_noop
 from tasks.tables.model import Cell, Column, Note, Row, Table
 from tasks.tables.results import ABSENT
 
-Link = Callable[[str], str]  # from the name of a measure, a run or an item to its page
+Link = Callable[[str], str]  # from a measure's or a run's name to its page
 
 LEVELS = {Level.SYSTEM: gettext_noop("System level"), Level.SUMMARY: gettext_noop("Summary level")}
 COEFFICIENTS = {
@@ -116,7 +116,7 @@ class CorrelationReport:
         return Table(title, columns, rows, self._notes(names, [level], with_intervals=False))
 
     def overview(self) -> Table:
-        """Every measure against every level and coefficient, for measures that form no grid."""
+        """Every measure against every level and coefficient."""
         names = list(self._measures)
         keys = [(level, coefficient) for level in Level for coefficient in self._coefficients]
         compared = zip(*(self._compared(names, *key) for key in keys), strict=True)

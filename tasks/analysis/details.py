@@ -15,7 +15,7 @@ def run_table(study: Study, measure: Series, link: Link = no_link) -> Table:
     )
     columns = [
         Column("run", _("Run"), numeric=False),
-        Column("measure", measure.label),
+        Column("measure", _("Measure")),
         Column("human", study.human.label),
         Column("items", _("Items")),
     ]
@@ -26,9 +26,7 @@ def run_table(study: Study, measure: Series, link: Link = no_link) -> Table:
     return Table(_("Runs"), columns, rows)
 
 
-def disagreement_table(
-    study: Study, measure: Series, outputs: pd.DataFrame, link: Link = no_link
-) -> Table:
+def disagreement_table(study: Study, measure: Series, outputs: pd.DataFrame) -> Table:
     """Some rows of `Study.by_output`."""
     columns = [Column("run", _("Run"), numeric=False), Column("item", _("Item"), numeric=False)]
     for side, series in (("measure", measure), ("human", study.human)):
@@ -39,7 +37,7 @@ def disagreement_table(
     columns.append(Column("gap", _("Gap")))
     rows = []
     for output in outputs.to_dict("records"):
-        names = [Cell(output["run"]), Cell(output["item"], link=link(output["item"]))]
+        names = [Cell(output["run"]), Cell(output["item"])]
         numbers = [
             Cell(output[column.key], decimals=3 if column.key in ("measure", "human") else 0)
             for column in columns[len(names) :]

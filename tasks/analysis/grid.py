@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from scoring.measures import Measure
+from tasks.i18n import gettext as _
 from tasks.scheme import Scheme
 from tasks.tables.model import Column
 
@@ -20,12 +21,13 @@ def comparable_measures(scheme: Scheme) -> list[Measure]:
     return [m for m in scheme.measures if m.over == "sums" and not m.is_count]
 
 
-def measure_grid(scheme: Scheme) -> Grid | None:
+def measure_grid(scheme: Scheme) -> Grid:
     """The largest family of tables that show the same measures under another first name.
 
     ROUGE's tables are such a family: `content.n1.f`, `stem.n1.f` and `surface.n1.f` share a column.
+    A scheme with no family gets a row for each measure.
     """
-    comparable = {measure.name for measure in comparable_measures(scheme)}
+    comparable = {measure.name: measure.label for measure in comparable_measures(scheme)}
     uses = Counter(shown.measure for layout in scheme.layouts for shown in layout.columns)
     families: dict[tuple[Column, ...], dict[str, Sequence[str]]] = defaultdict(dict)
     for layout in scheme.layouts:
@@ -34,4 +36,5 @@ def measure_grid(scheme: Scheme) -> Grid | None:
             columns = tuple(Column(s.measure.partition(".")[2], s.label, s.group) for s in own)
             families[columns][layout.title] = [shown.measure for shown in own]
     grids = [Grid(columns, rows) for columns, rows in families.items() if len(rows) > 1]
-    return max(grids, key=lambda grid: len(grid.rows) * len(grid.columns), default=None)
+    listed = Grid([Column("value", _("Value"))], {label: [n] for n, label in comparable.items()})
+    return max(grids, key=lambda grid: len(grid.rows) * len(grid.columns), default=listed)

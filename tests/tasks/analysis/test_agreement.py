@@ -58,7 +58,7 @@ def test_pairs_have_kappa_on_their_shared_units():
 def test_without_shared_units_there_is_an_explanation_and_no_number():
     report = report_of({"j1": [2, _], "j2": [_, 1]})
     table = report.tables()["questions"]
-    assert not report.has_shared_units
+    assert report.tables()["pairs"].rows == []
     assert [row["alpha"] for row in records(table)] == ["–", "–"]
     assert "no unit has two grades" in table.notes[1].text
 

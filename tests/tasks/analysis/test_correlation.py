@@ -42,8 +42,10 @@ def test_rouge_forms_a_grid_of_three_views_by_fourteen_figures():
     assert grid.rows["Stems"][8] == "stem.n2.f"
 
 
-def test_tables_that_are_not_alike_form_no_grid():
-    assert measure_grid(Segmentation().scheme({})) is None
+def test_tables_that_are_not_alike_give_a_row_for_each_measure_that_is_no_count():
+    grid = measure_grid(Segmentation().scheme({}))
+    spans, figures = ("", "question.", "answer."), ("recall", "precision", "f")
+    assert sorted(grid.rows.values()) == sorted([span + name] for span in spans for name in figures)
 
 
 def test_tallies_are_matched_to_the_items_by_id():

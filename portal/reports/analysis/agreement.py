@@ -1,0 +1,40 @@
+"""Agreement in a round of judging, and among the annotators of a task's gold."""
+
+from collections import defaultdict
+from statistics import median
+
+from django.utils.translation import gettext as _
+
+from portal.assessments.counting import counted_judgments
+from portal.assessments.models import Round
+from portal.campaigns.models import Task
+from tasks.analysis.agreement import AgreementReport
+from tasks.analysis.judgments import ratings_of
+from tasks.annotations import Annotated, Annotations
+from tasks.judging import Grades
+
+
+def round_agreement(round: Round) -> AgreementReport:
+    units: dict[int, dict[str, Grades]] = defaultdict(dict)
+    times = defaultdict(list)
+    for judgment in counted_judgments(round, adjudicated=False):
+        units[judgment.unit][judgment.assessor] = judgment.grades
+        if judgment.seconds is not None:
+            times[judgment.assessor].append(judgment.seconds)
+    note = _(
+        "These are the grades before adjudication, and a unit that several runs share counts once. "
+        "Practice units and assessors who were left out do not count."
+    )
+    annotations = Annotations(ratings_of(round.form, list(units.values())), note)
+    pace = {assessor: median(seconds) for assessor, seconds in times.items()}
+    return AgreementReport(annotations, _("Assessor"), pace)
+
+
+def has_annotated_gold(task: Task) -> bool:
+    return task.basis is not None and isinstance(task.basis.task_type(), Annotated)
+
+
+def gold_agreement(task: Task) -> AgreementReport | None:
+    if task.basis and isinstance(reader := task.basis.task_type(), Annotated):
+        return AgreementReport(reader.annotations(task.basis.gold.files.unpacked()), _("Annotator"))
+    return None

@@ -1,0 +1,158 @@
+"""From the heat map to one measure's scatter plot, and on to one run's outputs."""
+
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+from urllib.parse import urlencode
+
+from django.core.paginator import Paginator
+from django.http import FileResponse, Http404, HttpRequest, HttpResponse
+from django.template.response import TemplateResponse
+
+from portal.campaigns.models import Task
+from portal.reports.analysis.correlation import Comparison
+from portal.reports.analysis.files import download_table
+from portal.reports.items import Explanation
+from portal.teams.access import for_organizers
+from portal.teams.viewer import Viewer
+from scoring.correlation import Level
+from tasks.analysis.correlation import COEFFICIENTS, LEVELS, CorrelationReport, explain
+from tasks.analysis.details import run_table
+from tasks.analysis.figures import heat_map, scatter
+from tasks.analysis.grid import measure_grid
+from tasks.tables.model import Cell, Table
+
+OUTPUTS_A_PAGE = 10
+CHOICES = ("human", "subset", "level", "coefficient", "measure")
+
+
+class Statistic(NamedTuple):
+    level: Level
+    coefficient: str
+
+
+@for_organizers
+def overview(request: HttpRequest, viewer: Viewer, task: Task) -> HttpResponse:
+    comparison = Comparison.chosen(viewer, task, request.GET)
+    if comparison is None:
+        return _nothing_yet(request)
+    statistic = _statistic(request)
+    report = _report(request, task, comparison, intervals=False)
+    table, others = _overview_tables(report, comparison, statistic)
+    values = [cell.value for row in table.rows for cell in row.cells]
+    context = {
+        "comparison": comparison,
+        "statistic": statistic,
+        "levels": LEVELS,
+        "coefficients": COEFFICIENTS,
+        "table": table,
+        "others": others,
+        "figure": heat_map(table) if any(isinstance(value, float) for value in values) else None,
+    }
+    if obstacle := report.correlation(comparison.measure(None).name, statistic.level).obstacle:
+        context["explanation"] = explain(obstacle).text
+    return TemplateResponse(request, "reports/analysis/correlation.html", context)
+
+
+@for_organizers
+def as_file(
+    request: HttpRequest, viewer: Viewer, task: Task, name: str, extension: str
+) -> FileResponse:
+    """The heat map's `table`, or every measure with its `intervals`."""
+    comparison = Comparison.chosen(viewer, task, request.GET)
+    if comparison is None or name not in ("table", "intervals"):
+        raise Http404
+    statistic = _statistic(request)
+    report = _report(request, task, comparison, intervals=name == "intervals")
+    if name == "intervals":
+        table = report.by_measure(statistic.level)
+    else:
+        table = _overview_tables(report, comparison, statistic)[0]
+    return download_table(task, table, f"correlation-{name}", extension)
+
+
+@for_organizers
+def measure(request: HttpRequest, viewer: Viewer, task: Task) -> HttpResponse:
+    comparison = Comparison.chosen(viewer, task, request.GET)
+    if comparison is None:
+        return _nothing_yet(request)
+    study, chosen = comparison.study, comparison.measure(request.GET.get("measure"))
+
+    def link(run: str) -> str:
+        url = task.url("correlation-run", run_id=comparison.scorings[run].run_id)
+        return url + _query(request, measure=chosen.name)
+
+    context = {
+        "comparison": comparison,
+        "measure": chosen,
+        "statistic": _statistic(request),
+        "figure": scatter(study, chosen, link),
+        "table": CorrelationReport(study).by_level(chosen.name),
+        "runs": run_table(study, chosen, link),
+    }
+    return TemplateResponse(request, "reports/analysis/measure.html", context)
+
+
+@for_organizers
+def run(request: HttpRequest, viewer: Viewer, task: Task, run_id: int) -> HttpResponse:
+    comparison = Comparison.chosen(viewer, task, request.GET)
+    scorings = comparison.scorings.values() if comparison else ()
+    scoring = next((found for found in scorings if found.run_id == run_id), None)
+    if comparison is None or scoring is None:
+        raise Http404
+    chosen = comparison.measure(request.GET.get("measure"))
+    outputs = comparison.study.by_output(chosen)
+    own = outputs[outputs["run"] == scoring.run.name].to_dict("records")
+    paged = Paginator(own, OUTPUTS_A_PAGE).get_page(request.GET.get("page"))
+    explanation, items = Explanation(scoring), scoring.tallies().items
+
+    def shown(output: Mapping[Any, Any]) -> dict[str, Any]:
+        scores = {side: Cell(output[side]) for side in ("human", "measure")}
+        return {**output, **scores, "blocks": explanation.item(items.index(output["item"])).blocks}
+
+    context = {
+        "comparison": comparison,
+        "measure": chosen,
+        "run": scoring.run,
+        "page": paged,
+        "outputs": [shown(output) for output in paged],
+    }
+    return TemplateResponse(request, "reports/analysis/run.html", context)
+
+
+def _nothing_yet(request: HttpRequest) -> HttpResponse:
+    return TemplateResponse(request, "reports/analysis/no_correlation.html")
+
+
+def _statistic(request: HttpRequest) -> Statistic:
+    level = next((found for found in Level if found == request.GET.get("level")), Level.SYSTEM)
+    coefficient = request.GET.get("coefficient", "")
+    return Statistic(level, coefficient if coefficient in COEFFICIENTS else "pearson")
+
+
+def _query(request: HttpRequest, **changes: str) -> str:
+    """The reader's choices go along from page to page."""
+    choices = {name: request.GET[name] for name in CHOICES if request.GET.get(name)}
+    return f"?{urlencode(choices | changes)}"
+
+
+def _report(
+    request: HttpRequest, task: Task, comparison: Comparison, intervals: bool
+) -> CorrelationReport:
+    url = task.url("correlation-measure")
+    return CorrelationReport(
+        comparison.study,
+        [_statistic(request).coefficient],
+        intervals,
+        link=lambda name: url + _query(request, measure=name),
+    )
+
+
+def _overview_tables(
+    report: CorrelationReport, comparison: Comparison, statistic: Statistic
+) -> tuple[Table, Table | None]:
+    """The heat map's table, and one of the measures that have no place in it."""
+    grid = measure_grid(comparison.scheme)
+    placed = {name for row in grid.rows.values() for name in row}
+    others = [found.name for found in comparison.study.measures if found.name not in placed]
+    rest = report.by_measure(statistic.level, others) if others else None
+    return report.in_grid(grid, *statistic), rest

@@ -1,0 +1,106 @@
+import json
+
+import numpy as np
+import pytest
+from django.utils import timezone
+from scipy import stats
+
+from portal.assessments.rounds import create_round, open_round
+from portal.runs.models import Run
+from tests.portal.judged import Judged, summaries
+
+GOLD = ["red green blue black", "cat dog cow hen", "one two six ten"]
+# Each run's summaries, with the total grade of those that are judged. Their recall of the gold's
+# words is 4/4 and 2/4; 1/4 and 3/4; 0/4 and 1/4. The third item is never judged.
+RUNS = [
+    [("red green blue black", "A"), ("cat dog", "A"), ("none", "")],
+    [("red", "A"), ("cat dog cow", "C"), ("one two six ten", "")],
+    [("pink", "C"), ("hen", "B"), ("one two six", "")],
+]
+RECALL, TOTAL = np.array([[4, 2], [1, 3], [0, 1]]) / 4, np.array([[2, 2], [2, 0], [0, 1]])
+MEASURE = {"measure": "surface.n1.recall"}
+
+
+@pytest.fixture
+def judged(world):
+    judged = Judged(world)
+    gold = [summaries(GOLD, "Single-gold.json")]
+    judged.task = world.add_task("words", "poliinfo-summarization", gold)
+    judged.runs = [judged.enter(world.team, [text for text, _ in run]) for run in RUNS]
+    world.score()
+    people = [world.users["assessor"]]
+    round = create_round(judged.task, judged.runs, people, None, title="First", copies=1)
+    open_round(round, judged.organizer)
+    for text, total in (output for run in RUNS for output in run if output[1]):
+        judged.grade(round, "assessor", text, f"XA{total}")
+    return judged
+
+
+def get(judged, route, query=MEASURE, **parts):
+    return judged.world.client("organizer").get(judged.task.url(route, **parts), query)
+
+
+def surface_recall(response):
+    (trace,) = response.context["figure"]["data"]
+    assert np.shape(trace["z"]) == (3, 14)
+    return trace["z"][2][0]
+
+
+def test_the_heat_map_is_over_the_judged_items_only(judged):
+    expected = stats.pearsonr(RECALL.mean(axis=1), TOTAL.mean(axis=1)).statistic
+    assert surface_recall(get(judged, "correlation")) == pytest.approx(expected)
+
+
+def test_the_reader_picks_level_and_coefficient_and_the_file_follows(judged):
+    query = {"level": "summary", "coefficient": "kendall"}
+    expected = stats.kendalltau(RECALL, TOTAL, axis=0).statistic.mean()
+    assert surface_recall(get(judged, "correlation", query)) == pytest.approx(expected)
+    for name, line in (("table", "Surface forms,"), ("intervals", 'N1 Recall, Surface forms",')):
+        sent = get(judged, "correlation-file", query, name=name, extension="csv")
+        assert f"{line}{expected:.3f}," in sent.getvalue().decode()
+
+
+def test_unknown_choices_fall_back(judged):
+    query = dict.fromkeys(("human", "subset", "level", "coefficient", "measure", "page"), "\0<x>")
+    assert surface_recall(get(judged, "correlation", query)) == surface_recall(
+        get(judged, "correlation")
+    )
+    response = get(judged, "correlation-run", query, run_id=judged.runs[0].pk)
+    assert response.context["measure"].name == "content.n1.recall"
+
+
+def test_a_constant_human_score_is_explained(judged):
+    response = get(judged, "correlation", {"human": "qq.formed"})
+    assert response.context["figure"] is None
+    assert "People gave every run the same score" in response.text
+
+
+def test_a_withdrawn_run_drops_out_and_two_are_too_few(judged):
+    Run.objects.filter(pk=judged.runs[0].pk).update(withdrawn=timezone.now())
+    assert "Too few runs" in get(judged, "correlation").text
+    assert "Too few runs" in get(judged, "correlation-measure").text
+    assert get(judged, "correlation-run", run_id=judged.runs[0].pk).status_code == 404
+
+
+def test_the_scatter_plot_has_each_run_with_a_link(judged):
+    (points,) = get(judged, "correlation-measure").context["figure"]["data"]
+    assert points["text"] == ["OURS-01", "OURS-02", "OURS-03"]
+    assert (points["x"], points["y"]) == ([0.75, 0.5, 0.125], [2, 1, 0.5])
+    url = judged.task.url("correlation-run", run_id=judged.runs[1].pk)
+    assert points["customdata"][1] == f"{url}?measure=surface.n1.recall"
+
+
+def test_a_run_shows_its_summaries_with_the_widest_gap_first(judged):
+    response = get(judged, "correlation-run", run_id=judged.runs[1].pk)
+    assert [output["item"] for output in response.context["outputs"]] == ["00002", "00001"]
+    assert response.text.index("The measure rates it higher") < response.text.index("People rate")
+    assert "hen" in json.dumps([block.pieces for block in response.context["outputs"][0]["blocks"]])
+
+
+def test_a_run_of_another_task_is_not_found(judged):
+    assert get(judged, "correlation-run", run_id=judged.ours.pk).status_code == 404
+
+
+def test_a_task_that_no_one_has_judged_says_what_it_takes(world):
+    for route in ("correlation", "correlation-measure"):
+        assert "Nothing to correlate" in world.client("organizer").get(world.task.url(route)).text
