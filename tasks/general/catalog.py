@@ -1,0 +1,147 @@
+"""The items of a gold or a sheet, by part and id."""
+
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+from tasks.general.fields import Fields
+from tasks.general.parts import PART, file_stem, name_parts
+from tasks.general.rows import (
+    LONGEST_NAME,
+    MISSING_VALUE,
+    NOT_A_NAME,
+    Row,
+    as_name,
+    read_rows,
+    write_rows,
+)
+from tasks.i18n import gettext_noop
+from tasks.problems import Fault, Findings, Place, Problem, Refused, quoted
+from tasks.reading.files import File
+from tasks.reading.records import Record, fold
+from tasks.scheme import WHOLE
+
+REPEATED_ID = Fault(
+    "repeated-id", gettext_noop("This id is already in {file}, line {line}. Keep only one of them.")
+)
+TOO_MANY_PARTS = Fault(
+    "too-many-parts",
+    gettext_noop("There are more than {limit} parts. Choose another field for them, or none."),
+)
+
+MOST_PARTS = 500
+
+
+@dataclass(frozen=True)
+class Catalog:
+    """An item is called by its id or, where there are parts, `PART:ID`."""
+
+    fields: Fields
+    parts: Mapping[str, Mapping[str, str]]  # each part's items by id; without parts, only WHOLE
+
+    @cached_property
+    def items(self) -> list[str]:
+        return [item for ids in self.parts.values() for item in ids.values()]
+
+    @property
+    def part_names(self) -> list[str]:
+        return [part for part in self.parts if part != WHOLE]
+
+    @cached_property
+    def part_by_id(self) -> Mapping[str, str]:
+        """Empty where ids repeat between parts, since then an id tells nothing."""
+        found = {name: part for part, ids in self.parts.items() for name in ids}
+        return found if len(found) == len(self.items) else {}
+
+    def tags(self) -> dict[str, list[str]]:
+        """For tallies in the order of `items`."""
+        if not self.part_names:
+            return {}
+        return {PART: [part for part, ids in self.parts.items() for _ in ids]}
+
+    def outline(self) -> dict[str, Any]:
+        return {"parts": self.part_names}
+
+    def find(self, spelling: str) -> str:
+        """The item that a bare id stands for, if only one can be meant."""
+        part = self.part_by_id.get(spelling)
+        return spelling if part is None else self.parts[part][spelling]
+
+    def write(self, stem: str, row_of: Callable[[str], Row]) -> list[File]:
+        """A sheet or a run, with a file for each part. `row_of` gives an item's other fields.
+
+        Rows are in the order of their ids, since the gold's order may follow its answers.
+        """
+        tables: dict[str, list[Row]] = defaultdict(list)
+        for part, ids in self.parts.items():
+            named = {self.fields.part: part} if self.fields.part else {}
+            tables[f"{stem}_{file_stem(part)}" if part else stem] += [
+                {self.fields.id: name, **named, **row_of(ids[name])}
+                for name in sorted(ids, key=lambda name: (len(name), name))
+            ]
+        return write_rows(tables)
+
+
+def read_catalog(
+    files: Sequence[File], fields: Fields, findings: Findings
+) -> tuple[Catalog, dict[str, Record]]:
+    """A gold's or a sheet's items, and the row of each in the order of `Catalog.items`."""
+    columns = [fields.id, *filter(None, [fields.part])]
+    records = [record for file in files for record in read_rows(file, columns, findings)]
+    sources = list(dict.fromkeys(record.place.file for record in records))
+    named = name_parts(sources) if fields.files_are_parts else dict.fromkeys(sources, WHOLE)
+
+    found: dict[str, dict[str, Record]] = defaultdict(dict)
+    for name, record in with_ids(records, fields, findings):
+        part = read_name(record, fields.part, findings) if fields.part else named[record.place.file]
+        if fields.part and not part:
+            continue
+        if (first := found[part].setdefault(name, record)) is not record:
+            findings.refuse(repeated(record, name, first))
+    if len(found) > MOST_PARTS:
+        raise Refused(TOO_MANY_PARTS(Place(sources[0], field=fields.part), limit=MOST_PARTS))
+
+    parts = {p: {name: f"{p}:{name}" if p else name for name in found[p]} for p in sorted(found)}
+    rows = {item: found[part][name] for part, ids in parts.items() for name, item in ids.items()}
+    return Catalog(fields, parts), rows
+
+
+def with_ids(
+    records: Sequence[Record], fields: Fields, findings: Findings
+) -> Iterator[tuple[str, Record]]:
+    return ((name, row) for row in records if (name := read_name(row, fields.id, findings)))
+
+
+def read_name(record: Record, field: str, findings: Findings, item: str = "") -> str:
+    """An id, a part or a label. One that is missing or is no text is refused, and gives ""."""
+    value = record.get(field)
+    if name := as_name(value):
+        return name
+    place = place_of(record, item, field)
+    if name is None:
+        findings.refuse(NOT_A_NAME(place, value=quoted(value), limit=LONGEST_NAME))
+    else:
+        findings.refuse(MISSING_VALUE(place))
+    return ""
+
+
+def place_of(record: Record, item: str, field: str = "") -> Place:
+    return replace(record.place, item=item, field=field)
+
+
+def repeated(record: Record, name: str, first: Record) -> Problem:
+    return REPEATED_ID(place_of(record, name), file=first.place.file, line=first.place.line)
+
+
+def read_inputs(
+    rows: Mapping[str, Record], fields: Fields, answers: Collection[str]
+) -> dict[str, Row]:
+    """What participants may see of each item: the input fields, less those that hold answers."""
+    hidden = {fold(name) for name in (*answers, fields.id, fields.part)}
+    shown = [name for name in fields.inputs if fold(name) not in hidden]
+    return {
+        item: {name: record.get(name) for name in shown if name in record}
+        for item, record in rows.items()
+    }

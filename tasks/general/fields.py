@@ -1,0 +1,67 @@
+"""The options that say which field holds what."""
+
+import csv
+import io
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from typing import Any, Self
+
+from tasks.i18n import gettext_noop
+from tasks.options import PARTIAL, Option
+
+ID_FIELD = Option("id", "id", gettext_noop("The field that holds each item's id."))
+INPUTS = Option(
+    "inputs",
+    "text",
+    gettext_noop(
+        "The gold's fields that participants get in the sheet, separated by commas. "
+        "A field that holds an answer is always left out."
+    ),
+)
+PARTS = Option(
+    "parts",
+    "files",
+    gettext_noop("Whether several gold files are a part each, or are joined into one set."),
+    choices=("files", "none"),
+)
+PART_FIELD = Option(
+    "part",
+    "",
+    gettext_noop("The field that names each item's part, such as its language, if there is one."),
+)
+ROW_OPTIONS = (ID_FIELD, INPUTS, PARTS, PART_FIELD, PARTIAL)
+
+
+@dataclass(frozen=True)
+class Fields:
+    id: str = "id"
+    inputs: tuple[str, ...] = ()
+    part: str = ""
+    files_are_parts: bool = True
+    allow_partial: bool = False
+
+    @classmethod
+    def of(cls, options: Mapping[str, Any]) -> Self:
+        """From the options of a type that declares `ROW_OPTIONS`."""
+        return cls(
+            options["id"] or "id",
+            tuple(split_names(options["inputs"])),
+            options["part"],
+            options["parts"] == "files",
+            options["partial"] == "allow",
+        )
+
+
+def split_names(text: str) -> list[str]:
+    """The names in a list such as `joy, fear, "yes, but"`."""
+    lines = csv.reader(text[: csv.field_size_limit()].splitlines(), skipinitialspace=True)
+    return list(dict.fromkeys(name.strip() for line in lines for name in line if name.strip()))
+
+
+def join_names(names: Iterable[str]) -> str:
+    def spelled(name: str) -> str:
+        buffer = io.StringIO()
+        csv.writer(buffer, lineterminator="").writerow([name])
+        return buffer.getvalue()
+
+    return ", ".join(map(spelled, names))

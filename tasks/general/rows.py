@@ -1,0 +1,100 @@
+"""Rows from CSV, TSV, XLSX, a JSON array or JSON Lines, and rows back into files."""
+
+import csv
+import io
+import json
+import re
+import unicodedata
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+from tasks.i18n import gettext_noop
+from tasks.problems import Fault, Findings, Place, Refused
+from tasks.reading.files import File
+from tasks.reading.records import EMPTY_FILE, Record, read_records
+from tasks.reading.spreadsheets import read_spreadsheet
+from tasks.reading.text import decode
+from tasks.tables.csv import as_text
+
+MISSING_VALUE = Fault("missing-value", gettext_noop("This field is missing or empty. Fill it in."))
+NOT_A_NAME = Fault(
+    "not-a-name",
+    gettext_noop("{value} cannot stand here. Write one text of at most {limit} characters."),
+)
+
+LONGEST_NAME = 200
+Row = Mapping[str, Any]
+
+_WORKBOOK = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+_UNSTORABLE = re.compile("[\0-\x1f\ud800-\udfff]")
+
+
+def is_workbook(file: File) -> bool:
+    return file.data.startswith(_WORKBOOK)
+
+
+def is_json(file: File) -> bool:
+    """The content decides, since people misname files."""
+    return not is_workbook(file) and decode(file).lstrip().startswith(("[", "{"))
+
+
+def read_rows(file: File, columns: Sequence[str], findings: Findings) -> list[Record]:
+    """A table must have these columns. A file that cannot be read is refused and yields no row."""
+    try:
+        if is_json(file):
+            return read_records(file, findings)
+        if not file.data.strip() or not (rows := read_spreadsheet(file, columns, findings)):
+            raise Refused(EMPTY_FILE(Place(file.name)))
+    except Refused as refusal:
+        findings.refuse(*refusal.problems)
+        return []
+    return rows
+
+
+def as_name(value: object) -> str | None:
+    """An id or a label as text: `007` and `NA` stay what they are, and JSON's 7 is "7".
+
+    A blank gives "", and what can be no name gives `None`.
+    """
+    if isinstance(value, str):
+        text = value.strip()
+    elif isinstance(value, float) and value.is_integer():
+        text = str(int(value))
+    elif isinstance(value, int | float):
+        text = json.dumps(value)
+    else:
+        return "" if value is None else None
+    if len(text) > LONGEST_NAME or _UNSTORABLE.search(text):
+        return None
+    return text if text.isascii() else unicodedata.normalize("NFC", text)
+
+
+def write_rows(tables: Mapping[str, Sequence[Row]]) -> list[File]:
+    """A file for each stem: CSV, or JSON Lines if CSV would alter a value or make it a formula."""
+    cells = (
+        cell for rows in tables.values() for row in rows for pair in row.items() for cell in pair
+    )
+    if all(map(_suits_csv, cells)):
+        return [File(f"{stem}.csv", _csv(rows)) for stem, rows in tables.items()]
+    return [File(f"{stem}.jsonl", _json_lines(rows)) for stem, rows in tables.items()]
+
+
+def _suits_csv(value: object) -> bool:
+    if isinstance(value, str):
+        plain = value == as_text(value) == value.strip() and not value.startswith(("'", "[", "{"))
+        return plain and not _UNSTORABLE.search(value)
+    return type(value) in (int, float)
+
+
+def _csv(rows: Sequence[Row]) -> bytes:
+    buffer = io.StringIO()
+    columns = list(dict.fromkeys(name for row in rows for name in row))
+    writer = csv.DictWriter(buffer, columns, lineterminator="\n")
+    writer.writeheader()
+    writer.writerows(rows)
+    return buffer.getvalue().encode()
+
+
+def _json_lines(rows: Iterable[Row]) -> bytes:
+    lines = (json.dumps(row, ensure_ascii=False) + "\n" for row in rows)
+    return "".join(lines).encode(errors="backslashreplace")
