@@ -61,8 +61,8 @@ class AgreementReport:
     def _by_question(self) -> Table:
         columns = [
             Column("question", _("Question"), numeric=False),
-            Column("scale", _("Scale"), numeric=False),
             Column("alpha", _("Krippendorff's alpha")),
+            Column("scale", _("Scale"), numeric=False),
             Column("kappa", _("Mean Cohen's kappa")),
             Column("units", _("Units")),
             Column("grades", _("Grades")),
@@ -72,8 +72,8 @@ class AgreementReport:
             shared = question.grades[:, shared_units(question.grades)]
             alpha = krippendorff_alpha(shared, ordinal=question.ordinal)
             undefined |= math.isnan(alpha)
-            cells = [Cell(question.label), Cell(_("ordinal") if question.ordinal else _("nominal"))]
-            cells += [_number(alpha), _mean(question.kappas.values())]
+            scale = Cell(_("ordinal") if question.ordinal else _("nominal"))
+            cells = [Cell(question.label), _number(alpha), scale, _mean(question.kappas.values())]
             rows.append(Row([*cells, Cell(shared.shape[1]), Cell(int(np.isfinite(shared).sum()))]))
         notes = [
             _("1 is full agreement, and 0 is chance. Only units with two grades or more count."),
@@ -85,7 +85,7 @@ class AgreementReport:
     def _by_person(self) -> Table:
         ordinal = [question for question in self._questions if question.ordinal]
         columns = [Column("person", self._person, numeric=False), Column("units", _("Units"))]
-        columns += [Column("pace", _("Seconds a unit"))] if self._pace is not None else []
+        columns += [Column("pace", _("Seconds a unit"))] if self._pace else []
         columns += _question_columns("leniency", _("Leniency"), ordinal)
         columns += _question_columns("kappa", _("Mean Cohen's kappa"), self._questions)
         leniencies = [leniency(question.grades) for question in ordinal]
@@ -93,7 +93,7 @@ class AgreementReport:
         rows = []
         for index, name in enumerate(self._people):
             cells = [Cell(name), self._overlap((index, index))]
-            if self._pace is not None:
+            if self._pace:
                 cells.append(_number(self._pace.get(name, math.nan), decimals=1))
             cells += [_number(values[index], decimals=2) for values in leniencies]
             cells += [
@@ -106,7 +106,7 @@ class AgreementReport:
             notes.append(
                 _("Leniency is how far a person's grades lie above others' for the same units.")
             )
-        if self._pace is not None:
+        if self._pace:
             notes.append(_("Seconds are a median. Imported grades have none."))
         return Table(_("Each person against the others"), columns, rows, [Note(n) for n in notes])
 

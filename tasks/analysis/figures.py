@@ -54,6 +54,7 @@ def heat_map(table: Table) -> Figure:
         "margin": {"t": 55, "r": 10, "b": 10, "l": 10},
         "xaxis": {**_labelled([column.label for column in columns]), "side": "top", "tickangle": 0},
         "yaxis": {**_labelled(names), "autorange": "reversed"},
+        "dragmode": False,  # or a swipe would not scroll the page
         "annotations": _group_labels(table),
         "meta": {"least_width": _LABEL_WIDTH + _COLUMN_WIDTH * len(columns)},
     }
@@ -81,6 +82,8 @@ def scatter(study: Study, measure: Series, link: Link = no_link) -> Figure:
         "height": 480,
         "margin": {"t": 25, "r": 40, "b": 10, "l": 10},
         "hovermode": "closest",
+        "hoverdistance": 40,  # so that a click on a run's name reaches its point
+        "dragmode": False,
         "xaxis": {**axis, "title": {"text": _text(measure.label), "standoff": 12}},
         "yaxis": {**axis, "title": {"text": _text(study.human.label), "standoff": 12}},
         "shapes": _trend(runs),
@@ -99,6 +102,7 @@ def _labelled(labels: list[str]) -> dict[str, Any]:
         "tickvals": list(range(len(labels))),
         "ticktext": [_text(label) for label in labels],
         "ticks": "",
+        "ticklabelstandoff": 4,
         "automargin": True,
         "fixedrange": True,
         "showgrid": False,

@@ -9,7 +9,6 @@ from tasks.reading.files import File
 from tasks.reading.records import Record
 from tasks.reading.values import whole_number
 from tasks.stc3.dialogues import CRITERIA, CUSTOMER, HELPDESK, LABELS, read_dialogues, read_turns
-from tasks.stc3.measures import CRITERION_TITLES
 
 
 def read_annotations(files: Sequence[File]) -> Annotations:
@@ -28,11 +27,12 @@ def read_annotations(files: Sequence[File]) -> Annotations:
                 {who: turn.labels.index(v.get("nugget")[index]) for who, v in votes.items()}
             )
 
+    qualities = {name: _("Quality {letter}").format(letter=name) for name in CRITERIA}
     # The senders have different labels. Pooled, knowing who speaks would pass for agreement.
     senders = {CUSTOMER: _("Nuggets: customer"), HELPDESK: _("Nuggets: helpdesk")}
     return Annotations(
         [
-            *(Ratings(_(CRITERION_TITLES[name]), units[name], ordinal=True) for name in CRITERIA),
+            *(Ratings(label, units[name], ordinal=True) for name, label in qualities.items()),
             *(Ratings(label, units[name], ordinal=False) for name, label in senders.items()),
         ],
         note=_(

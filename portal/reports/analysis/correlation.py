@@ -41,6 +41,8 @@ class Comparison:
         # A form's last question is its overall one.
         human = next((m for m in humans if m.name == choices.get("human")), humans[-1])
         subset = next((s for s in scheme.subsets if s.name == choices.get("subset")), None)
+        if subset:
+            human = replace(human, label=f"{human.label}, {subset.label}")
         graded = [judged[scoring.run_id] for scoring in scorings.values()]
         scored = [scoring.tallies() for scoring in scorings.values()]
         items = _judged_items(graded, scored[0], subset)

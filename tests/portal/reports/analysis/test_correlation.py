@@ -5,8 +5,10 @@ import pytest
 from django.utils import timezone
 from scipy import stats
 
+from portal.assessments.models import Judgment
 from portal.assessments.rounds import create_round, open_round
 from portal.runs.models import Run
+from tasks.reading.files import File
 from tests.portal.judged import Judged, summaries
 
 GOLD = ["red green blue black", "cat dog cow hen", "one two six ten"]
@@ -24,7 +26,9 @@ MEASURE = {"measure": "surface.n1.recall"}
 @pytest.fixture
 def judged(world):
     judged = Judged(world)
-    gold = [summaries(GOLD, "Single-gold.json")]
+    first, second, third = json.loads(summaries(GOLD).data)
+    parts = {"Single-gold.json": [first, third], "Multi-gold.json": [second]}
+    gold = [File(name, json.dumps(items).encode()) for name, items in parts.items()]
     judged.task = world.add_task("words", "poliinfo-summarization", gold)
     judged.runs = [judged.enter(world.team, [text for text, _ in run]) for run in RUNS]
     world.score()
@@ -58,6 +62,22 @@ def test_the_reader_picks_level_and_coefficient_and_the_file_follows(judged):
     for name, line in (("table", "Surface forms,"), ("intervals", 'N1 Recall, Surface forms",')):
         sent = get(judged, "correlation-file", query, name=name, extension="csv")
         assert f"{line}{expected:.3f}," in sent.getvalue().decode()
+
+
+def test_a_subset_narrows_both_scores(judged):
+    response = get(judged, "correlation", {"subset": "multi"})
+    expected = stats.pearsonr(RECALL[:, 1], TOTAL[:, 1]).statistic
+    assert surface_recall(response) == pytest.approx(expected)
+    assert "Correlation with Total, Multi-topic" in response.text
+
+
+def test_a_subset_in_which_nothing_was_judged_is_explained(judged):
+    Judgment.objects.filter(unit__item="00002").delete()
+    query = {"subset": "multi"}
+    assert "Too few runs" in get(judged, "correlation", query).text
+    assert "Too few runs" in get(judged, "correlation-measure", query).text
+    response = get(judged, "correlation-run", query, run_id=judged.runs[0].pk)
+    assert "no item with both scores" in response.text
 
 
 def test_unknown_choices_fall_back(judged):
