@@ -1,7 +1,71 @@
 """The columns that organizers add to a task's tables, or hide from them."""
 
+from collections.abc import Collection, Sequence
+from dataclasses import replace
+
+from portal.reports.columns import column_for, is_score, shown_names
+from portal.reports.derived import Derived, usable_columns, with_means
 from portal.reports.results import Results
+from tasks.scheme import Layout, Scheme, Shown
 
 
 def with_shaped_columns(results: Results) -> Results:
-    return results
+    task, derived = results.task, usable_columns(results)
+    if derived:
+        results = with_means(results, derived)
+    scheme = results.scheme
+    for column in derived:
+        scheme = replace(scheme, layouts=_with_mean(scheme, column))
+    if task.primary == results.primary:
+        scheme = replace(scheme, layouts=_led_by(scheme, task.primary))
+    if hidden := set(task.hidden_columns) - {results.primary}:
+        scheme = replace(scheme, layouts=_without(scheme, hidden) or scheme.layouts)
+    return replace(results, scheme=scheme)
+
+
+def _with_mean(scheme: Scheme, mean: Derived) -> list[Layout]:
+    """A mean joins each table that shows all of its measures, or else gets a table of its own."""
+    layouts = list(scheme.layouts)
+    if not any(_shows(layout, mean.measures) for layout in layouts):
+        columns = [column_for(scheme, name) for name in mean.measures]
+        layouts.append(Layout(f"mean-{mean.name}", mean.label, columns, [mean.name], mean.name))
+    return [
+        replace(layout, columns=[*layout.columns, _mean_column(layout, mean)])
+        if _shows(layout, mean.measures)
+        else layout
+        for layout in layouts
+    ]
+
+
+def _mean_column(layout: Layout, mean: Derived) -> Shown:
+    """A plain mean is printed as its measures are, in percent for example."""
+    first, *others = [column for column in layout.columns if column.measure in mean.measures]
+    if mean.normalise or any(other.display != first.display for other in others):
+        return Shown(mean.name, mean.label)
+    group = first.group if layout.columns[-1].group == first.group and first.display else ()
+    return Shown(mean.name, mean.label, group, decimals=first.decimals, display=first.display)
+
+
+def _led_by(scheme: Scheme, primary: str) -> list[Layout]:
+    """The first table shows the measure that the organizers rank by."""
+    first, *others = sorted(scheme.layouts, key=lambda layout: not _shows(layout, [primary]))
+    if primary not in shown_names(scheme):
+        first = replace(first, columns=[*first.columns, column_for(scheme, primary)])
+    return [first, *others]
+
+
+def _without(scheme: Scheme, hidden: Collection[str]) -> list[Layout]:
+    """A table whose own ranking measure is hidden is ranked by its first score that is left."""
+    layouts = []
+    for layout in scheme.layouts:
+        columns = [column for column in layout.columns if column.measure not in hidden]
+        ranked_by = layout.ranked_by
+        if ranked_by in hidden:
+            ranked_by = next((c.measure for c in columns if is_score(scheme, c.measure)), ranked_by)
+        if columns:
+            layouts.append(replace(layout, columns=columns, ranked_by=ranked_by))
+    return layouts
+
+
+def _shows(layout: Layout, names: Sequence[str]) -> bool:
+    return {column.measure for column in layout.columns}.issuperset(names)

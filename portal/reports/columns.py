@@ -1,0 +1,43 @@
+"""The measures that organizers can pick from, and how each is named and printed."""
+
+from dataclasses import replace
+
+from tasks.scheme import Scheme, Shown
+from tasks.tables.model import Cell
+
+
+def label_of(scheme: Scheme, name: str) -> str:
+    """A label that needs no header above it."""
+    measure, subset = scheme.measure(name), scheme.subset_of(name)
+    label = measure.label if measure else name
+    return f"{subset.label}: {label}" if subset else label
+
+
+def is_score(scheme: Scheme, name: str) -> bool:
+    measure = scheme.measure(name)
+    return measure is not None and not measure.is_count
+
+
+def shown_names(scheme: Scheme) -> list[str]:
+    shown = (column.measure for layout in scheme.layouts for column in layout.columns)
+    return list(dict.fromkeys(shown))
+
+
+def score_names(scheme: Scheme) -> list[str]:
+    """What a table can be ranked by: the scores of the whole, of each part, and those shown."""
+    prefixes = ["", *(f"{subset.name}." for subset in scheme.subsets if subset.is_part)]
+    names = [prefix + measure.name for prefix in prefixes for measure in scheme.measures]
+    return [name for name in dict.fromkeys(names + shown_names(scheme)) if is_score(scheme, name)]
+
+
+def column_for(scheme: Scheme, name: str) -> Shown:
+    """The measure as the first table that has it prints it, under a label of its own."""
+    columns = (column for layout in scheme.layouts for column in layout.columns)
+    found = next((column for column in columns if column.measure == name), Shown(name, ""))
+    return replace(found, label=label_of(scheme, name), group=(), counts=None)
+
+
+def printed(column: Shown, value: float | None) -> Cell:
+    if value is not None and column.display:
+        value = column.display(value)
+    return Cell(value, column.decimals)
