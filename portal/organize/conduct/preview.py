@@ -1,0 +1,31 @@
+"""An organizer looks at the site as one team sees it."""
+
+from django.core.exceptions import PermissionDenied
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect
+from django.template.response import TemplateResponse
+from django.views.decorators.http import require_POST
+
+from portal.campaigns.models import Campaign
+from portal.organize.conduct.team_forms import PreviewForm
+from portal.teams.access import for_organizers, preview_key
+from portal.teams.viewer import Viewer
+
+
+@for_organizers
+def start(request: HttpRequest, viewer: Viewer) -> HttpResponse:
+    form = PreviewForm(viewer.campaign, request.POST or None)
+    if form.is_valid():
+        request.session[preview_key(viewer.campaign)] = form.cleaned_data["team"].pk
+        return redirect(viewer.campaign)
+    return TemplateResponse(request, "organize/conduct/preview.html", {"form": form})
+
+
+@require_POST
+def end(request: HttpRequest, campaign: str) -> HttpResponse:
+    """Checks the role itself: to the decorators, whoever previews is a team that may not post."""
+    found = get_object_or_404(Campaign, slug=campaign)
+    if not Viewer.of(request.user, found).is_organizer:
+        raise PermissionDenied
+    request.session.pop(preview_key(found), None)
+    return redirect("organize", found.slug)

@@ -1,0 +1,133 @@
+"""The organizers' pages about runs."""
+
+import tempfile
+from datetime import datetime
+from typing import Any
+
+from django import forms
+from django.contrib import messages
+from django.core.paginator import Paginator
+from django.http import FileResponse, HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect
+from django.template.response import TemplateResponse
+from django.utils import timezone
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_noop
+from django.views.decorators.http import require_POST
+
+from portal.campaigns.models import Campaign
+from portal.forms import FilesField
+from portal.organize.conduct.fields import MARK_HELP, MARK_LABELS, MomentField, TaskField, TeamField
+from portal.runs.bundle import write_runs
+from portal.runs.entering import enter_for_team
+from portal.runs.models import Run, RunQuerySet
+from portal.teams.access import for_organizers
+from portal.teams.viewer import Viewer
+from tasks.problems import Problem, Refused
+
+RUNS_A_PAGE = 50
+
+
+class FilterForm(forms.Form):
+    def __init__(self, campaign: Campaign, data: Any) -> None:
+        super().__init__(data)
+        self.fields["task"] = TaskField(campaign, required=False, empty_label=_("Every task"))
+        self.fields["team"] = TeamField(campaign, required=False, empty_label=_("Every team"))
+
+    def narrow(self, runs: RunQuerySet) -> RunQuerySet:
+        if not self.is_valid():
+            return runs.none()
+        return runs.filter(**{name: value for name, value in self.cleaned_data.items() if value})
+
+
+class EntryForm(forms.Form):
+    def __init__(self, campaign: Campaign, *data: Any, **more: Any) -> None:
+        super().__init__(*data, **more)
+        self.fields = {
+            "task": TaskField(campaign),
+            "team": TeamField(campaign),
+            "files": FilesField(label=_("Files of the run")),
+            "received": MomentField(
+                campaign,
+                _("Received"),
+                required=False,
+                help_text=_("When the run reached you, if not just now. It decides what is late."),
+            ),
+            "description": forms.CharField(
+                label=_("Description"),
+                required=False,
+                max_length=2000,
+                widget=forms.Textarea({"rows": 2}),
+            ),
+            "ranked": forms.BooleanField(
+                label=MARK_LABELS["ranked"],
+                help_text=MARK_HELP["ranked"],
+                required=False,
+                initial=True,
+            ),
+        }
+
+    def clean_received(self) -> datetime:
+        now = timezone.now()
+        received: datetime = self.cleaned_data["received"] or now
+        if received > now:
+            raise forms.ValidationError(_("This time has not come yet."))
+        return received
+
+
+class MarkForm(forms.ModelForm[Run]):
+    class Meta:
+        model = Run
+        fields = ["label", "ranked", "footnote"]
+
+
+@for_organizers
+def listing(request: HttpRequest, viewer: Viewer) -> HttpResponse:
+    form = FilterForm(viewer.campaign, request.GET)
+    runs = form.narrow(Run.objects.open_to(viewer)).with_status().reverse()
+    listed = runs.select_related("team", "task__phase__campaign").defer("stored_warnings")
+    paged = Paginator(listed, RUNS_A_PAGE).get_page(request.GET.get("page"))
+    return TemplateResponse(request, "organize/conduct/runs.html", {"form": form, "page": paged})
+
+
+@for_organizers
+def as_zip(request: HttpRequest, viewer: Viewer) -> FileResponse:
+    campaign = viewer.campaign
+    runs = FilterForm(campaign, request.GET).narrow(Run.objects.open_to(viewer))
+    spool = tempfile.TemporaryFile()  # noqa: SIM115 (the response closes it)
+    write_runs(campaign, runs, spool)
+    spool.seek(0)
+    return FileResponse(spool, as_attachment=True, filename=f"{campaign.slug}-runs.zip")
+
+
+@for_organizers
+def enter(request: HttpRequest, viewer: Viewer) -> HttpResponse:
+    posted = (request.POST, request.FILES) if request.method == "POST" else ()
+    chosen = {name: request.GET.get(name) for name in ("task", "team")}
+    form = EntryForm(viewer.campaign, *posted, initial=chosen)
+    problems: list[Problem] = []
+    if form.is_valid():
+        try:
+            run, is_new = enter_for_team(organizer=viewer.person, **form.cleaned_data)
+            if not is_new:
+                messages.info(request, _("The team has a run with these very files: this one."))
+            return redirect(run)
+        except Refused as refusal:
+            problems = refusal.problems
+    context = {"form": form, "problems": problems}
+    return TemplateResponse(request, "organize/conduct/enter.html", context)
+
+
+@for_organizers
+@require_POST
+def mark(request: HttpRequest, viewer: Viewer, run_id: int) -> HttpResponse:
+    run = get_object_or_404(Run.objects.open_to(viewer), pk=run_id)
+    form = MarkForm(request.POST, instance=run)
+    if form.is_valid():
+        run.save(update_fields=list(form.fields))
+        action = gettext_noop("Changed the label, rank or footnote of {run} in {task}")
+        viewer.campaign.log(viewer.person, action, run=run.name, task=str(run.task))
+        messages.success(request, _("The run is saved."))
+    for name in form.errors:
+        messages.error(request, f"{MARK_LABELS[name]}: {' '.join(map(str, form[name].errors))}")
+    return redirect(run)

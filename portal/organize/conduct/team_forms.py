@@ -1,0 +1,89 @@
+"""The organizers' forms about a team."""
+
+from typing import Any
+
+from django import forms
+from django.db.models import Q
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
+
+from portal.accounts.models import User
+from portal.campaigns.models import Campaign, Task
+from portal.organize.conduct.fields import (
+    MARK_HELP,
+    MARK_LABELS,
+    MomentField,
+    TaskField,
+    TeamField,
+)
+from portal.teams.models import Team
+
+_LABELS = {
+    "code": gettext_lazy("Team code"),
+    "organization": gettext_lazy("Organization"),
+    "organizer": gettext_lazy("An organizer is in this team"),
+}
+
+
+class NewTeamForm(forms.ModelForm[Team]):
+    class Meta:
+        model = Team
+        fields = ["code", "organization", "organizer"]
+        labels = _LABELS
+        help_texts = {"code": gettext_lazy("Its runs are named after it: CODE-01, CODE-02.")}
+
+    def clean_code(self) -> str:
+        code: str = self.cleaned_data["code"]
+        if self.instance.campaign.teams.filter(code__iexact=code).exists():
+            raise forms.ValidationError(_("Another team has this code. Choose a different one."))
+        return code
+
+
+class TeamForm(forms.ModelForm[Team]):
+    class Meta:
+        model = Team
+        fields = ["organization", "organizer", "label", "ranked", "footnote"]
+        labels = _LABELS | MARK_LABELS
+        help_texts = MARK_HELP
+
+
+class MemberForm(forms.Form):
+    account = forms.CharField(label=gettext_lazy("User name or e-mail address"), max_length=254)
+
+    def clean_account(self) -> User:
+        """Anyone can type in another's address, so only a verified one finds an account."""
+        given = self.cleaned_data["account"]
+        verified = Q(emailaddress__email__iexact=given, emailaddress__verified=True)
+        found = User.objects.filter(verified).first()
+        found = found or User.objects.filter(username__iexact=given).first()
+        if found is None:
+            message = _("No account has this name or has verified this address.")
+            raise forms.ValidationError(message)
+        return found
+
+
+class RegistrationForm(forms.Form):
+    def __init__(self, campaign: Campaign, data: Any = None) -> None:
+        super().__init__(data)
+        choices = [("", _("Every task")), *task_titles(campaign).items()]
+        self.fields["task_slug"] = forms.ChoiceField(
+            label=_("Register the team for"), choices=choices, required=False
+        )
+
+
+class ExtensionForm(forms.Form):
+    def __init__(self, campaign: Campaign, data: Any = None) -> None:
+        super().__init__(data)
+        self.fields["task"] = TaskField(campaign)
+        self.fields["closes"] = MomentField(campaign, _("New deadline"))
+
+
+class PreviewForm(forms.Form):
+    def __init__(self, campaign: Campaign, data: Any = None) -> None:
+        super().__init__(data)
+        self.fields["team"] = TeamField(campaign, empty_label=None)
+
+
+def task_titles(campaign: Campaign) -> dict[str, str]:
+    """By slug, as registrations name tasks."""
+    return dict(Task.objects.filter(phase__campaign=campaign).values_list("slug", "title"))
