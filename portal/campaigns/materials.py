@@ -9,7 +9,7 @@ from django.utils.translation import gettext_noop
 from portal.campaigns.models import Basis, FileSet, Task
 from portal.campaigns.parsed import parsed_gold, parsed_sheet
 from tasks.base import AnyTaskType
-from tasks.problems import Fault, Findings, Place, Refused
+from tasks.problems import Fault, Findings, Place, Problem, Refused
 from tasks.reading.archives import unpack
 from tasks.reading.files import File, digest_of
 from tasks.registry import task_type
@@ -40,9 +40,34 @@ def set_sheet(task: Task, files: Sequence[File]) -> None:
     task.save(update_fields=["sheet", "sheet_is_given"])
 
 
+def drop_given_sheet(task: Task) -> None:
+    """Goes back to the sheet that is made from the gold."""
+    task.sheet, task.sheet_is_given = sheet_from(task.basis) if task.basis else None, False
+    task.save(update_fields=["sheet", "sheet_is_given"])
+
+
+def sheet_items(task: Task) -> Sequence[str]:
+    reader = task.task_type()
+    return reader.items(parsed_sheet(reader, task.sheet, task.documents)) if task.sheet else []
+
+
+def mismatches(task: Task) -> list[Problem]:
+    """Sheet, documents and gold are replaced one at a time, so for a while they may disagree."""
+    reader, basis = task.task_type(), task.proposed_basis or task.basis
+    try:
+        if task.sheet:
+            sheet = parsed_sheet(reader, task.sheet, task.documents)
+            if basis and task.sheet_is_given:
+                _refuse_unasked_items(reader, parsed_gold(reader, basis.gold.files), sheet)
+    except Refused as refusal:
+        return refusal.problems
+    return []
+
+
 def set_documents(task: Task, files: Sequence[File]) -> None:
+    plain = unpack(files)
     if task.sheet:
-        task.task_type().read_sheet(task.sheet.unpacked(), unpack(files))
+        task.task_type().read_sheet(task.sheet.unpacked(), plain)
     task.documents = FileSet.objects.store(files)
     task.save(update_fields=["documents"])
 

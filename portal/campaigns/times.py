@@ -1,6 +1,6 @@
 """Every time that we show names its zone."""
 
-from datetime import datetime
+from datetime import date, datetime
 from functools import cache
 from zoneinfo import ZoneInfo, available_timezones
 
@@ -15,9 +15,20 @@ def zone_names() -> list[str]:
     return [ANYWHERE_ON_EARTH, *sorted(available_timezones() - {"localtime", "Factory"})]
 
 
+def zone_choices() -> list[tuple[str, str]]:
+    labels = {ANYWHERE_ON_EARTH: _("Anywhere on Earth (AoE, UTC−12)")}
+    return [(name, labels.get(name, name)) for name in zone_names()]
+
+
 def validate_zone(name: str) -> None:
     if name not in zone_names():
         raise ValidationError(_("This is not a time zone. Use a name such as Asia/Tokyo, or AoE."))
+
+
+def validate_year(moment: date) -> None:
+    """Catches a slip of the finger, and keeps every time within reach of every zone."""
+    if not 1980 <= moment.year <= 2999:
+        raise ValidationError(_("Use a year from 1980 to 2999."))
 
 
 def zone(name: str) -> ZoneInfo:

@@ -6,13 +6,25 @@ from pathlib import Path
 
 from portal.cli.common import Commands, add_command, add_data_dir, add_group
 from portal.cli.site import open_site
+from tasks.i18n import gettext_noop
+from tasks.problems import Fault, Place, Refused
 from tasks.reading.files import read_paths
+
+UNWRITABLE = Fault(
+    "unwritable", gettext_noop("This cannot be written: {reason}. Choose another path.")
+)
 
 
 def add_commands(commands: Commands) -> None:
-    group = add_group(commands, "campaign", "Bring a campaign in from its campaign.toml.")
+    group = add_group(commands, "campaign", "Move a campaign in or out as campaign.toml.")
     parser = add_command(group, "import", import_file)
-    parser.add_argument("file", type=Path, metavar="FILE.toml")
+    parser.add_argument("file", type=Path, metavar="FILE.toml", help="or its folder, or a zip")
+    add_data_dir(parser)
+    parser = add_command(group, "export", export_file)
+    parser.add_argument("slug", metavar="SLUG")
+    parser.add_argument("--out", type=Path, required=True, metavar="FILE.zip")
+    parser.add_argument("--with-gold", action="store_true", help="and unreleased data files")
+    parser.add_argument("--with-runs", action="store_true", help="as the teams sent them")
     add_data_dir(parser)
 
 
@@ -23,12 +35,15 @@ def import_file(options: argparse.Namespace) -> int:
     open_site(options.data_dir)
     from portal.campaigns.models import Task
     from portal.exchange.importer import import_campaign
-    from portal.exchange.sources import Folder
+    from portal.exchange.sources import Folder, open_bundle
     from portal.runs.jobs import score_here
     from portal.runs.models import Scoring, Status
     from portal.runs.rescoring import accept_proposal
 
-    campaign = import_campaign(file, Folder(path.parent))
+    if path.suffix.lower() == ".zip":
+        campaign = import_campaign(*open_bundle(file))
+    else:
+        campaign = import_campaign(file, Folder(path.parent))
     score_here(Scoring.objects.filter(run__team__campaign=campaign))
     failed = False
     for task in Task.objects.of(campaign):
@@ -40,3 +55,16 @@ def import_file(options: argparse.Namespace) -> int:
             print(f"{scoring}: {scoring.failure}", file=sys.stderr)
             failed = True
     return int(failed)
+
+
+def export_file(options: argparse.Namespace) -> None:
+    """Write a campaign as a zip that `import` reads."""
+    open_site(options.data_dir)
+    from portal.campaigns.rules import find_campaign
+    from portal.exchange.exporter import export_campaign
+
+    archive = export_campaign(find_campaign(options.slug), options.with_gold, options.with_runs)
+    try:
+        options.out.write_bytes(archive)
+    except OSError as error:
+        raise Refused(UNWRITABLE(Place(str(options.out)), reason=error.strerror)) from error

@@ -1,7 +1,10 @@
 """What `formalrun serve` prints once the site is up."""
 
+from django.urls import reverse
+
 from portal.campaigns.models import Role
 from portal.demo.load import demo_password, samples_folder
+from portal.organize.setup.staff import first_staff_key, needs_first_staff
 
 
 def welcome(address: str, demo: bool) -> str:
@@ -9,4 +12,7 @@ def welcome(address: str, demo: bool) -> str:
     if demo:
         lines += [f"  Sign in as {role:<12} password {demo_password()}" for role in Role.values]
         lines += ["", f"Files to upload, good and bad: {samples_folder()}"]
+    if needs_first_staff():
+        link = address + reverse("first-staff", args=[first_staff_key()])
+        lines += ["Make the first staff account with this link, which works once:", f"  {link}", ""]
     return "\n".join([*lines, "Stop it with Ctrl-C."])

@@ -10,12 +10,19 @@ from typing import NamedTuple, Protocol
 from django.utils.translation import gettext_noop
 
 from tasks.problems import Fault, Place, Refused
+from tasks.reading.archives import zip_members
 from tasks.reading.files import File, clean_name, is_litter, read_paths
 
 NOTHING_THERE = Fault(
     "no-such-path",
     gettext_noop("No file has this path. Paths start from the folder of the campaign file."),
 )
+NOT_ONE_CAMPAIGN = Fault(
+    "not-one-campaign",
+    gettext_noop("This zip holds {count} files named campaign.toml. It needs exactly one."),
+)
+
+CAMPAIGN_FILE = "campaign.toml"
 
 
 class Match(NamedTuple):
@@ -60,6 +67,21 @@ class Bundle:
                 name = "/".join(inside) or head[-1]
                 found.setdefault(tuple(head), []).append(File(name, file.data))
         return [Match(head[-1], files) for head, files in sorted(found.items())]
+
+
+def open_bundle(archive: File) -> tuple[File, Bundle]:
+    """The campaign file in a zip, and what lies beside and below it. A bare one stands alone."""
+    if archive.name.lower().endswith(".toml"):
+        return archive, Bundle([])
+    members = zip_members(archive)
+    named = [file for file in members if file.base_name.lower() == CAMPAIGN_FILE]
+    top = min((file.name.count("/") for file in named), default=0)
+    outermost = [file for file in named if file.name.count("/") == top]
+    if len(outermost) != 1:
+        raise Refused(NOT_ONE_CAMPAIGN(Place(archive.name), count=len(outermost)))
+    folder = outermost[0].name.removesuffix(outermost[0].base_name)
+    inside = (file for file in members if file.name.startswith(folder))
+    return outermost[0], Bundle([File(f.name.removeprefix(folder), f.data) for f in inside])
 
 
 def find(source: Source, patterns: Sequence[str]) -> list[Match]:

@@ -1,5 +1,6 @@
 """What organizers publish beside the tasks."""
 
+from django.core.exceptions import ValidationError
 from django.db import models
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
@@ -71,3 +72,7 @@ class Resource(models.Model):
 
     def __str__(self) -> str:
         return self.title
+
+    def clean(self) -> None:
+        if bool(self.files_id) == bool(self.url):
+            raise ValidationError(_("Give either files or a link."))

@@ -131,6 +131,11 @@ class Task(models.Model):
     def is_released(self) -> bool:
         return has_passed(self.releases)
 
+    @property
+    def latest_options(self) -> dict[str, Any]:
+        """Those of a re-scoring that awaits its review, if there is one."""
+        return dict(self.proposed_basis.options if self.proposed_basis else self.options)
+
     def task_type(self) -> AnyTaskType:
         return task_type(self.type)(self.options)
 

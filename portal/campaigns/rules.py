@@ -1,0 +1,104 @@
+"""What organizers may not do to a campaign, and what they are only warned of."""
+
+import hashlib
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from django.db import transaction
+from django.db.models import Max, ProtectedError, QuerySet
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_noop
+
+from portal.accounts.models import User
+from portal.campaigns.models import Campaign, Feedback, Phase, Role, Task
+from tasks.problems import NOWHERE, Fault, Place, Refused, quoted
+
+UNKNOWN_CAMPAIGN = Fault(
+    "unknown-campaign",
+    gettext_noop("There is no campaign {slug}. Import it first, or use one of: {known}"),
+)
+LAST_ORGANIZER = Fault(
+    "last-organizer", gettext_noop("A campaign needs an organizer. Add another one first.")
+)
+TASK_IN_USE = Fault(
+    "task-in-use", gettext_noop("This task has runs, which are never erased. Close it instead.")
+)
+PHASE_IN_USE = Fault("phase-in-use", gettext_noop("This phase has tasks. Delete them first."))
+NO_SUBSET = Fault(
+    "no-subset",
+    gettext_noop("Feedback on a subset needs a subset. Give its items, or choose other feedback."),
+)
+
+
+def find_campaign(slug: str) -> Campaign:
+    campaign = Campaign.objects.filter(slug=slug).first()
+    if campaign is None:
+        known = ", ".join(Campaign.objects.values_list("slug", flat=True)) or "–"
+        raise Refused(UNKNOWN_CAMPAIGN(slug=quoted(slug), known=known))
+    return campaign
+
+
+def lock(campaign: Campaign) -> None:
+    """Makes the other changes to this campaign's set-up wait until the transaction ends."""
+    Campaign.objects.select_for_update(no_key=True).get(pk=campaign.pk)
+
+
+@transaction.atomic
+def revoke_role(campaign: Campaign, user: User, role: Role) -> None:
+    lock(campaign)
+    campaign.memberships.filter(user=user, role=role).delete()
+    if role == Role.ORGANIZER and not campaign.people(role).filter(is_active=True).exists():
+        raise Refused(LAST_ORGANIZER())
+
+
+def delete_task(task: Task) -> None:
+    try:
+        task.delete()
+    except ProtectedError as error:
+        raise Refused(TASK_IN_USE()) from error
+
+
+@transaction.atomic
+def delete_phase(phase: Phase) -> None:
+    lock(phase.campaign)
+    if phase.tasks.exists():
+        raise Refused(PHASE_IN_USE())
+    phase.delete()
+
+
+def require_subset(task: Task, place: Place = NOWHERE) -> None:
+    if task.feedback == Feedback.SUBSET and not task.subset:
+        raise Refused(NO_SUBSET(place))
+
+
+def draw_subset(items: Sequence[str], size: int, seed: int) -> list[str]:
+    """By digest, so that a seed draws the same items in any order and under any Python."""
+    ranked = sorted(items, key=lambda item: hashlib.sha256(f"{seed}:{item}".encode()).digest())
+    drawn = set(ranked[:size])
+    return [item for item in items if item in drawn]
+
+
+def cautions(task: Task, neighbours: Sequence[Task]) -> Iterator[str]:
+    """What is allowed and seldom meant. `neighbours` holds the other tasks of its phase."""
+    limits = (task.quota_total, task.quota_daily)
+    if task.sheet_id is None:
+        yield _("This task has no gold and no answer sheet, so it cannot take runs.")
+    if task.opens is None:
+        yield _("This task has no opening time, so it stays shut.")
+    if task.feedback != Feedback.EMBARGO and limits == (None, None):
+        yield _(
+            "Teams get scores and have no quota, so they can probe the gold with run after run. "
+            "Set a quota."
+        )
+    releases = [moment for moment in (task.releases, task.own_scores_release) if moment]
+    if releases and (task.closes is None or min(releases) < task.closes):
+        yield _("Scores are released while the task still takes runs.")
+    pool = (task.phase_id, task.quota_shared)
+    sharing = [other for other in neighbours if (other.phase_id, other.quota_shared) == pool]
+    if task.quota_shared and any((t.quota_total, t.quota_daily) != limits for t in sharing):
+        yield _("The tasks that share this quota have different limits. Give them the same.")
+
+
+def next_position(siblings: QuerySet[Any]) -> int:
+    """After the last of these pages, phases or tasks."""
+    return int(siblings.aggregate(last=Max("position", default=0))["last"]) + 1

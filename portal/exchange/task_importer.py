@@ -1,0 +1,127 @@
+"""One task of a campaign file: its settings, its files and its runs."""
+
+from typing import Any
+
+from django.utils.translation import gettext_noop
+
+from portal.campaigns.materials import set_documents, set_sheet
+from portal.campaigns.models import FileSet, Phase, Task
+from portal.campaigns.rules import next_position, require_subset
+from portal.exchange.judgments import import_judgments
+from portal.exchange.saving import Import
+from portal.exchange.schema import RunSection, TaskSection
+from portal.exchange.sources import files_at, find
+from portal.runs.intake import enter_run, fingerprint
+from portal.runs.models import Source
+from portal.runs.rescoring import set_gold, set_options, set_subset
+from tasks.names import run_name, team_and_number
+from tasks.problems import Fault, Findings, Place, Refused
+from tasks.reading.archives import unpack
+from tasks.reading.files import File
+from tasks.reading.text import decode
+from tasks.registry import task_type
+
+UNNAMED_RUN = Fault(
+    "unnamed-run",
+    gettext_noop("This name does not end in TEAM-NN for a team of the campaign. Rename it."),
+)
+RUN_CHANGED = Fault(
+    "run-changed",
+    gettext_noop("The task has a run {run} with other files. Give this one the next free number."),
+)
+UNKNOWN_RUN = Fault(
+    "unknown-run",
+    gettext_noop("No path in `runs` leads to the run {run}. Add it, or remove its facts."),
+)
+TYPE_CHANGED = Fault(
+    "type-changed",
+    gettext_noop("This task is of the type {type}, which cannot change. Use another slug."),
+)
+
+# The keys that are no field of a task under the same name.
+SPECIAL_KEYS = (
+    *("options", "quota", "official", "subset"),
+    *("gold", "sheets", "documents", "runs", "run_facts", "judgments"),
+)
+
+
+def load_task(job: Import, phase: Phase, spec: TaskSection) -> Task:
+    key = f"{phase.slug}/{spec.slug}"
+    task = phase.tasks.select_for_update(of=["self"]).filter(slug=spec.slug).first()
+    if task and task.type != spec.type:
+        raise Refused(TYPE_CHANGED(job.place.at(f"{key}.type"), type=task.type))
+    with job.validating(f"{key}.type"):
+        kind = task_type(spec.type)
+    with job.validating(f"{key}.options"):
+        options = kind((task.latest_options if task else {}) | spec.options).options
+    if task is None:
+        position = next_position(phase.tasks.all())
+        task = Task(phase=phase, title=kind.title, options=options, position=position)
+    job.save(task, key, _fields(spec))
+    _load_materials(job, task, spec, options)
+    _load_runs(job, task, spec)
+    for file in files_at(job.source, [spec.judgments] if spec.judgments else []):
+        import_judgments(task, file, job.organizer)
+    return task
+
+
+def _fields(spec: TaskSection) -> dict[str, Any]:
+    fields = spec.given(*SPECIAL_KEYS)
+    fields |= {f"quota_{name}": value for name, value in spec.quota.given().items()}
+    if "official" in spec.model_fields_set:
+        fields["official_rule"] = spec.official
+    return fields
+
+
+def _load_materials(job: Import, task: Task, spec: TaskSection, options: dict[str, Any]) -> None:
+    if spec.documents:
+        set_documents(task, files_at(job.source, spec.documents))
+    if spec.sheets:
+        sheets = files_at(job.source, spec.sheets)
+        # An export without gold carries the sheet that was made from it. That stays a made one.
+        if task.sheet != FileSet.objects.store(unpack(sheets)):
+            set_sheet(task, sheets)
+    if spec.gold:
+        set_gold(task, files_at(job.source, spec.gold), job.organizer, options)
+    elif spec.options:
+        set_options(task, options, job.organizer)
+    if spec.subset:
+        text = "\n".join(map(decode, files_at(job.source, [spec.subset])))
+        set_subset(task, listed_items(text), spec.subset)
+    require_subset(task, job.place.at(f"{task}.subset"))
+
+
+def listed_items(text: str) -> list[str]:
+    """One item a line; each counts once."""
+    return list(dict.fromkeys(filter(None, map(str.strip, text.splitlines()))))
+
+
+def _load_runs(job: Import, task: Task, spec: TaskSection) -> None:
+    teams = {team.code: team for team in job.campaign.teams.all()}
+    facts = {run.name: run for run in spec.run_facts}
+    findings = Findings()
+    files_of_run: dict[tuple[str, int], list[File]] = {}
+    for match in find(job.source, spec.runs):
+        if named := team_and_number(match.name, teams):
+            files_of_run.setdefault(named, []).extend(match.files)
+        else:
+            findings.refuse(UNNAMED_RUN(Place(match.name)))
+    for (code, number), files in sorted(files_of_run.items()):
+        known = task.runs.filter(team=teams[code], number=number).first()
+        fields = _run_fields(job, facts.pop(run_name(code, number), None))
+        try:
+            if known is None:
+                enter_run(task, teams[code], job.organizer, files, number=number, **fields)
+            elif known.fingerprint != fingerprint(files):
+                findings.refuse(RUN_CHANGED(Place(known.name), run=known.name))
+        except Refused as refusal:
+            findings.refuse(*refusal.problems)
+    findings.refuse(*(UNKNOWN_RUN(job.place.at(f"{task}.run_facts"), run=run) for run in facts))
+    findings.raise_if_refused()
+
+
+def _run_fields(job: Import, facts: RunSection | None) -> dict[str, Any]:
+    if facts is None:
+        return {}
+    source = Source.BASELINE if facts.baseline else Source.ORGANIZER
+    return {**job.in_zone(facts.given("name", "baseline")), "source": source}

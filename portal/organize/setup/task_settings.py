@@ -1,0 +1,93 @@
+"""The list of phases and tasks, and each task's settings."""
+
+from django.contrib import messages
+from django.db import transaction
+from django.db.models import Count
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect
+from django.template.response import TemplateResponse
+from django.urls import reverse
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_noop
+from django.views.decorators.http import require_POST
+
+from portal.accounts.models import User
+from portal.campaigns.models import Task
+from portal.campaigns.rules import cautions, delete_task, next_position, require_subset
+from portal.organize.setup.editing import changing, form_page, reporting, sent
+from portal.organize.setup.task_forms import NewTaskForm, TaskForm
+from portal.runs.rescoring import set_options, set_subset
+from portal.teams.access import for_organizers
+from portal.teams.viewer import Viewer
+
+
+@for_organizers
+def listing(request: HttpRequest, viewer: Viewer) -> HttpResponse:
+    counted = Task.objects.of(viewer.campaign).annotate(run_count=Count("runs"))
+    tasks = list(counted.order_by("position", "pk"))
+    phases = [
+        (phase, [(task, list(cautions(task, tasks))) for task in tasks if task.phase == phase])
+        for phase in viewer.campaign.phases.all()
+    ]
+    return TemplateResponse(request, "organize/setup/tasks.html", {"phases": phases})
+
+
+@for_organizers
+def add(request: HttpRequest, viewer: Viewer, phase_id: int) -> HttpResponse:
+    campaign = viewer.campaign
+
+    def save() -> str:
+        task = form.instance
+        task.options = task.task_type().options
+        task.save()
+        campaign.log(viewer.user, gettext_noop("Added the task {task}"), task=str(task))
+        return task.url("task-settings")
+
+    with changing(request, campaign):
+        phase = get_object_or_404(campaign.phases, pk=phase_id)
+        new = Task(phase=phase, position=next_position(phase.tasks.all()))
+        form = NewTaskForm(*sent(request), instance=new, campaign=campaign)
+        heading = _("A new task in {phase}").format(phase=phase.title)
+        back = reverse("setup-tasks", args=[campaign.slug])
+        return form_page(request, form, save, heading=heading, back=back)
+
+
+@for_organizers
+def settings(request: HttpRequest, viewer: Viewer, task: Task) -> HttpResponse:
+    # The form changes its instance even when it is refused, so it gets one of its own.
+    edited = Task.objects.of(viewer.campaign).get(pk=task.pk)
+    form = TaskForm(*sent(request), instance=edited, campaign=viewer.campaign)
+
+    def save() -> str:
+        _apply(form, viewer.person)
+        messages.success(request, _("Saved."))
+        needs_review = edited.proposed_basis_id not in (None, task.proposed_basis_id)
+        return edited.url("rescoring" if needs_review else "task-settings")
+
+    warnings = list(cautions(task, list(task.phase.tasks.all())))
+    return form_page(request, form, save, "task_settings", cautions=warnings)
+
+
+@for_organizers
+@require_POST
+def delete(request: HttpRequest, viewer: Viewer, task: Task) -> HttpResponse:
+    with reporting(request, _("Deleted.")):
+        delete_task(task)
+        viewer.campaign.log(viewer.user, gettext_noop("Deleted the task {task}"), task=str(task))
+    return redirect("setup-tasks", viewer.campaign.slug)
+
+
+@transaction.atomic
+def _apply(form: TaskForm, organizer: User) -> None:
+    task, data = form.instance, form.cleaned_data
+    form.save_own_fields()
+    if form.subset != task.subset:
+        set_subset(task, form.subset)
+    require_subset(task)
+    if form.options != task.task_type().options | task.latest_options:
+        set_options(task, form.options, organizer)
+    action = gettext_noop("Changed the settings of {task}: {fields}")
+    task.campaign.log(organizer, action, task=str(task), fields=", ".join(form.changed_data) or "–")
+    if size := data["draw_size"]:
+        action = gettext_noop("Drew {size} items of {task} with the seed {seed}")
+        task.campaign.log(organizer, action, task=str(task), size=size, seed=data["draw_seed"])
