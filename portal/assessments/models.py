@@ -222,6 +222,10 @@ class Judgment(models.Model):
     def __str__(self) -> str:
         return f"{self.assessor}, {self.unit}"
 
+    @property
+    def counts(self) -> bool:
+        return self.is_current and self.is_complete and not self.assessor.left_out
+
 
 class Adjudication(models.Model):
     """An organizer's grades, which take the place of each assessor's in the scores."""

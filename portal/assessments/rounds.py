@@ -1,6 +1,6 @@
 """A round's life: drafted, opened, joined by late runs, closed."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from typing import Any
 
 from django.db import transaction
@@ -85,6 +85,17 @@ def plan_round(round: Round, runs: Iterable[Run], assessors: Iterable[User]) -> 
     round.assessors.update(duty=Duty.IMPORTED)
     for user in assessors:
         enlist(round, user)
+
+
+@transaction.atomic
+def save_settings(round: Round, changed: Collection[str], organizer: User | None) -> None:
+    """Stores these fields of the round, and follows a new number of judgments a unit."""
+    round.lock()
+    round.save(update_fields=changed)
+    require_same_questions(round)
+    if "copies" in changed:
+        share_out(round, afresh=True)
+    round.log(organizer, gettext_noop("Changed the settings of round {round} of {task}"))
 
 
 @transaction.atomic

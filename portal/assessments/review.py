@@ -1,0 +1,92 @@
+"""Judged units for an organizer to look over. No run is named, so adjudication is blind too."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from django.db.models import TextChoices
+from django.utils.translation import gettext_lazy as _
+
+from portal.assessments.counting import counted_judgments
+from portal.assessments.models import Adjudication, Judgment, Round, Unit
+from portal.assessments.pooling import blocks_of
+from tasks.explanations import Block
+from tasks.judging import Form, Grades
+
+
+class Selection(TextChoices):
+    DISPUTED = "disputed", _("Disagreements")
+    UNSETTLED = "unsettled", _("Disagreements not yet adjudicated")
+    ADJUDICATED = "adjudicated", _("Adjudicated")
+    COMMENTED = "commented", _("With a comment")
+    SKIPPED = "skipped", _("Skipped")
+    ALL = "all", _("All units")
+
+
+@dataclass(frozen=True)
+class Reviewed:
+    unit: Unit
+    blocks: Sequence[Block]
+    judgments: Sequence[Judgment]  # each assessor's current one, and then their earlier ones
+    disputed: Sequence[str]  # the questions on which they differ
+    adjudication: Adjudication | None
+
+
+def select_units(round: Round, selection: str) -> list[int]:
+    """Their ids. Disagreements come widest first, and the rest by item."""
+    units = round.units.order_by("item", "key")
+    adjudicated = units.filter(adjudications__round=round)
+    narrowed = {
+        Selection.ALL.value: units,
+        Selection.ADJUDICATED.value: adjudicated,
+        Selection.COMMENTED.value: units.filter(
+            judgments__assessor__round=round, judgments__is_current=True, judgments__comment__gt=""
+        ),
+        Selection.SKIPPED.value: units.filter(
+            assignments__assessor__round=round, assignments__skipped=True
+        ),
+    }
+    if selection in narrowed:
+        return list(dict.fromkeys(narrowed[selection].values_list("pk", flat=True)))
+
+    given, form = defaultdict(list), round.form
+    for row in counted_judgments(round, adjudicated=False):
+        given[row.unit].append(row.grades)
+    if selection == Selection.UNSETTLED:
+        units = units.exclude(pk__in=adjudicated)
+    disputed = [pk for pk in units.values_list("pk", flat=True) if _disputed(form, given[pk])]
+    return sorted(disputed, key=lambda pk: -_distance(form, given[pk]))
+
+
+def review(round: Round, ids: Sequence[int]) -> list[Reviewed]:
+    units, form = Unit.objects.in_bulk(ids), round.form
+    adjudications = {found.unit_id: found for found in round.adjudications.filter(unit__in=ids)}
+    judgments = defaultdict(list)
+    given = Judgment.objects.filter(assessor__round=round, unit__in=ids).select_related("assessor")
+    for judgment in given.order_by("assessor__name", "-pk"):
+        judgments[judgment.unit_id].append(judgment)
+    return [
+        Reviewed(
+            units[pk],
+            blocks_of(round, units[pk]),
+            judgments[pk],
+            _disputed(form, [found.grades for found in judgments[pk] if found.counts]),
+            adjudications.get(pk),
+        )
+        for pk in ids
+    ]
+
+
+def _disputed(form: Form, given: Sequence[Grades]) -> list[str]:
+    return [name for name in form.names if len({grades[name] for grades in given}) > 1]
+
+
+def _distance(form: Form, given: Sequence[Grades]) -> float:
+    """Summed over the questions, the share of its scale that lies between the assessors."""
+    distance = 0.0
+    for question in form.questions:
+        scale = question.ordinal_values
+        values = [scale[code] for grades in given if (code := grades[question.name]) in scale]
+        if len(set(values)) > 1:
+            distance += (max(values) - min(values)) / (max(scale.values()) - min(scale.values()))
+    return distance

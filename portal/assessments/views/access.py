@@ -1,0 +1,54 @@
+"""How a page of a round finds it, and how a button on that page answers."""
+
+from collections.abc import Callable
+from functools import wraps
+from typing import Any
+
+from django.contrib import messages
+from django.http import HttpRequest
+from django.http.response import HttpResponseBase
+from django.shortcuts import get_object_or_404, redirect
+from django.template.response import TemplateResponse
+from django.views.decorators.http import require_POST
+
+from portal.assessments.models import Round
+from portal.campaigns.models import Task
+from portal.teams.access import View, for_organizers
+from portal.teams.viewer import Viewer
+from tasks.problems import Refused
+
+MOST_MESSAGES = 5
+
+
+def round_page(view: View) -> View:
+    """For organizers. Calls `view(request, viewer, round, …)`, and puts `round` in the context."""
+
+    @for_organizers
+    @wraps(view)
+    def found(
+        request: HttpRequest, viewer: Viewer, task: Task, round_id: int, **route: Any
+    ) -> HttpResponseBase:
+        round = get_object_or_404(task.rounds, pk=round_id)
+        response = view(request, viewer, round, **route)
+        if isinstance(response, TemplateResponse):
+            response.context_data = {"round": round, **(response.context_data or {})}
+        return response
+
+    return found
+
+
+def round_action(action: Callable[..., str | None]) -> View:
+    """A button. It leads to the URL that the action returns, or else to the round's page."""
+
+    @round_page
+    @require_POST
+    @wraps(action)
+    def act(request: HttpRequest, viewer: Viewer, round: Round, **route: Any) -> HttpResponseBase:
+        try:
+            return redirect(action(request, viewer, round, **route) or round)
+        except Refused as refusal:
+            for problem in refusal.problems[:MOST_MESSAGES]:
+                messages.error(request, str(problem))
+            return redirect(round)
+
+    return act

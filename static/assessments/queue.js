@@ -1,0 +1,77 @@
+const AHEAD = 12;
+const RETRY = 2_000;
+const TIMEOUT = 10_000;
+
+/** An assessor's units in order, the place in them, and the text of those that come next. */
+export class Queue {
+  #texts = new Map();
+  #trail = [];
+
+  constructor(entries, questions, urlOf) {
+    Object.assign(this, { entries, questions, urlOf });
+    this.index = this.#open(0)[0] ?? entries.length;
+  }
+
+  /** `undefined` past the last unit. */
+  get current() {
+    return this.entries[this.index];
+  }
+
+  isComplete(entry) {
+    return this.questions.every((name) => name in entry.grades);
+  }
+
+  toNextOpen() {
+    this.#go(this.#open(this.index + 1)[0] ?? this.entries.length);
+  }
+
+  forward() {
+    if (this.index + 1 < this.entries.length) this.#go(this.index + 1);
+    else this.toNextOpen();
+  }
+
+  back() {
+    this.index = this.#trail.pop() ?? Math.max(0, this.index - 1);
+  }
+
+  /** The unit's HTML if it is here already, and else a promise of it, or of `null` if it is gone. */
+  text(entry) {
+    if (!this.#texts.has(entry.unit)) this.#texts.set(entry.unit, this.#load(entry.unit));
+    return this.#texts.get(entry.unit);
+  }
+
+  fetchAhead() {
+    for (const index of this.#open(this.index + 1).slice(0, AHEAD)) this.text(this.entries[index]);
+  }
+
+  #go(index) {
+    if (index !== this.index) this.#trail.push(this.index);
+    this.index = index;
+  }
+
+  /** The units still to grade, from `start` and round again, with the skipped ones last. */
+  #open(start) {
+    const { entries } = this;
+    const open = entries
+      .map((_, offset) => (start + offset) % entries.length)
+      .filter((index) => !this.isComplete(entries[index]));
+    return open.sort((one, other) => entries[one].skipped - entries[other].skipped);
+  }
+
+  async #load(unit) {
+    for (;;) {
+      try {
+        const options = { redirect: "manual", signal: AbortSignal.timeout(TIMEOUT) };
+        const response = await fetch(this.urlOf(unit), options);
+        if (response.ok || response.status === 404) {
+          const text = response.ok ? await response.text() : null;
+          this.#texts.set(unit, text);
+          return text;
+        }
+      } catch {
+        // The screen says that it is waiting.
+      }
+      await new Promise((resume) => setTimeout(resume, RETRY));
+    }
+  }
+}
