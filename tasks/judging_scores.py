@@ -26,6 +26,7 @@ class Reading(NamedTuple):
     label: str
     question: str
     values: Mapping[str, float]
+    headers: tuple[str, str]  # its column's label, after the one that it shares with its siblings
 
 
 class Graded(NamedTuple):
@@ -45,14 +46,16 @@ def _readings(question: Question) -> Iterator[Reading]:
     open_ended = next((grade for grade in question.grades if len(grade.values) > 1), None)
     if open_ended:
         for value in open_ended.values:
+            case = f"{open_ended.code}={value:g}"
             yield Reading(
                 f"{name}_{open_ended.code.lower()}{value:g}",
-                f"{label} ({open_ended.code}={value:g})",
+                f"{label} ({case})",
                 question.name,
                 {**plain, open_ended.code: value},
+                (label, case),
             )
     elif plain:
-        yield Reading(name, label, question.name, plain)
+        yield Reading(name, label, question.name, plain, ("", label))
 
 
 def human_measures(form: Form) -> list[Measure]:
@@ -101,8 +104,9 @@ def quality_layout(form: Form, parts: Sequence[Subset]) -> Layout:
     """The quality-question table. The form's last question, its overall one, ranks it."""
     found = readings(form)
     groups = [("", (_("All"),) if parts else ()), *((f"{p.name}.", (p.label,)) for p in parts)]
+    shared = int(any(reading.headers[0] for reading in found))
     columns = [
-        Shown(prefix + reading.name, reading.label, group)
+        Shown(prefix + reading.name, reading.headers[1], (*group, *reading.headers[:shared]))
         for prefix, group in groups
         for reading in found
     ]

@@ -70,7 +70,7 @@ function replaceUnit(html) {
   const [text, scrolled] = [before?.textContent, before?.scrollTop];
   part("unit").innerHTML = html;
   if (text && part("long-text")?.textContent === text) part("long-text").scrollTop = scrolled;
-  if (part("unit").getBoundingClientRect().top < 0) screen.scrollIntoView({ behavior: "instant" });
+  if (part("work").getBoundingClientRect().top < 0) screen.scrollIntoView({ behavior: "instant" });
 }
 
 function showGrades() {
@@ -122,9 +122,12 @@ function gradeTyped(index) {
   const input = fieldsets[index].querySelector("input");
   const code = input.value.normalize("NFKC").trim();
   const isKnown = fieldsets[index].dataset.codes.split(" ").includes(code);
+  if (!code) return;
   input.classList.toggle("is-invalid", !isKnown);
+  input.value = "";
+  input.blur(); // or the next unit's keys would be typed into it
   if (isKnown) grade(index, code);
-  else input.value = "";
+  else showGrades();
 }
 
 function type(character) {
@@ -194,7 +197,11 @@ for (const button of screen.querySelectorAll("[data-command]")) {
 }
 fieldsets.forEach((fieldset, index) => {
   for (const button of fieldset.querySelectorAll("button")) {
-    button.addEventListener("click", () => grade(index, button.value));
+    button.addEventListener("click", (event) => {
+      // Neither a double click nor a later Space may grade the next unit.
+      if (event.detail) button.blur();
+      if (event.detail < 2) grade(index, button.value);
+    });
   }
   fieldset.querySelector("input")?.addEventListener("change", () => gradeTyped(index));
 });

@@ -1,9 +1,17 @@
 import json
 
 from tasks.judging import Form, Question
-from tasks.judging_scores import Graded, human_scores, tally_judgments, with_human_measures
+from tasks.judging_scores import (
+    Graded,
+    human_scores,
+    tally_judgments,
+    with_average_row,
+    with_human_measures,
+)
 from tasks.poliinfo.quality import FORM
 from tasks.poliinfo.rouge_scheme import rouge_scheme
+from tasks.tables.model import Cell, Column, Row, Table
+from tasks.tables.results import ABSENT
 
 SCHEME = rouge_scheme(["single", "multi"])
 
@@ -42,3 +50,14 @@ def test_a_form_survives_the_database():
     form = Form((*FORM.questions, Question.scale("fluency", "Fluency", 1, 5)))
     assert Form.from_stored(json.loads(json.dumps(form.stored()))) == form
     assert [question.is_scale for question in form.questions] == [False, False, False, True]
+
+
+def test_the_average_passes_over_a_run_with_no_value():
+    columns = [Column("run", "Run"), Column("single", "Single"), Column("count", "Judgments")]
+    values = [Cell(0.25), ABSENT, Cell(None), Cell(0.75)]
+    table = Table("", columns, [Row([Cell("T-01"), value, Cell(4)]) for value in values])
+    assert [cell.text for cell in with_average_row(table).rows[-1].cells] == [
+        "Average",
+        "0.500",
+        "–",
+    ]
