@@ -1,6 +1,6 @@
-from django.contrib.auth.decorators import login_not_required
 from django.urls import include, path
-from django.views.i18n import set_language
+
+from portal.accounts.language import switch_language
 
 urlpatterns = [
     path("", include("portal.pages.urls")),
@@ -11,5 +11,5 @@ urlpatterns = [
     path("", include("portal.reports.analysis.urls")),
     path("accounts/", include("allauth.account.urls")),
     path("api/v1/", include("portal.api.urls")),
-    path("language/", login_not_required(set_language), name="set_language"),
+    path("language/", switch_language, name="set_language"),
 ]

@@ -1,11 +1,47 @@
-from allauth.account.adapter import DefaultAccountAdapter
-from django.http import HttpRequest
-from django.utils.translation import get_language
+"""Where sign-up and sign-in differ from django-allauth's defaults."""
 
+from typing import Any
+
+from allauth.account.adapter import DefaultAccountAdapter
+from allauth.account.stages import EmailVerificationStage
+from django.contrib import messages
+from django.contrib.sites.requests import RequestSite
+from django.http import HttpRequest
+from django.utils import translation
+from django.utils.translation import gettext as _
+
+from portal.accounts.mail import deliver
 from portal.accounts.models import User
 
 
+class VerifyIfSignedUp(EmailVerificationStage):  # type: ignore[misc]
+    """Whoever runs the site vouches for the accounts that they make, which may have no address."""
+
+    def handle(self) -> Any:
+        if self.login.user and not self.login.user.signed_up:
+            return None, True
+        return super().handle()
+
+
 class AccountAdapter(DefaultAccountAdapter):  # type: ignore[misc]
+    def save_user(self, request: HttpRequest, user: User, form: Any, commit: bool = True) -> Any:
+        user.signed_up = True
+        return super().save_user(request, user, form, commit)
+
+    def get_login_stages(self) -> list[str]:
+        return [f"{__name__}.{VerifyIfSignedUp.__name__}"]
+
     def login(self, request: HttpRequest, user: User) -> None:
         super().login(request, user)
-        User.objects.filter(pk=user.pk).update(language=get_language())
+        User.objects.filter(pk=user.pk).update(language=translation.get_language())
+
+    def send_mail(self, template_prefix: str, email: str, context: dict[str, Any]) -> None:
+        user = context.get("user")
+        # We learn a person's language when they sign in. Until then, the page's is the best guess.
+        language = user.language if user and user.last_login else translation.get_language()
+        context = {"email": email, "current_site": RequestSite(self.request), **context}
+        with translation.override(language):
+            message = self.render_mail(template_prefix, email, context)
+        if not deliver([message]):
+            text = _("The mail could not be sent. Try again in a few minutes.")
+            messages.error(self.request, text)

@@ -8,6 +8,7 @@ from django.utils import timezone
 
 class User(AbstractUser):
     language = models.CharField(max_length=10, default="en")  # of the mail that we send
+    signed_up = models.BooleanField(default=False)  # by themselves, so they verify their address
 
 
 def hash_secret(secret: str) -> str:

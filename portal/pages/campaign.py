@@ -9,7 +9,9 @@ from django.template.response import TemplateResponse
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from portal.campaigns.models import Campaign, Task
+from portal.campaigns.models import Audience, Campaign, Resource, Task
+from portal.campaigns.models.task import has_passed
+from portal.participate.steps import way_in
 from portal.teams.access import public
 from portal.teams.viewer import Viewer
 
@@ -29,14 +31,16 @@ def overview(request: HttpRequest, viewer: Viewer) -> HttpResponse:
     tasks = list(
         Task.objects.of(campaign).annotate(run_count=listed).order_by(*Task._meta.ordering or ())
     )
+    all_resources = campaign.resources.all()
+    resources = [found for found in all_resources if viewer.may_get_resource(found)]
     context = {
+        "way": way_in(viewer, request.path),
         "tasks": tasks,
         "with_sheet": [task for task in tasks if task.sheet_id and viewer.may_get_sheet(task)],
         "schedule": schedule(campaign, tasks),
         "announcements": campaign.announcements.all(),
-        "resources": [
-            found for found in campaign.resources.all() if viewer.may_get_resource(found)
-        ],
+        "resources": resources,
+        "has_locked_data": any(map(_is_out, set(all_resources) - set(resources))),
     }
     return TemplateResponse(request, "pages/campaign.html", context)
 
@@ -45,6 +49,12 @@ def overview(request: HttpRequest, viewer: Viewer) -> HttpResponse:
 def page(request: HttpRequest, viewer: Viewer, slug: str) -> HttpResponse:
     found = get_object_or_404(viewer.campaign.pages, slug=slug)
     return TemplateResponse(request, "pages/page.html", {"page": found})
+
+
+def _is_out(resource: Resource) -> bool:
+    """Whether a participant could have it by now."""
+    released = resource.releases is None or has_passed(resource.releases)
+    return released and resource.audience != Audience.ORGANIZERS
 
 
 def schedule(campaign: Campaign, tasks: Sequence[Task]) -> list[Date]:

@@ -7,12 +7,15 @@ from django.core.paginator import Paginator
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404
 from django.template.response import TemplateResponse
+from django.utils import timezone
 
 from portal.reports.items import Explanation
 from portal.reports.results import Results
 from portal.reports.standings import own_results
 from portal.reports.tables import shown_layouts
+from portal.runs.choices import is_settled
 from portal.runs.models import Run, Status
+from portal.runs.questions import answers_of
 from portal.teams.access import signed_in
 from portal.teams.viewer import Viewer
 from tasks.scheme import Layout
@@ -29,7 +32,13 @@ def find_run(viewer: Viewer, run_id: int) -> Run:
 
 @signed_in
 def page(request: HttpRequest, viewer: Viewer, run_id: int) -> HttpResponse:
-    return TemplateResponse(request, "pages/run.html", _context(viewer, find_run(viewer, run_id)))
+    run = find_run(viewer, run_id)
+    context = _context(viewer, run) | {
+        "answers": answers_of(run),
+        "is_ours": run.team == viewer.team,
+        "is_settled": is_settled(run.team, run.task, timezone.now()),
+    }
+    return TemplateResponse(request, "pages/run.html", context)
 
 
 @signed_in

@@ -1,82 +1,124 @@
 """A task's page, with its upload form."""
 
-from collections.abc import Sequence
 from typing import Any
 
-from django import forms
 from django.contrib import messages
+from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import redirect
 from django.template.response import TemplateResponse
 from django.utils import timezone
 from django.utils.translation import gettext as _
-from django.utils.translation import gettext_lazy
 from django.views.decorators.http import require_POST
 
-from portal.campaigns.models import Task
-from portal.forms import FilesField
+from portal.campaigns.models import OfficialRule, Task
 from portal.middleware import received_at
+from portal.participate.forms import CheckForm, ChoiceForm, UploadForm
+from portal.participate.steps import way_in
 from portal.runs.admission import http_status, require_quota, require_team, require_window
-from portal.runs.intake import accept_run
+from portal.runs.choices import chosen_runs, is_settled
+from portal.runs.intake import accept_run, check_run
+from portal.runs.questions import described
 from portal.runs.quotas import quota_of
 from portal.teams.access import public, signed_in
+from portal.teams.models import Team
 from portal.teams.viewer import Viewer
 from tasks.problems import Problem, Refused
 
 
-class UploadForm(forms.Form):
-    file = FilesField(label=gettext_lazy("Files of the run"))
-    description = forms.CharField(
-        label=gettext_lazy("Description"),
-        help_text=gettext_lazy("What sets this run apart. Your team and the organizers see it."),
-        required=False,
-        max_length=2000,
-        widget=forms.Textarea({"rows": 2}),
-    )
-
-
 @public
 def overview(request: HttpRequest, viewer: Viewer, task: Task) -> HttpResponse:
-    return TemplateResponse(request, "pages/task.html", _context(viewer, task, UploadForm()))
+    return TemplateResponse(request, "pages/task.html", _context(viewer, task))
 
 
 @signed_in
 @require_POST
 def upload(request: HttpRequest, viewer: Viewer, task: Task) -> HttpResponse:
-    """Answers the page's script with an address or the problems, and a plain form with a page."""
-    from_script = request.headers.get("X-Requested-With") == "XMLHttpRequest"
-    form = UploadForm(request.POST, request.FILES)
-    problems: Sequence[Problem] = []
-    status = 400
+    form = UploadForm(viewer.campaign, request.POST, request.FILES)
     try:
         team = require_team(viewer.team)
-        if form.is_valid():
-            files, description = form.cleaned_data["file"], form.cleaned_data["description"]
-            run, is_new = accept_run(
-                task, team, viewer.person, files, received_at(request), description=description
-            )
-            if not is_new:
-                messages.info(request, _("Your team sent these very files before, as this run."))
-            return JsonResponse({"url": run.get_absolute_url()}) if from_script else redirect(run)
+        if not form.is_valid():
+            return _answer(request, viewer, task, 400, form=form, refused_form=form)
+        sent = form.cleaned_data
+        fields = described(viewer.campaign, sent["description"], form.answers())
+        run, is_new = accept_run(
+            task,
+            team,
+            viewer.person,
+            sent["file"],
+            received_at(request),
+            hidden=sent["hidden"],
+            **fields,
+        )
     except Refused as refusal:
-        problems, status = refusal.problems, http_status(refusal)
-    template = "pages/_refusal.html" if from_script else "pages/task.html"
-    context = {**_context(viewer, task, form), "problems": problems}
-    return TemplateResponse(request, template, context, status=status)
+        status = http_status(refusal)
+        return _answer(request, viewer, task, status, form=form, problems=refusal.problems)
+    if not is_new:
+        messages.info(request, _("Your team sent these very files before, as this run."))
+    return JsonResponse({"url": run.get_absolute_url()}) if _from_script(request) else redirect(run)
 
 
-def _context(viewer: Viewer, task: Task, form: UploadForm) -> dict[str, Any]:
+@signed_in
+@require_POST
+def check(request: HttpRequest, viewer: Viewer, task: Task) -> HttpResponse:
+    if not _may_check(viewer, task):
+        raise PermissionDenied(_("You can check a run once the answer sheet is open to you."))
+    form = CheckForm(request.POST, request.FILES)
+    if not form.is_valid():
+        return _answer(request, viewer, task, 400, only_checked=True, refused_form=form)
+    try:
+        checked = check_run(task, form.cleaned_data["file"])
+    except Refused as refusal:
+        status = http_status(refusal)
+        return _answer(request, viewer, task, status, only_checked=True, problems=refusal.problems)
+    return _answer(request, viewer, task, 200, checked=checked)
+
+
+def _from_script(request: HttpRequest) -> bool:
+    return request.headers.get("X-Requested-With") == "XMLHttpRequest"
+
+
+def _answer(
+    request: HttpRequest, viewer: Viewer, task: Task, status: int, **outcome: Any
+) -> HttpResponse:
+    """The outcome alone for the page's script, and within the page for a plain form."""
+    if _from_script(request):
+        return TemplateResponse(request, "pages/_refusal.html", outcome, status=status)
+    context = _context(viewer, task) | outcome
+    return TemplateResponse(request, "pages/task.html", context, status=status)
+
+
+def _may_check(viewer: Viewer, task: Task) -> bool:
+    """A check's messages quote the sheet, so it is for those who may have it or upload to it."""
+    if viewer.user is None or task.sheet_id is None:
+        return False
+    if viewer.may_get_sheet(task):
+        return True
+    return task.has_opened and viewer.team is not None and viewer.team.is_registered_for(task)
+
+
+def _context(viewer: Viewer, task: Task) -> dict[str, Any]:
     team, now = viewer.team, timezone.now()
+    chooses = team and task.official_rule == OfficialRule.CHOSEN
     return {
-        "form": form,
+        "way": way_in(viewer, task.get_absolute_url(), task),
+        "form": UploadForm(viewer.campaign),
         "obstacle": _obstacle(viewer, task),
+        "may_check": _may_check(viewer, task),
         "deadline": team.deadline_for(task) if team else task.closes,
         "quota": quota_of(team, task, now) if team else None,
         "runs": task.runs.open_to(viewer).with_status().select_related("team").reverse(),
+        "choice": _choice(team, task) if team and chooses else None,
         "offers_sheet": task.sheet_id and viewer.may_get_sheet(task),
         "offers_documents": task.documents_id and viewer.may_get_documents(task),
         "offers_gold": task.basis and viewer.may_see_gold(task),
     }
+
+
+def _choice(team: Team, task: Task) -> dict[str, Any]:
+    if is_settled(team, task, timezone.now()):
+        return {"is_settled": True, "runs": chosen_runs(team, task)}
+    return {"form": ChoiceForm(team, task)}
 
 
 def _obstacle(viewer: Viewer, task: Task) -> Problem | None:

@@ -97,8 +97,8 @@ def join_team(user: User, team: Team) -> None:
 
 
 @transaction.atomic
-def leave_team(user: User, team: Team) -> None:
-    """A team with no runs ends when its last member leaves, and its code is free again."""
+def leave_team(user: User, team: Team, by: User | None = None) -> None:
+    """`by` is whoever removes them. A team with no runs ends with its last member."""
     team.lock()
     is_last = not team.members.exclude(user=user).exists()
     if is_last and team.runs.exists():
@@ -106,7 +106,10 @@ def leave_team(user: User, team: Team) -> None:
     team.members.filter(user=user).delete()
     team.campaign.memberships.filter(user=user, role=Role.PARTICIPANT).delete()
     team.invitations.open().filter(inviter=user).update(revoked=timezone.now())
-    team.campaign.log(user, gettext_noop("Left the team {team}"), team=team.code)
+    if by in (None, user):
+        team.campaign.log(user, gettext_noop("Left the team {team}"), team=team.code)
+    else:
+        team.campaign.log(by, gettext_noop("Removed a member of {team}"), team=team.code)
     if is_last:
         team.delete()
 

@@ -1,4 +1,4 @@
-// The upload form: files by dropping, a progress bar, and problems shown in place.
+// The upload form: files by dropping, a progress bar, and the outcome shown in place.
 
 const form = document.querySelector("form[data-upload]");
 
@@ -43,7 +43,7 @@ function send(event) {
     }
     setBusy(false);
   };
-  request.open("POST", form.action);
+  request.open("POST", event.submitter?.getAttribute("formaction") ?? form.action);
   request.setRequestHeader("X-Requested-With", "XMLHttpRequest");
   outcome.replaceChildren();
   setBusy(true);

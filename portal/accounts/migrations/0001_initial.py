@@ -84,6 +84,7 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("language", models.CharField(default="en", max_length=10)),
+                ("signed_up", models.BooleanField(default=False)),
                 (
                     "groups",
                     models.ManyToManyField(
