@@ -1,0 +1,212 @@
+"""The task type."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+
+from scoring.tallies import Tallies
+from tasks.base import Outline
+from tasks.classification.guesses import majority_labels, random_labels, write_run
+from tasks.classification.item_view import explain_counts, explain_labels
+from tasks.classification.labels import ANY, COLUMNS, FORMS, LIST, SINGLE, Form, Labels
+from tasks.classification.measures import make_scheme, measured_labels, tally_labels
+from tasks.classification.proposal import propose_labels
+from tasks.explanations import Block
+from tasks.general.catalog import Catalog, read_inputs
+from tasks.general.fields import ROW_OPTIONS, split_names
+from tasks.general.parts import listed, part_subsets
+from tasks.general.proposals import Proposal, preview_table, previewed_items
+from tasks.general.rows import as_name
+from tasks.general.survey import survey
+from tasks.general.tabular import (
+    FORMAT_FILE,
+    Gold,
+    Names,
+    Sheet,
+    Tabular,
+    asked_fields,
+    input_blocks,
+    read_format,
+    require_fields,
+)
+from tasks.i18n import gettext as _
+from tasks.i18n import gettext_noop
+from tasks.options import Option
+from tasks.problems import Fault, Findings, Place, Refused
+from tasks.reading.files import File
+from tasks.reading.records import Record
+from tasks.scheme import Scheme
+from tasks.tables.model import Table
+
+NO_LABELS = Fault(
+    "no-labels",
+    gettext_noop("Nothing says which labels there are. List them in the option “labels”."),
+)
+OTHER_OPTIONS = Fault(
+    "other-options",
+    gettext_noop("This sheet was made with other options. Set “label” and “form” as the task does."),
+)
+EMPTY_LISTS = Fault(
+    "empty-lists", gettext_noop("No item of the gold has a label. Send the filled-in file.")
+)
+ONE_LIST = Fault("one-list", gettext_noop("A list of labels is in one field. Name only that one."))
+TOO_MANY_LABELS = Fault(
+    "too-many-labels",
+    gettext_noop(
+        "There are {count} labels, and a gold of this size may have {limit}. "
+        "Check that the option “label” names the right field."
+    ),
+)
+
+MOST_LABELS = 1000
+MOST_CELLS = 20_000_000  # items times labels; the tallies take 24 bytes for each
+
+OPTIONS = (
+    Option(
+        "label", "label", gettext_noop("The field or fields with the labels, separated by commas.")
+    ),
+    Option(
+        "form",
+        SINGLE,
+        gettext_noop(
+            "single: each field holds one label. columns: each field is a label, and holds 0 or 1. "
+            "list: one field holds any number of labels."
+        ),
+        choices=FORMS,
+    ),
+    Option(
+        "labels",
+        "",
+        gettext_noop("The labels that a run may give, separated by commas. Empty: the gold's."),
+    ),
+    Option(
+        "separator", ",", gettext_noop("What separates the labels of a list. Empty: white space.")
+    ),
+)
+
+
+class Classification(Tabular[Labels]):
+    name = "classification"
+    title = gettext_noop("Classification")
+    version = "1"
+    declared_options = (*OPTIONS, *ROW_OPTIONS)
+
+    @property
+    def form(self) -> Form:
+        options = self.options
+        return Form(options["form"], split_names(options["label"]), options["separator"])
+
+    @classmethod
+    def propose(cls, files: Sequence[File]) -> Proposal | None:
+        found = survey(files)
+        return propose_labels(found) if found else None
+
+    def read_gold(self, files: Sequence[File]) -> Gold[Labels]:
+        form, findings = self.form, Findings()
+        catalog, rows = self.read_rows(files)
+        require_fields(form.fields, "label", catalog, rows)
+        sheet = self._declared_sheet(catalog)
+        if form.name == COLUMNS:
+            sheet = replace(sheet, asked=asked_fields(form.fields, catalog, rows))
+        answers = form.read(rows, sheet, findings)
+        findings.raise_if_refused()
+        if form.name == LIST and not any(answers.values()):
+            raise Refused(EMPTY_LISTS(Place(files[0].name, field=form.fields[0])))
+
+        labels = sheet.labels or _labels_in(answers.values(), form)
+        count, limit = sum(map(len, labels.values())), min(MOST_LABELS, MOST_CELLS // len(rows))
+        if count > limit:
+            raise Refused(TOO_MANY_LABELS(Place(files[0].name), count=count, limit=limit))
+        inputs = read_inputs(rows, self.fields, form.fields)
+        return Gold(replace(sheet, labels=labels), answers, inputs)
+
+    def read_sheet(self, files: Sequence[File], documents: Sequence[File] = ()) -> Sheet:
+        catalog, rows = self.read_rows(files)
+        if described := read_format(files, catalog):
+            if set(described.labels) != set(self.form.questions):
+                raise Refused(OTHER_OPTIONS(Place(FORMAT_FILE)))
+            return described
+        sheet = self._declared_sheet(catalog)
+        # A sheet that is filled in shows its labels itself.
+        labels = sheet.labels or _labels_in(self.form.read(rows, sheet, Findings()).values(), self.form)
+        if not sheet.labels and min(map(len, labels.values()), default=0) < 2:
+            raise Refused(NO_LABELS(Place(files[0].name)))
+        return replace(sheet, labels=labels)
+
+    def read_answers(
+        self, rows: Mapping[str, Record], sheet: Sheet, findings: Findings
+    ) -> dict[str, Labels]:
+        return self.form.read(rows, sheet, findings)
+
+    def tally(self, answers: Mapping[str, Labels], gold: Gold[Labels]) -> Tallies:
+        return tally_labels(answers, gold, self._measured(gold))
+
+    def outline(self, gold: Gold[Labels]) -> Outline:
+        # Pairs, since a database may reorder the keys of an object.
+        labels = [[question, list(found)] for question, found in self._measured(gold).items()]
+        return {**gold.sheet.catalog.outline(), "labels": labels}
+
+    def scheme(self, outline: Outline) -> Scheme:
+        unknown: Names = {question: [] for question in self.form.questions or [ANY]}
+        return make_scheme(dict(outline.get("labels", unknown)), part_subsets(outline))
+
+    def explain_run(self, tallies: Tallies, gold: Gold[Labels]) -> Sequence[Block]:
+        return list(explain_counts(tallies, self._measured(gold)))
+
+    def explain_item(
+        self, item: str, answers: Mapping[str, Labels], gold: Gold[Labels]
+    ) -> Sequence[Block]:
+        several = len(gold.sheet.labels) > 1
+        labels = explain_labels(gold.answers[item], answers.get(item), several)
+        return [*input_blocks(gold, item), *labels]
+
+    def baselines(self) -> Mapping[str, str]:
+        return {
+            "majority": _("The most frequent label of each part, read from the gold"),
+            "random": _("Labels drawn at random"),
+        }
+
+    def make_baseline(self, name: str, gold: Gold[Labels]) -> list[File]:
+        guesses = {"majority": majority_labels(gold), "random": random_labels(self.form, gold.sheet)}
+        return write_run(name, self.form, gold.sheet, guesses[name])
+
+    def make_sample(self, sheet: Sheet) -> list[File]:
+        return write_run("sample", self.form, sheet, random_labels(self.form, sheet))
+
+    def preview(self, gold: Gold[Labels]) -> Table:
+        catalog, labels = gold.sheet.catalog, gold.sheet.labels
+        answers = {
+            item: {
+                question or _("Labels"): ", ".join(
+                    label for label in found if (question, label) in gold.answers[item]
+                )
+                for question, found in labels.items()
+            }
+            for item in previewed_items(catalog)
+        }
+        counts = Counter(pair for found in gold.answers.values() for pair in found)
+        notes = [
+            (_("Labels of {field}: {labels}.") if question else _("Labels: {labels}.")).format(
+                field=question, labels=listed((f"{x} ({counts[question, x]:,})" for x in found), 50)
+            )
+            for question, found in labels.items()
+        ]
+        return preview_table(catalog, gold.inputs, answers, notes)
+
+    def _declared_sheet(self, catalog: Catalog) -> Sheet:
+        """As far as the options tell. They may leave the labels open."""
+        form = self.form
+        if form.name == LIST and len(form.fields) > 1:
+            raise Refused(ONE_LIST(Place(field="label")))
+        declared = [as_name(label) or label for label in split_names(self.options["labels"])]
+        labels = form.fields if form.name == COLUMNS else declared
+        asked = dict.fromkeys(catalog.parts, form.fields)
+        return Sheet(catalog, asked, dict.fromkeys(form.questions, labels) if labels else {})
+
+    def _measured(self, gold: Gold[Labels]) -> Names:
+        return gold.sheet.labels if self.form.name == COLUMNS else measured_labels(gold)
+
+
+def _labels_in(answers: Iterable[Labels], form: Form) -> Names:
+    pairs = sorted(frozenset().union(*set(answers)))
+    return {question: [x for q, x in pairs if q == question] for question in form.questions}

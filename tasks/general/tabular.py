@@ -1,0 +1,186 @@
+"""What classification and regression share: a few answer fields in each row."""
+
+import json
+from abc import abstractmethod
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cache
+from typing import Any, Generic, TypeVar
+
+import numpy as np
+
+from scoring.tallies import Numbers, Tallies
+from tasks.base import Checked, TaskType
+from tasks.explanations import Block, Text
+from tasks.general.catalog import Catalog, read_catalog
+from tasks.general.fields import Fields
+from tasks.general.rows import MISSING_VALUE, Row
+from tasks.general.runs import match_run
+from tasks.i18n import gettext_noop
+from tasks.problems import Fault, Findings, Place, Refused
+from tasks.reading.archives import NO_FILES
+from tasks.reading.files import File
+from tasks.reading.records import Record, fold, read_records
+from tasks.reading.values import is_blank
+from tasks.scheme import Coverage
+
+NO_SUCH_FIELD = Fault(
+    "no-such-field",
+    gettext_noop(
+        "The gold has no values in this field. Name the fields that hold its answers in the "
+        "option {option}. It has these: {fields}."
+    ),
+)
+FIELD_IS_TAKEN = Fault(
+    "field-is-taken",
+    gettext_noop(
+        "This name is also that of the id, of a part or of another answer field. Use another."
+    ),
+)
+BAD_FORMAT = Fault(
+    "bad-format-file",
+    gettext_noop("This file does not fit the sheet's other files. Use the whole sheet, unchanged."),
+)
+
+FORMAT_FILE = "format.json"
+
+Answer = TypeVar("Answer")
+Names = Mapping[str, Sequence[str]]
+
+
+@dataclass(frozen=True)
+class Sheet:
+    catalog: Catalog
+    asked: Names  # each part's answer fields
+    labels: Names = field(default_factory=dict)  # what a run may give, where answers are labels
+
+    def asked_by_item(self) -> Names:
+        parts = self.catalog.parts.items()
+        return {item: self.asked[part] for part, ids in parts for item in ids.values()}
+
+
+@dataclass(frozen=True)
+class Gold(Generic[Answer]):
+    sheet: Sheet
+    answers: Mapping[str, Answer]  # in the order of the catalog's items
+    inputs: Mapping[str, Row]
+
+
+class Tabular(TaskType[Gold[Answer], Sheet, Mapping[str, Answer]]):
+    """Its sheet is a file for each part, and `format.json`, which says what answers look like."""
+
+    @property
+    def fields(self) -> Fields:
+        return Fields.of(self.options)
+
+    @abstractmethod
+    def read_answers(
+        self, rows: Mapping[str, Record], sheet: Sheet, findings: Findings
+    ) -> dict[str, Answer]: ...
+
+    def make_sheet(self, gold: Gold[Answer]) -> list[File]:
+        described = {"fields": gold.sheet.asked, "labels": gold.sheet.labels}
+        text = json.dumps(described, ensure_ascii=False, indent=2) + "\n"
+        rows = gold.sheet.catalog.write("sheet", gold.inputs.__getitem__)
+        return [*rows, File(FORMAT_FILE, text.encode(errors="backslashreplace"))]
+
+    def sheet_of(self, gold: Gold[Answer]) -> Sheet:
+        return gold.sheet
+
+    def items(self, sheet: Sheet) -> Sequence[str]:
+        return sheet.catalog.items
+
+    def find_item(self, spelling: str, sheet: Sheet) -> str:
+        return sheet.catalog.find(spelling)
+
+    def check(self, files: Sequence[File], sheet: Sheet) -> Checked[Mapping[str, Answer]]:
+        findings, (first, *others) = Findings(), sheet.asked.values()
+        everywhere = [name for name in first if all(name in asked for asked in others)]
+        rows = match_run(_without_format(files), sheet.catalog, findings, everywhere)
+        answers = self.read_answers(rows, sheet, findings)
+        findings.raise_if_refused()
+        return Checked(answers, Coverage(len(rows), len(sheet.catalog.items)), findings.warnings)
+
+    def read_rows(self, files: Sequence[File]) -> tuple[Catalog, dict[str, Record]]:
+        """A gold's or a sheet's."""
+        findings = Findings()
+        found = read_catalog(_without_format(files), self.fields, findings)
+        findings.raise_if_refused()
+        return found
+
+
+def read_format(files: Sequence[File], catalog: Catalog) -> Sheet | None:
+    """The sheet that its `format.json` describes. An organizer's own sheet may have none."""
+    file = next((file for file in files if file.base_name == FORMAT_FILE), None)
+    if file is None:
+        return None
+    records = read_records(file, Findings())
+    asked, labels = (records[0].get(key) if records else None for key in ("fields", "labels"))
+    if not (_is_names(asked) and _is_names(labels) and set(catalog.parts) <= set(asked)):
+        raise Refused(BAD_FORMAT(Place(file.name)))
+    return Sheet(catalog, {part: asked[part] for part in catalog.parts}, labels)
+
+
+def require_fields(
+    names: Sequence[str], option: str, catalog: Catalog, rows: Mapping[str, Record]
+) -> None:
+    """A wrong option is one problem, and not one for each row."""
+    first, findings = next(iter(rows.values())), Findings()
+    taken = {fold(catalog.fields.id), fold(catalog.fields.part)}
+    for name in names or [""]:
+        place = Place(first.place.file, field=name)
+        if not name or all(is_blank(record.get(name)) for record in rows.values()):
+            findings.refuse(NO_SUCH_FIELD(place, option=option, fields=", ".join(first.fields)))
+        elif fold(name) in taken or (len(names) > 1 and name in catalog.parts):
+            findings.refuse(FIELD_IS_TAKEN(place))
+        taken.add(fold(name))
+    findings.raise_if_refused()
+
+
+def asked_fields(names: Sequence[str], catalog: Catalog, rows: Mapping[str, Record]) -> Names:
+    """A part does not ask for a field that its gold leaves empty throughout."""
+    asked = {
+        part: [n for n in names if not all(is_blank(rows[item].get(n)) for item in ids.values())]
+        for part, ids in catalog.parts.items()
+    }
+    for part, ids in catalog.parts.items():
+        if not asked[part]:
+            raise Refused(MISSING_VALUE(rows[next(iter(ids.values()))].place.at(names[0])))
+    return asked
+
+
+def picker(names: Sequence[str]) -> Callable[[Record], list[Any]]:
+    """Gives a row's values of these fields. It looks their spellings up once, not in every row."""
+
+    @cache
+    def spelled(keys: tuple[str, ...]) -> list[str]:
+        spellings = {fold(key): key for key in keys}
+        return [spellings.get(fold(name), name) for name in names]
+
+    return lambda record: list(map(record.fields.get, spelled(tuple(record.fields))))
+
+
+def tallies_of(
+    catalog: Catalog, columns: Sequence[str], values: Numbers, answered: Sequence[bool]
+) -> Tallies:
+    mask = np.array(answered, dtype=bool)
+    values[~mask] = 0
+    return Tallies(catalog.items, columns, values, mask, catalog.items, catalog.tags())
+
+
+def input_blocks(gold: Gold[Any], item: str) -> list[Block]:
+    texts = {name: str(value).encode(errors="replace") for name, value in gold.inputs[item].items()}
+    return [Text.plain(name, text.decode(), len(text) > 2000) for name, text in texts.items()]
+
+
+def _without_format(files: Sequence[File]) -> list[File]:
+    if not (others := [file for file in files if file.base_name != FORMAT_FILE]):
+        raise Refused(NO_FILES())
+    return others
+
+
+def _is_names(value: Any) -> bool:
+    return isinstance(value, dict) and all(
+        isinstance(names, list) and names and all(isinstance(name, str) for name in names)
+        for names in value.values()
+    )

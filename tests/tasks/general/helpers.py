@@ -1,0 +1,28 @@
+import json
+
+import pytest
+
+from tasks.problems import Refused
+from tasks.reading.files import File
+
+
+def csv_file(text, name="file.csv"):
+    return File(name, text.encode())
+
+
+def json_file(rows, name="file.json"):
+    return File(name, json.dumps(rows).encode())
+
+
+def scored(task, run, gold_files):
+    """As the portal does it: through the written sheet, and an outline that was stored."""
+    gold = task.read_gold(gold_files)
+    checked = task.check(run, task.read_sheet(task.make_sheet(gold)))
+    outline = json.loads(json.dumps(task.outline(gold), sort_keys=True))
+    return task.scheme(outline).scores(task.tally(checked.answers, gold))
+
+
+def refusal(action, *arguments):
+    with pytest.raises(Refused) as caught:
+        action(*arguments)
+    return [(p.code, p.place.line, p.place.field) for p in caught.value.problems]
