@@ -47,7 +47,12 @@ EMOTIONS = ("anger", "fear", "joy", "surprise")
 PHRASES = {
     "deu": (
         ("Der Brief ist da.", "Morgen ziehen wir um.", "Das Ergebnis steht fest."),
-        ("So eine Frechheit!", "Mir wird ganz bang.", "Ich freue mich so!", "Wer hätte das gedacht?"),
+        (
+            "So eine Frechheit!",
+            "Mir wird ganz bang.",
+            "Ich freue mich so!",
+            "Wer hätte das gedacht?",
+        ),
     ),
     "eng": (
         ("The letter has come.", "We move house tomorrow.", "The results are out."),

@@ -9,7 +9,9 @@ from tasks.general.tabular import Gold, Sheet
 from tasks.reading.files import File
 
 
-def write_run(stem: str, form: Form, sheet: Sheet, labels_of: Callable[[str], Labels]) -> list[File]:
+def write_run(
+    stem: str, form: Form, sheet: Sheet, labels_of: Callable[[str], Labels]
+) -> list[File]:
     asked = sheet.asked_by_item()
     return sheet.catalog.write(stem, lambda item: form.write(labels_of(item), asked[item]))
 

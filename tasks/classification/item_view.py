@@ -41,7 +41,7 @@ def _label_table(tallies: Tallies, numbers: Mapping[str, int], title: str) -> Ta
     for label, number in numbers.items():
         counts = [sums[count_column(kind, number)] for kind in COUNTS]
         scores = [float(statistic(*counts)) for statistic in STATISTICS.values()]
-        rows.append(Row([Cell(value) for value in (label, *map(int, counts), *scores)]))
+        rows.append(Row([Cell(label), *(Cell(int(n)) for n in counts), *map(Cell, scores)]))
     columns = [Column(name, header) for name, header in headers.items()]
     return Table(title, [Column("label", _("Label"), numeric=False), *columns], rows)
 

@@ -57,7 +57,12 @@ def _separator(values: Sequence[Any], plain_too: bool) -> str:
         return "," if members and _are_labels(members) else ""
     texts = {value for value in values if isinstance(value, str) and as_number(value) is None}
     for mark in ";|," if plain_too else "":
-        members = [label.strip() for text in texts for label in as_list(text, mark) if isinstance(label, str)]
+        members = [
+            label.strip()
+            for text in texts
+            for label in as_list(text, mark)
+            if isinstance(label, str)
+        ]
         if len(texts) < len(members) > len(set(members)) and _are_labels(members):
             return mark
     return ""

@@ -44,7 +44,9 @@ NO_LABELS = Fault(
 )
 OTHER_OPTIONS = Fault(
     "other-options",
-    gettext_noop("This sheet was made with other options. Set “label” and “form” as the task does."),
+    gettext_noop(
+        "This sheet was made with other options. Set “label” and “form” as the task does."
+    ),
 )
 EMPTY_LISTS = Fault(
     "empty-lists", gettext_noop("No item of the gold has a label. Send the filled-in file.")
@@ -128,7 +130,9 @@ class Classification(Tabular[Labels]):
             return described
         sheet = self._declared_sheet(catalog)
         # A sheet that is filled in shows its labels itself.
-        labels = sheet.labels or _labels_in(self.form.read(rows, sheet, Findings()).values(), self.form)
+        labels = sheet.labels or _labels_in(
+            self.form.read(rows, sheet, Findings()).values(), self.form
+        )
         if not sheet.labels and min(map(len, labels.values()), default=0) < 2:
             raise Refused(NO_LABELS(Place(files[0].name)))
         return replace(sheet, labels=labels)
@@ -167,7 +171,10 @@ class Classification(Tabular[Labels]):
         }
 
     def make_baseline(self, name: str, gold: Gold[Labels]) -> list[File]:
-        guesses = {"majority": majority_labels(gold), "random": random_labels(self.form, gold.sheet)}
+        guesses = {
+            "majority": majority_labels(gold),
+            "random": random_labels(self.form, gold.sheet),
+        }
         return write_run(name, self.form, gold.sheet, guesses[name])
 
     def make_sample(self, sheet: Sheet) -> list[File]:

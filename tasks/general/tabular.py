@@ -5,7 +5,7 @@ from abc import abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache
-from typing import Any, Generic, TypeVar
+from typing import Any, Generic, TypeGuard, TypeVar
 
 import numpy as np
 
@@ -179,7 +179,7 @@ def _without_format(files: Sequence[File]) -> list[File]:
     return others
 
 
-def _is_names(value: Any) -> bool:
+def _is_names(value: Any) -> TypeGuard[Names]:
     return isinstance(value, dict) and all(
         isinstance(names, list) and names and all(isinstance(name, str) for name in names)
         for names in value.values()

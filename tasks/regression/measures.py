@@ -46,16 +46,22 @@ _KINDS = {
 }
 
 
-def tally_scores(answers: Mapping[str, Scores], gold: Gold[Scores], fields: Sequence[str]) -> Tallies:
+def tally_scores(
+    answers: Mapping[str, Scores], gold: Gold[Scores], fields: Sequence[str]
+) -> Tallies:
     blocks = []
     for name in fields:
         truth = np.array([scores.get(name, np.nan) for scores in gold.answers.values()])
         given = np.array([answers.get(item, {}).get(name, np.nan) for item in gold.answers])
         asked = ~np.isnan(error := given - truth)
-        blocks += [np.where(asked, column, 0) for column in (1.0, truth, given, abs(error), error**2)]
+        blocks += [
+            np.where(asked, column, 0) for column in (1.0, truth, given, abs(error), error**2)
+        ]
     columns = [f"{name}.{number}" for number in range(len(fields)) for name in _COLUMNS]
     # A corrected gold may ask for a field that an earlier run did not have to give.
-    answered = [scores.keys() <= answers.get(item, {}).keys() for item, scores in gold.answers.items()]
+    answered = [
+        scores.keys() <= answers.get(item, {}).keys() for item, scores in gold.answers.items()
+    ]
     return tallies_of(gold.sheet.catalog, columns, np.column_stack(blocks), answered)
 
 

@@ -115,7 +115,9 @@ class Regression(Tabular[Scores]):
                         scores[name] = number
                     else:
                         fault = MISSING_VALUE if is_blank(value) else NOT_A_NUMBER
-                        findings.refuse(fault(place_of(rows[item], item, name), value=quoted(value)))
+                        findings.refuse(
+                            fault(place_of(rows[item], item, name), value=quoted(value))
+                        )
         return answers
 
     def tally(self, answers: Mapping[str, Scores], gold: Gold[Scores]) -> Tallies:

@@ -31,7 +31,11 @@ def items_of(answer):
 
 def files_of(items, fields):
     return [
-        [json_file([{"id": n, "lang": item[0], **fields(item[side])} for n, item in enumerate(items)])]
+        [
+            json_file(
+                [{"id": n, "lang": item[0], **fields(item[side])} for n, item in enumerate(items)]
+            )
+        ]
         for side in (2, 1)
     ]
 
@@ -165,7 +169,10 @@ def test_the_majority_baseline_and_its_confusion_matrix():
     gold = task.read_gold(GOLD)
     answers = task.check(task.make_baseline("majority", gold), gold.sheet).answers
     _, confusion = task.explain_run(task.tally(answers, gold), gold)
-    assert [[c.value for c in row.cells] for row in confusion.rows] == [["neg", 0, 1], ["pos", 0, 2]]
+    assert [[c.value for c in row.cells] for row in confusion.rows] == [
+        ["neg", 0, 1],
+        ["pos", 0, 2],
+    ]
     shown = [block.pieces[0].text for block in task.explain_item("2", answers, gold)]
     assert shown == ["Bad day", "neg", "pos"]
 
@@ -175,7 +182,10 @@ def test_the_majority_baseline_and_its_confusion_matrix():
     [
         (GOLD, {"label": "label", "form": "single", "inputs": "text"}),
         (EMOTIONS, {"label": "joy, fear", "form": "columns", "inputs": "text"}),
-        ([csv_file("key,topics\n1,a;b\n2,a\n3,\n")], {"id": "key", "form": "list", "separator": ";"}),
+        (
+            [csv_file("key,topics\n1,a;b\n2,a\n3,\n")],
+            {"id": "key", "form": "list", "separator": ";"},
+        ),
         ([json_file([{"id": 1, "x": ["-a"]}, {"id": 2, "x": []}])], {"label": "x", "form": "list"}),
         ([csv_file("id,tone,aim\n1,a,x\n2,b,y\n")], {"label": "tone, aim", "form": "single"}),
     ],
@@ -187,5 +197,8 @@ def test_a_proposal_reads_its_gold_and_its_sample_passes(gold, options):
     assert isinstance(task, Proposing)
     read = task.read_gold(gold)
     assert len(task.preview(read).rows) == len(read.answers)
-    for run in (task.make_sample(read.sheet), *(task.make_baseline(n, read) for n in task.baselines())):
+    for run in (
+        task.make_sample(read.sheet),
+        *(task.make_baseline(n, read) for n in task.baselines()),
+    ):
         assert scored(task, run, gold).coverage[""].complete

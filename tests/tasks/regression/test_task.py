@@ -71,7 +71,9 @@ def test_several_fields_are_averaged_over_those_that_a_part_asks_for():
     assert (measures["eng.mae"], measures["eng.fear.mae"]) == (0.5, None)
 
 
-@pytest.mark.parametrize("value", ["high", "nan", "1,000", "1_0", True, [1], math.inf, 10**400], ids=lambda v: str(v)[:9])
+@pytest.mark.parametrize(
+    "value", ["high", "nan", "1,000", "1_0", True, [1], math.inf, 10**400], ids=lambda v: str(v)[:9]
+)
 def test_what_is_no_number_is_refused(value):
     run = [json_file([{"id": "a", "score": value}, {"id": "b"}, {"id": "c", "score": 1}])]
     assert refusal(scored, Regression(), run, GOLD) == [
