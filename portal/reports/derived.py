@@ -161,7 +161,8 @@ def _setting_the_scale(results: Results, name: str, normalised: set[str]) -> lis
     part = scheme.part_of(name)
     deciding = {subtask.name: subtask.primary for subtask in scheme.subtasks}
     deciding[scheme.part_of(results.primary)] = results.primary
-    if results.task.official_rule != OfficialRule.BEST or deciding.get(part) not in normalised:
+    by_a_scale = deciding.get(part, "").rpartition(".")[2] in normalised
+    if not (by_a_scale and results.task.official_rule == OfficialRule.BEST):
         results = with_official_runs(results, name)
     return [e for e in results.entries.values() if e.official and e.is_complete(part)]
 

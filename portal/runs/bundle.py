@@ -10,6 +10,7 @@ from typing import IO
 from portal.campaigns import storage
 from portal.campaigns.models import Campaign
 from portal.runs.models import Run, RunQuerySet
+from portal.runs.questions import questions_of
 from tasks.tables.csv import as_text
 
 INDEX = "index.csv"
@@ -86,7 +87,7 @@ def _row(campaign: Campaign, run: Run, paths: Iterable[str]) -> dict[str, object
 
 def _index(campaign: Campaign, rows: Sequence[Mapping[str, object]]) -> str:
     """Answers to a question that is no longer asked keep their column."""
-    asked = (f"question.{question['name']}" for question in campaign.run_questions)
+    asked = (f"question.{question.name}" for question in questions_of(campaign))
     columns = dict.fromkeys([*_COLUMNS, *asked, *(name for row in rows for name in row)])
     buffer = io.StringIO()
     writer = csv.writer(buffer)

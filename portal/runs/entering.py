@@ -25,7 +25,7 @@ def enter_for_team(
     **fields: Any,
 ) -> Accepted:
     """It is late if received after the team's own deadline. The same files give the same run."""
-    Team.objects.select_for_update().get(pk=team.pk)
+    team.lock()
     standing = team.runs.not_failed().filter(task=task, withdrawn__isnull=True)
     if earlier := standing.filter(fingerprint=fingerprint(files)).first():
         return Accepted(earlier, is_new=False)

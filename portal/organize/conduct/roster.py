@@ -8,8 +8,8 @@ from django.utils.translation import gettext as _
 
 from portal.accounts.models import User
 from portal.campaigns.models import Campaign
-from portal.organize.conduct.team_forms import task_titles
 from portal.teams.models import Acceptance, Registration, Team
+from portal.teams.registration import task_titles
 
 
 class Person(NamedTuple):

@@ -28,7 +28,7 @@ _NAMING_COLUMNS = ("rank", "run", "team")
 class ColumnsForm(forms.Form):
     def __init__(self, task: Task, scheme: Scheme, data: Any = None) -> None:
         super().__init__(data)
-        self.columns, self.default = shown_names(scheme), scheme.primary
+        self.columns = shown_names(scheme)
         self.fields["primary"] = forms.ChoiceField(
             label=_("Primary measure"),
             help_text=_("It gives the ranks, and says which of a team's runs is its best."),
@@ -46,7 +46,7 @@ class ColumnsForm(forms.Form):
 
     def apply_to(self, task: Task) -> None:
         primary, shown = self.cleaned_data["primary"], self.cleaned_data["shown"]
-        task.primary = "" if primary == self.default else primary
+        task.primary = primary
         task.hidden_columns = [name for name in self.columns if name not in [*shown, primary]]
 
 

@@ -8,7 +8,7 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
 from portal.accounts.models import User
-from portal.campaigns.models import Campaign, Task
+from portal.campaigns.models import Campaign
 from portal.organize.conduct.fields import (
     MARK_HELP,
     MARK_LABELS,
@@ -17,6 +17,7 @@ from portal.organize.conduct.fields import (
     TeamField,
 )
 from portal.teams.models import Team
+from portal.teams.registration import task_titles
 
 _LABELS = {
     "code": gettext_lazy("Team code"),
@@ -82,8 +83,3 @@ class PreviewForm(forms.Form):
     def __init__(self, campaign: Campaign, data: Any = None) -> None:
         super().__init__(data)
         self.fields["team"] = TeamField(campaign, empty_label=None)
-
-
-def task_titles(campaign: Campaign) -> dict[str, str]:
-    """By slug, as registrations name tasks."""
-    return dict(Task.objects.filter(phase__campaign=campaign).values_list("slug", "title"))

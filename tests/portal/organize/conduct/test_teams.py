@@ -1,0 +1,144 @@
+from datetime import UTC, datetime, timedelta
+
+import pytest
+from allauth.account.models import EmailAddress
+from django.utils import timezone
+
+from portal.accounts.models import User
+from portal.campaigns.models import Campaign
+from portal.runs.admission import NotAllowed
+from portal.teams.membership import enrol_team
+from tests.portal.world import shifted
+
+CLOSES = datetime(2020, 3, 1, 3, tzinfo=UTC)  # noon in Tokyo
+
+
+@pytest.fixture
+def pending(world):
+    world.team.registrations.all().delete()
+    return world.team.registrations.create(task_slug="spans")
+
+
+@pytest.fixture
+def closed(world):
+    world.change_task(opens=CLOSES - timedelta(days=9), closes=CLOSES)
+
+
+def extend(organizer, closes):
+    world = organizer.world
+    return organizer.post("extend", world.team.pk, task=world.task.pk, closes=closes)
+
+
+def test_an_approved_team_is_told_once_and_can_submit(world, organizer, pending, mailoutbox):
+    for _click in range(2):
+        organizer.post("approve-registration", pending.pk)
+    assert world.team.is_registered_for(world.task)
+    assert [(m.to, m.subject) for m in mailoutbox] == [
+        (["teammate@example.org"], "[Made up] Your registration is approved")
+    ]
+
+
+def test_a_declined_team_is_told(world, organizer, pending, mailoutbox):
+    organizer.post("decline-registration", pending.pk)
+    assert not world.team.registrations.exists()
+    assert "declined this registration of the team OURS:\nspans" in mailoutbox[0].body
+
+
+def test_organizers_register_a_team_after_registration_has_closed(world, organizer, pending):
+    Campaign.objects.update(registration_closes=CLOSES)
+    organizer.post("organize-register", world.team.pk, task_slug="spans")
+    assert world.team.is_registered_for(world.task)
+
+
+def test_another_campaigns_records_are_out_of_reach(world, organizer):
+    foreign = enrol_team(Campaign.objects.get(slug="other"), "FOREIGN")
+    registration = foreign.registrations.get()
+    assert organizer.get("organize-team", foreign.pk).status_code == 404
+    assert organizer.post("decline-registration", registration.pk).status_code == 404
+    assert "team" in organizer.post("preview", team=foreign.pk).context["form"].errors
+
+
+def test_a_team_is_added_unless_its_code_is_taken_or_bad(world, organizer):
+    for code in ("ours", "a/b", ""):
+        assert "code" in organizer.post("organize-teams", code=code).context["form"].errors
+    organizer.post("organize-teams", code="NEW", organizer="on")
+    team = world.campaign.teams.get(code="NEW")
+    assert team.organizer
+    assert team.is_registered_for(world.task)
+
+
+def test_a_member_is_added_by_name_or_by_a_verified_address(world, organizer):
+    def errors(account):
+        answer = organizer.post("organize-member", world.team.pk, account=account)
+        return " ".join(answer.context["member_form"].errors.get("account", []))
+
+    newcomer = User.objects.create_user("newcomer", "new@example.org")
+    address = EmailAddress.objects.create(user=newcomer, email="new@example.org")
+    assert "No account" in errors("new@example.org")
+    assert "is in the team THEIRS" in errors("rival")
+    address.set_verified()
+    assert errors("NEW@example.org") == errors("Assessor") == ""
+    assert {user.username for user in world.team.people()} == {"teammate", "newcomer", "assessor"}
+
+
+def test_an_unranked_team_keeps_its_scores_with_a_footnote(world, organizer):
+    world.send(shifted(1))
+    organizer.post("organize-team", world.team.pk, label="hosts", footnote="Made the <data>.")
+    client = world.client("anonymous")
+    assert client.get(world.task.url("api-task-results")).json()["rows"][0]["rank"] is None
+    page = client.get(world.task.url("results")).text
+    assert "OURS (hosts)" in page
+    assert "Made the &lt;data&gt;." in page
+
+
+def test_who_accepted_which_text(world, organizer):
+    Campaign.objects.update(agreement="Second")
+    world.campaign.acceptances.create(user=world.users["rival"], text="First")
+    world.campaign.acceptances.create(user=world.users["teammate"], text="Second")
+    lines = organizer.get("organize-teams").context["lines"]
+    assert [line.people[0][1:] for line in lines] == [(True, True), (False, True)]
+    wordings = organizer.get("organize-acceptances").context["wordings"]
+    assert [(w.text, a.user.username, team) for w in wordings for a, team in w.acceptances] == [
+        ("First", "rival", "THEIRS"),
+        ("Second", "teammate", "OURS"),
+    ]
+
+
+def test_an_extension_is_for_one_team_and_in_the_campaigns_zone(
+    world, organizer, closed, mailoutbox
+):
+    """Pitfalls 9 and 11."""
+    extend(organizer, "2020-03-02T12:00")
+    extended = CLOSES + timedelta(days=1)
+    assert world.send(shifted(1), at=extended).name == "OURS-01"
+    with pytest.raises(NotAllowed):
+        world.send(shifted(2), at=extended + timedelta(seconds=1))
+    with pytest.raises(NotAllowed):
+        world.send(shifted(1), who="rival", at=extended)
+    (mail,) = mailoutbox
+    assert (mail.to, "2020-03-02 12:00 JST" in mail.body) == (["teammate@example.org"], True)
+
+
+def test_an_extension_is_replaced_and_taken_back(world, organizer, closed):
+    extend(organizer, "2020-03-05T12:00")
+    extend(organizer, "2020-03-03T12:00")
+    assert world.team.deadline_for(world.task) == CLOSES + timedelta(days=2)
+    organizer.post("end-extension", world.team.pk, world.team.extensions.get().pk)
+    assert world.team.deadline_for(world.task) == CLOSES
+
+
+@pytest.mark.parametrize(
+    ("fields", "closes", "reason"),
+    [
+        ({}, "2020-03-01T12:00", "Choose a later time"),
+        ({}, "9999-12-31T23:59", "valid date"),
+        ({"closes": None}, "2020-03-02T12:00", "no deadline"),
+        ({"gold_releases": timezone.now()}, "2020-03-02T12:00", "gold of this task is published"),
+    ],
+)
+def test_an_extension_that_makes_no_sense_is_refused(
+    world, organizer, closed, fields, closes, reason
+):
+    world.change_task(**fields)
+    assert reason in extend(organizer, closes).text
+    assert not world.team.extensions.exists()
