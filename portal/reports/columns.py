@@ -13,6 +13,12 @@ def label_of(scheme: Scheme, name: str) -> str:
     return f"{subset.label}: {label}" if subset else label
 
 
+def bare_name(scheme: Scheme, name: str) -> str:
+    """Without the subset in front of it."""
+    measure = scheme.measure(name)
+    return measure.name if measure else name
+
+
 def is_score(scheme: Scheme, name: str) -> bool:
     measure = scheme.measure(name)
     return measure is not None and not measure.is_count

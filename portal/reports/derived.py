@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from portal.campaigns.models import OfficialRule, Task
+from portal.reports.columns import bare_name
 from portal.reports.official import with_official_runs
 from portal.reports.results import Results
 from portal.runs.scorer import FEEDBACK_DECIMALS
@@ -66,12 +67,16 @@ def directions(scheme: Scheme, names: Iterable[str]) -> set[bool]:
     return {measure.higher_is_better for measure in map(scheme.measure, names) if measure}
 
 
+def is_taken(scheme: Scheme, name: str) -> bool:
+    return name in ("rank", "run", "team") or scheme.measure(name) is not None
+
+
 def usable_columns(results: Results) -> list[Derived]:
     """The task's means that these results are enough for."""
     scheme, usable = results.scheme, []
     for column in derived_columns(results.task):
         names = column.measures
-        if scheme.measure(column.name) or not names or not all(map(scheme.measure, names)):
+        if is_taken(scheme, column.name) or not all(map(scheme.measure, names)):
             continue
         if results.sight is Sight.SUBSET and any(map(scheme.subset_of, names)):
             continue
@@ -161,7 +166,7 @@ def _setting_the_scale(results: Results, name: str, normalised: set[str]) -> lis
     part = scheme.part_of(name)
     deciding = {subtask.name: subtask.primary for subtask in scheme.subtasks}
     deciding[scheme.part_of(results.primary)] = results.primary
-    by_a_scale = deciding.get(part, "").rpartition(".")[2] in normalised
+    by_a_scale = bare_name(scheme, deciding.get(part, "")) in normalised
     if not (by_a_scale and results.task.official_rule == OfficialRule.BEST):
         results = with_official_runs(results, name)
     return [e for e in results.entries.values() if e.official and e.is_complete(part)]

@@ -13,6 +13,7 @@ from portal.accounts.mail import send_to
 from portal.accounts.models import User
 from portal.campaigns.models import Announcement
 from portal.organize.conduct.telling import tell_mails
+from portal.organize.setup.editing import changing
 from portal.teams.access import for_organizers
 from portal.teams.viewer import Viewer
 
@@ -38,10 +39,14 @@ def listing(request: HttpRequest, viewer: Viewer) -> HttpResponse:
     )
     if form.is_valid():
         words = {name: form.cleaned_data[name] for name in ("title", "body")}
-        if campaign.announcements.filter(**words).exists():  # a double click mails nobody twice
-            messages.info(request, _("This announcement is on the site already."))
+        with changing(request, campaign):  # a double click mails nobody twice
+            is_new = not campaign.announcements.filter(**words).exists()
+            if is_new:
+                form.save()
+        if is_new:
+            _spread(request, viewer, form, gettext_noop("Made an announcement"))
         else:
-            _publish(request, viewer, form, gettext_noop("Made an announcement"))
+            messages.info(request, _("This announcement is on the site already."))
         return redirect("announcements", campaign.slug)
     context = {"form": form, "announcements": campaign.announcements.all()}
     return TemplateResponse(request, "organize/conduct/announcements.html", context)
@@ -52,7 +57,8 @@ def edit(request: HttpRequest, viewer: Viewer, announcement_id: int) -> HttpResp
     found = get_object_or_404(viewer.campaign.announcements, pk=announcement_id)
     form = AnnouncementForm(request.POST or None, instance=found)
     if form.is_valid():
-        _publish(request, viewer, form, gettext_noop("Changed an announcement"))
+        form.save()
+        _spread(request, viewer, form, gettext_noop("Changed an announcement"))
         return redirect("announcements", viewer.campaign.slug)
     return TemplateResponse(request, "organize/conduct/announcement.html", {"form": form})
 
@@ -66,11 +72,10 @@ def delete(request: HttpRequest, viewer: Viewer, announcement_id: int) -> HttpRe
     return redirect("announcements", viewer.campaign.slug)
 
 
-def _publish(request: HttpRequest, viewer: Viewer, form: AnnouncementForm, action: str) -> None:
-    announcement = form.save()
+def _spread(request: HttpRequest, viewer: Viewer, form: AnnouncementForm, action: str) -> None:
     viewer.campaign.log(viewer.person, action)
     messages.success(request, _("The announcement is on the site."))
     if form.cleaned_data["by_mail"]:
         everyone = User.objects.filter(memberships__campaign=viewer.campaign).distinct()
-        context = {"campaign": viewer.campaign, "announcement": announcement}
+        context = {"campaign": viewer.campaign, "announcement": form.instance}
         tell_mails(request, send_to(everyone, "organize/conduct/mail/announcement.txt", context))

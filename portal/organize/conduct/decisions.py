@@ -1,4 +1,4 @@
-"""What organizers decide about a team. The team hears of each decision by mail."""
+"""What organizers decide about a team. It hears of registrations and deadlines by mail."""
 
 from datetime import datetime
 
@@ -9,6 +9,8 @@ from portal.accounts.models import User
 from portal.campaigns.models import Task
 from portal.campaigns.models.task import has_passed
 from portal.campaigns.times import show_time
+from portal.runs.models import Source
+from portal.teams.membership import join_team
 from portal.teams.models import Extension, Registration, Team, last_deadline
 from tasks.problems import Fault, Refused
 
@@ -22,6 +24,17 @@ GOLD_IS_OUT = Fault(
     "gold-is-out",
     gettext_noop("The gold of this task is published. Enter the team's run for it instead."),
 )
+HOLDS_BASELINES = Fault(
+    "holds-baselines",
+    gettext_noop("This team holds baselines, which are made from the gold. Use another team."),
+)
+
+
+def add_member(team: Team, user: User, organizer: User) -> None:
+    if team.runs.filter(source=Source.BASELINE).exists():
+        raise Refused(HOLDS_BASELINES())
+    join_team(user, team)
+    team.campaign.log(organizer, gettext_noop("Added a member to {team}"), team=team.code)
 
 
 def approve_registration(registration: Registration, organizer: User) -> None:

@@ -6,6 +6,7 @@ from django import forms
 from django.utils.translation import gettext_lazy as _
 
 from portal.campaigns.models import Campaign, Task
+from portal.organize.setup.editing import MomentField
 from portal.teams.models import Team
 
 MARK_LABELS = {"label": _("Label"), "ranked": _("Ranked"), "footnote": _("Footnote")}
@@ -29,15 +30,7 @@ class TeamField(forms.ModelChoiceField[Team]):
         super().__init__(campaign.teams.all(), label=_("Team"), **more)
 
 
-class MomentField(forms.DateTimeField):
+def moment_field(campaign: Campaign, label: str, **more: Any) -> MomentField:
     """Its label names the campaign's zone, in which it is read."""
-
-    def __init__(self, campaign: Campaign, label: str, **more: Any) -> None:
-        widget = forms.DateTimeInput({"type": "datetime-local"})
-        super().__init__(label=f"{label} ({campaign.timezone})", widget=widget, **more)
-
-    def to_python(self, value: Any) -> Any:
-        moment = super().to_python(value)
-        if moment and not 1900 < moment.year < 9000:  # another zone could not show it
-            raise forms.ValidationError(self.error_messages["invalid"], code="invalid")
-        return moment
+    label = _("{label} (time zone: {zone})").format(label=label, zone=campaign.timezone)
+    return MomentField(label=label, **more)

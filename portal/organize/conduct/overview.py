@@ -99,11 +99,14 @@ def alerts(turnout: Turnout) -> Iterator[Alert]:
     )
     if to_come and shows_scores and task.quota_total is None and task.quota_daily is None:
         text = _("Teams see scores and have no quota, so they can work out the gold by trial.")
-        yield Alert(task, text, "task")
+        yield Alert(task, text, "task-settings")
     if to_come and task.feedback == Feedback.SUBSET and not task.subset:
-        yield Alert(task, _("Feedback is on a subset, and the subset has no items."), "task")
+        yield Alert(
+            task, _("Feedback is on a subset, and the subset has no items."), "task-settings"
+        )
     if turnout.takes_runs and task.sheet_id is None:
-        yield Alert(task, _("The task is open, but takes no run without a sheet or gold."), "task")
+        text = _("The task is open, but takes no run without a sheet or gold.")
+        yield Alert(task, text, "task-files")
     if task.proposed_basis_id:
         yield Alert(task, _("A re-scoring waits for you to accept or discard it."), "rescoring")
     elif task.basis and task.basis.is_outdated:

@@ -17,7 +17,14 @@ from django.views.decorators.http import require_POST
 
 from portal.campaigns.models import Campaign
 from portal.forms import FilesField
-from portal.organize.conduct.fields import MARK_HELP, MARK_LABELS, MomentField, TaskField, TeamField
+from portal.organize.conduct.fields import (
+    MARK_HELP,
+    MARK_LABELS,
+    TaskField,
+    TeamField,
+    moment_field,
+)
+from portal.organize.setup.editing import sent
 from portal.runs.bundle import write_runs
 from portal.runs.entering import enter_for_team
 from portal.runs.models import Run, RunQuerySet
@@ -47,7 +54,7 @@ class EntryForm(forms.Form):
             "task": TaskField(campaign),
             "team": TeamField(campaign),
             "files": FilesField(label=_("Files of the run")),
-            "received": MomentField(
+            "received": moment_field(
                 campaign,
                 _("Received"),
                 required=False,
@@ -102,9 +109,8 @@ def as_zip(request: HttpRequest, viewer: Viewer) -> FileResponse:
 
 @for_organizers
 def enter(request: HttpRequest, viewer: Viewer) -> HttpResponse:
-    posted = (request.POST, request.FILES) if request.method == "POST" else ()
     chosen = {name: request.GET.get(name) for name in ("task", "team")}
-    form = EntryForm(viewer.campaign, *posted, initial=chosen)
+    form = EntryForm(viewer.campaign, *sent(request), initial=chosen)
     problems: list[Problem] = []
     if form.is_valid():
         try:

@@ -14,15 +14,14 @@ from django.utils.translation import gettext_lazy, gettext_noop
 from django.views.decorators.http import require_POST
 
 from portal.campaigns.models import Task
-from portal.reports.columns import label_of, score_names, shown_names
-from portal.reports.derived import Derived, derived_columns, directions
+from portal.reports.columns import bare_name, label_of, score_names, shown_names
+from portal.reports.derived import Derived, derived_columns, directions, is_taken
 from portal.reports.standings import standings
 from portal.teams.access import for_organizers
 from portal.teams.viewer import Viewer
 from tasks.scheme import Scheme
 
 MOST_MEANS = 20
-_NAMING_COLUMNS = ("rank", "run", "team")
 
 
 class ColumnsForm(forms.Form):
@@ -73,13 +72,12 @@ class MeanForm(forms.Form):
     def __init__(self, task: Task, scheme: Scheme, data: Any = None) -> None:
         super().__init__(data)
         self.scheme, self.means = scheme, {column.name for column in derived_columns(task)}
-        offered = [n for n in score_names(scheme) if n.rpartition(".")[2] not in self.means]
+        offered = [n for n in score_names(scheme) if bare_name(scheme, n) not in self.means]
         self.fields["measures"].choices = _choices(scheme, offered)  # type: ignore[attr-defined]
 
     def clean_name(self) -> str:
         name: str = self.cleaned_data["name"]
-        endings = {measure.name.rpartition(".")[2] for measure in self.scheme.measures}
-        if name in {*endings, *self.means, *_NAMING_COLUMNS}:
+        if name in self.means or is_taken(self.scheme, name):
             raise forms.ValidationError(_("A column has this name already. Choose another."))
         return name
 
@@ -126,9 +124,10 @@ def add_mean(request: HttpRequest, viewer: Viewer, task: Task) -> HttpResponse:
 @require_POST
 def remove_mean(request: HttpRequest, viewer: Viewer, task: Task) -> HttpResponse:
     removed = {request.POST.get("name")} & {column.name for column in derived_columns(task)}
+    scheme = _every_column(viewer, task)
     task.derived_columns = [kept for kept in task.derived_columns if kept["name"] not in removed]
-    task.hidden_columns = [name for name in task.hidden_columns if name not in removed]
-    if task.primary.rpartition(".")[2] in removed:
+    task.hidden_columns = [n for n in task.hidden_columns if bare_name(scheme, n) not in removed]
+    if bare_name(scheme, task.primary) in removed:
         task.primary = ""
     return _save(request, viewer, task)
 

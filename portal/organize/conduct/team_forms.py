@@ -12,9 +12,9 @@ from portal.campaigns.models import Campaign
 from portal.organize.conduct.fields import (
     MARK_HELP,
     MARK_LABELS,
-    MomentField,
     TaskField,
     TeamField,
+    moment_field,
 )
 from portal.teams.models import Team
 from portal.teams.registration import task_titles
@@ -76,7 +76,7 @@ class ExtensionForm(forms.Form):
     def __init__(self, campaign: Campaign, data: Any = None) -> None:
         super().__init__(data)
         self.fields["task"] = TaskField(campaign)
-        self.fields["closes"] = MomentField(campaign, _("New deadline"))
+        self.fields["closes"] = moment_field(campaign, _("New deadline"))
 
 
 class PreviewForm(forms.Form):

@@ -18,8 +18,9 @@ from portal.organize.conduct.team_forms import (
     RegistrationForm,
     TeamForm,
 )
+from portal.organize.setup.editing import changing
 from portal.teams.access import for_organizers
-from portal.teams.membership import enrol_team, join_team
+from portal.teams.membership import enrol_team
 from portal.teams.models import Registration, Team
 from portal.teams.viewer import Viewer
 from tasks.problems import Refused
@@ -29,10 +30,11 @@ from tasks.problems import Refused
 def listing(request: HttpRequest, viewer: Viewer) -> HttpResponse:
     campaign = viewer.campaign
     form = NewTeamForm(request.POST or None, instance=Team(campaign=campaign))
-    if form.is_valid():
-        team = enrol_team(campaign, **form.cleaned_data)
-        campaign.log(viewer.person, gettext_noop("Added the team {team}"), team=team.code)
-        return _back_to(request, team, _("The team is added, and registered for every task."))
+    with changing(request, campaign):
+        if form.is_valid():
+            team = enrol_team(campaign, **form.cleaned_data)
+            campaign.log(viewer.person, gettext_noop("Added the team {team}"), team=team.code)
+            return _back_to(request, team, _("The team is added, and registered for every task."))
     context = {"form": form, "lines": roster(campaign, campaign.teams.all())}
     return TemplateResponse(request, "organize/conduct/teams.html", context)
 
@@ -60,7 +62,7 @@ def add_member(request: HttpRequest, viewer: Viewer, team_id: int) -> HttpRespon
     team, form = _find_team(viewer, team_id), MemberForm(request.POST)
     if form.is_valid():
         try:
-            join_team(form.cleaned_data["account"], team)
+            decisions.add_member(team, form.cleaned_data["account"], viewer.person)
             return _back_to(request, team, _("The member is added."))
         except Refused as refusal:
             form.add_error("account", str(refusal))

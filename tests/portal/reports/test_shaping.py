@@ -9,7 +9,7 @@ from django.utils import timezone
 from portal.reports.standings import own_results, standings
 from portal.reports.tables import ResultView
 from portal.runs.intake import enter_run
-from portal.runs.rescoring import set_subset
+from portal.runs.rescoring import set_options, set_subset
 from tasks.stc3.demo import demo_files
 from tests.portal.judged import Judged
 from tests.portal.world import GOLD_SPANS, shifted, spans_file
@@ -81,7 +81,11 @@ def test_page_csv_latex_and_api_agree_on_a_mean(world, three):
     assert column(world, "mean") == {"OURS-01": "0.700", "OURS-02": "0.850", "THEIRS-01": "0.850"}
 
 
-def test_only_official_runs_set_the_scale(world, three):
+def test_only_official_runs_set_the_scale(world):
+    set_options(world.task, {"partial": "allow"}, None)
+    world.send(grown(20))
+    world.send(grown(-4))
+    world.send(shifted(2), who="rival")
     world.change_task(derived_columns=mean_of("recall", "precision", normalise=True))
     world.send(shifted(8), who="rival", ranked=False)  # 0.4 and 0.4
     world.send(shifted(9), hidden=True)
@@ -191,7 +195,7 @@ def test_a_subset_view_has_the_mean_of_that_subset(world):
 def test_under_subset_feedback_a_mean_says_nothing_of_the_other_items(world):
     """Pitfall 14. On the first item alone, recall is 1 and precision 10/30."""
     world.change_task(derived_columns=mean_of("recall", "precision"), feedback="subset")
-    set_subset(world.task, ["Made-Up-00001"])
+    set_subset(world.task, ["00001"])
     world.send(grown(20))
     assert api(world, "teammate")["OURS-01"][0] in (0.6666, 0.6667)
     assert api(world, "organizer") == {"OURS-01": (0.7, 1)}

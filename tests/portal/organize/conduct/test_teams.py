@@ -7,6 +7,8 @@ from django.utils import timezone
 from portal.accounts.models import User
 from portal.campaigns.models import Campaign
 from portal.runs.admission import NotAllowed
+from portal.runs.intake import enter_run
+from portal.runs.models import Source
 from portal.teams.membership import enrol_team
 from tests.portal.world import shifted
 
@@ -81,6 +83,16 @@ def test_a_member_is_added_by_name_or_by_a_verified_address(world, organizer):
     assert {user.username for user in world.team.people()} == {"teammate", "newcomer", "assessor"}
 
 
+def test_the_team_that_holds_the_baselines_takes_no_member(world, organizer):
+    holder = enrol_team(world.campaign, "BASE")
+    enter_run(world.task, holder, None, [shifted(9)], Source.BASELINE)
+    assert (
+        "made from the gold"
+        in organizer.post("organize-member", holder.pk, account="assessor").text
+    )
+    assert not holder.people()
+
+
 def test_an_unranked_team_keeps_its_scores_with_a_footnote(world, organizer):
     world.send(shifted(1))
     organizer.post("organize-team", world.team.pk, label="hosts", footnote="Made the <data>.")
@@ -131,7 +143,7 @@ def test_an_extension_is_replaced_and_taken_back(world, organizer, closed):
     ("fields", "closes", "reason"),
     [
         ({}, "2020-03-01T12:00", "Choose a later time"),
-        ({}, "9999-12-31T23:59", "valid date"),
+        ({}, "9999-12-31T23:59", "Use a year"),
         ({"closes": None}, "2020-03-02T12:00", "no deadline"),
         ({"gold_releases": timezone.now()}, "2020-03-02T12:00", "gold of this task is published"),
     ],
