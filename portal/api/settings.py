@@ -1,11 +1,37 @@
 """The API's part of the settings."""
 
+import os
+
 REST_FRAMEWORK = {
     "DEFAULT_AUTHENTICATION_CLASSES": ["portal.api.authentication.TokenAuthentication"],
     "DEFAULT_PERMISSION_CLASSES": ["rest_framework.permissions.IsAuthenticated"],
+    "DEFAULT_CONTENT_NEGOTIATION_CLASS": "portal.api.parsing.AnyAccept",
+    "DEFAULT_PARSER_CLASSES": [
+        "portal.api.parsing.JSONParser",
+        "rest_framework.parsers.FormParser",
+        "rest_framework.parsers.MultiPartParser",
+    ],
     "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
-    "DEFAULT_SCHEMA_CLASS": "drf_spectacular.openapi.AutoSchema",
+    "DEFAULT_METADATA_CLASS": None,  # the schema describes the routes; OPTIONS does not
+    "DEFAULT_PAGINATION_CLASS": "portal.api.paging.Paging",
+    "DEFAULT_SCHEMA_CLASS": "portal.api.schema.AutoSchema",
+    "DEFAULT_THROTTLE_CLASSES": ["portal.api.rates.RequestRate", "portal.api.rates.ChangeRate"],
+    "DEFAULT_THROTTLE_RATES": {
+        "requests": f"{int(os.environ.get('FORMALRUN_API_REQUESTS_A_MINUTE', 6000))}/minute",
+        "changes": f"{int(os.environ.get('FORMALRUN_API_CHANGES_A_MINUTE', 600))}/minute",
+    },
+    "NUM_PROXIES": 0,  # a caller cannot name their own address in X-Forwarded-For
     "EXCEPTION_HANDLER": "portal.api.errors.as_problems",
 }
 
-SPECTACULAR_SETTINGS = {"TITLE": "formalrun"}
+SPECTACULAR_SETTINGS = {
+    "TITLE": "formalrun",
+    "DESCRIPTION": (
+        "All that a participant does. Send `Authorization: Token KEY`. "
+        "Every refusal has `problems`, in the language of `Accept-Language`."
+    ),
+    "VERSION": "1",
+    "SCHEMA_PATH_PREFIX": "/api/v1",
+    "SERVE_INCLUDE_SCHEMA": False,
+    "COMPONENT_SPLIT_REQUEST": True,  # or a file field is described as a link
+}

@@ -1,10 +1,49 @@
-from django.urls import path
+from django.contrib.auth.decorators import login_not_required
+from django.urls import path, re_path
+from django.views.generic import TemplateView
+from drf_spectacular.views import SpectacularJSONAPIView
 
-from portal.api import views
-from portal.teams.access import TASK
+from portal.api import account, campaigns, files, results, runs, tasks, teams
+from portal.api.base import NoSuchRoute
+from portal.teams.access import CAMPAIGN, TASK
+
+TEAM = f"{CAMPAIGN}team/"
+RUN = "runs/<int:run_id>/"
+
+ROUTES = [
+    ("schema", "schema/", SpectacularJSONAPIView),
+    ("me", "me/", account.Me),
+    ("tokens", "tokens/", account.Tokens),
+    ("token", "tokens/<int:token_id>/", account.TokenDetail),
+    ("campaigns", "campaigns/", campaigns.Campaigns),
+    ("campaign", CAMPAIGN, campaigns.CampaignDetail),
+    ("announcements", f"{CAMPAIGN}announcements/", campaigns.Announcements),
+    ("agreement", f"{CAMPAIGN}agreement/", campaigns.Agreement),
+    ("resources", f"{CAMPAIGN}data/", files.Resources),
+    ("resource", f"{CAMPAIGN}data/<int:resource_id>/", files.ResourceFiles),
+    ("team", TEAM, teams.OwnTeam),
+    ("register", f"{TEAM}register/", teams.Register),
+    ("join", f"{TEAM}join/", teams.Join),
+    ("leave", f"{TEAM}leave/", teams.Leave),
+    ("invitations", f"{TEAM}invitations/", teams.Invitations),
+    ("invitation", f"{TEAM}invitations/<int:invitation_id>/", teams.InvitationDetail),
+    ("tasks", f"{CAMPAIGN}tasks/", tasks.Tasks),
+    ("task", TASK, tasks.TaskDetail),
+    ("sheet", f"{TASK}sheet/", files.Sheet),
+    ("documents", f"{TASK}documents/", files.Documents),
+    ("gold", f"{TASK}gold/", files.Gold),
+    ("check", f"{TASK}check/", runs.Check),
+    ("task-runs", f"{TASK}runs/", runs.TaskRuns),
+    ("official", f"{TASK}official/", runs.OfficialRuns),
+    ("task-results", f"{TASK}results/", results.TaskResults),
+    ("run", RUN, runs.RunDetail),
+    ("withdraw", f"{RUN}withdraw/", runs.Withdraw),
+    ("run-files", f"{RUN}files/", files.RunFiles),
+    ("receipt", f"{RUN}receipt/", files.Receipt),
+]
 
 urlpatterns = [
-    path(f"{TASK}runs/", views.TaskRuns.as_view(), name="api-task-runs"),
-    path(f"{TASK}results/", views.TaskResults.as_view(), name="api-task-results"),
-    path("runs/<int:run_id>/", views.RunDetail.as_view(), name="api-run"),
+    path("", login_not_required(TemplateView.as_view(template_name="api/docs.html")), name="api"),
+    *(path(route, view.as_view(), name=f"api-{name}") for name, route, view in ROUTES),
+    re_path("", NoSuchRoute.as_view(), name="api-unknown"),
 ]

@@ -1,0 +1,94 @@
+"""Downloads, by the very code of the site's pages."""
+
+import inspect
+from collections.abc import Callable
+from typing import Any
+
+from django.http import FileResponse
+from drf_spectacular.types import OpenApiTypes
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers
+from rest_framework.generics import ListAPIView
+from rest_framework.request import Request
+
+from portal.api.base import PublicRoute
+from portal.api.fields import StoredFileSerializer
+from portal.api.runs import RunRoute
+from portal.campaigns.models import Resource
+from portal.downloads import download
+from portal.pages import files
+from portal.runs.receipts import receipt_name, receipt_text
+
+as_download = extend_schema(
+    tags=["files"], responses={(200, "application/octet-stream"): OpenApiTypes.BINARY}
+)
+
+
+class ResourceSerializer(serializers.ModelSerializer[Resource]):
+    url = serializers.CharField(help_text="Of data that is kept elsewhere; or empty.")
+    files = StoredFileSerializer(source="files.entries", many=True, default=[])
+
+    class Meta:
+        model = Resource
+        fields = ["id", "title", "url", "files"]
+
+
+@extend_schema(tags=["files"])
+class Resources(PublicRoute, ListAPIView[Resource]):
+    """The data that you may have: files to download, or a link."""
+
+    serializer_class = ResourceSerializer
+    queryset = Resource.objects.none()  # tells the schema the model
+
+    def get_queryset(self) -> Any:
+        resources = self.campaign.resources.select_related("files")
+        return [found for found in resources if self.viewer.may_get_resource(found)]
+
+
+@as_download
+class ResourceFiles(PublicRoute):
+    def get(self, request: Request, resource_id: int, **route: str) -> FileResponse:
+        """A data file; several come in a zip."""
+        return _undecorated(files.resource)(request, self.viewer, resource_id)
+
+
+@as_download
+class Sheet(PublicRoute):
+    def get(self, request: Request, **route: str) -> FileResponse:
+        """The answer sheet, once the task has opened."""
+        return _undecorated(files.sheet)(request, self.viewer, self.task)
+
+
+@as_download
+class Documents(PublicRoute):
+    def get(self, request: Request, **route: str) -> FileResponse:
+        """The documents that come with the sheet."""
+        return _undecorated(files.documents)(request, self.viewer, self.task)
+
+
+@as_download
+class Gold(PublicRoute):
+    def get(self, request: Request, **route: str) -> FileResponse:
+        """The gold, once it is published."""
+        return _undecorated(files.gold)(request, self.viewer, self.task)
+
+
+@as_download
+class RunFiles(RunRoute):
+    def get(self, request: Request, run_id: int) -> FileResponse:
+        """A run's files, as they were sent."""
+        return _undecorated(files.run)(request, self.viewer, run_id)
+
+
+@as_download
+class Receipt(RunRoute):
+    def get(self, request: Request, run_id: int) -> FileResponse:
+        """What was received, and when, as text."""
+        run = self.find_run()
+        return download(receipt_name(run), receipt_text(run).encode())
+
+
+def _undecorated(page: Callable[..., object]) -> Callable[..., FileResponse]:
+    """A page's decorator finds the viewer in the session. Ours comes from the token."""
+    view: Callable[..., FileResponse] = inspect.unwrap(page)
+    return view

@@ -1,0 +1,115 @@
+"""Runs on their way in and out."""
+
+from typing import Any
+
+from django.utils.translation import gettext_lazy as _
+from drf_spectacular.utils import extend_schema_field
+from rest_framework import serializers
+
+from portal.api.fields import AnswersField, ProblemSerializer, StoredFileSerializer, UploadField
+from portal.reports.results import Results
+from portal.runs.models import Run
+from portal.runs.questions import LONGEST_DESCRIPTION, questions_of
+from tasks.reading import limits
+
+NO_FILE = _("There is no file. Send the run as multipart/form-data, in fields named file.")
+SCOPE = "The items behind the scores that you see: `whole`, `subset` or `none`."
+
+
+class FilesSerializer(serializers.Serializer[Any]):
+    file = serializers.ListField(
+        child=UploadField(),
+        allow_empty=False,
+        max_length=limits.FILES,
+        error_messages=dict.fromkeys(["required", "null", "empty", "not_a_list"], NO_FILE),
+    )
+
+
+class RunChangeSerializer(serializers.Serializer[Any]):
+    description = serializers.CharField(
+        max_length=LONGEST_DESCRIPTION, allow_blank=True, required=False
+    )
+    answers = AnswersField(required=False)
+    no_leaderboard = serializers.BooleanField(required=False)
+
+
+class UploadSerializer(FilesSerializer, RunChangeSerializer):
+    pass
+
+
+class CoverageSerializer(serializers.Serializer[Any]):
+    answered = serializers.IntegerField()
+    total = serializers.IntegerField()
+
+
+class CheckedSerializer(serializers.Serializer[Any]):
+    coverage = CoverageSerializer()
+    warnings = ProblemSerializer(many=True)
+
+
+class ListedRunSerializer(serializers.ModelSerializer[Run]):
+    name = serializers.CharField()
+    status = serializers.CharField(
+        help_text="`waiting`, `queued`, `scoring`, `scored` or `failed`. Accept new values."
+    )
+    pending = serializers.BooleanField(source="is_pending", help_text="Whether to ask again soon.")
+    campaign = serializers.SlugField(source="task.campaign.slug")
+    phase = serializers.SlugField(source="task.phase.slug")
+    task = serializers.SlugField(source="task.slug")
+    team = serializers.CharField(source="team.code")
+    answers = serializers.DictField(source="details", child=serializers.CharField())
+    unanswered = serializers.SerializerMethodField(help_text="Required questions, by name.")
+    no_leaderboard = serializers.BooleanField(source="hidden")
+    coverage = CoverageSerializer(source="*")
+    files = StoredFileSerializer(source="files.entries", many=True)
+    warnings = ProblemSerializer(many=True)
+    failure = serializers.SerializerMethodField()
+
+    class Meta:
+        model = Run
+        fields = [
+            *("id", "name", "status", "pending", "campaign", "phase", "task", "team"),
+            *("received", "source", "withdrawn", "priority", "no_leaderboard"),
+            *("description", "answers", "unanswered", "coverage", "files", "warnings", "failure"),
+        ]
+
+    def get_unanswered(self, run: Run) -> list[str]:
+        questions = questions_of(run.task.campaign)
+        return [q.name for q in questions if q.required and q.name not in run.details]
+
+    @extend_schema_field(ProblemSerializer(allow_null=True))
+    def get_failure(self, run: Run) -> dict[str, Any] | None:
+        """`runs_open_to` has fetched just the failed primary scoring, if there is one."""
+        failures = (scoring.failure for scoring in run.scorings.all())
+        return next((failure.as_json() for failure in failures if failure), None)
+
+
+class RunSerializer(ListedRunSerializer):
+    """A run, with its scores as far as you may see them."""
+
+    measures = serializers.SerializerMethodField(help_text="`null` while you may see none.")
+    primary = serializers.SerializerMethodField(help_text="The name of the primary measure.")
+    scope = serializers.SerializerMethodField(help_text=SCOPE)
+
+    class Meta(ListedRunSerializer.Meta):
+        fields = [*ListedRunSerializer.Meta.fields, "primary", "scope", "measures"]
+
+    @property
+    def results(self) -> Results:
+        results: Results = self.context["results"]
+        return results
+
+    def get_measures(self, run: Run) -> dict[str, float | None] | None:
+        return self.results.entries[run.pk].measures or None
+
+    def get_primary(self, run: Run) -> str:
+        return self.results.primary
+
+    def get_scope(self, run: Run) -> str:
+        return self.results.sight.value
+
+
+class ChoiceSerializer(serializers.Serializer[Any]):
+    runs = serializers.ListField(
+        child=serializers.IntegerField(), max_length=1000, help_text="Ids, the first choice first."
+    )

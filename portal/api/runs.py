@@ -1,0 +1,156 @@
+"""Sending a run, and what its team does with it afterwards."""
+
+from functools import cached_property
+
+from django.core.exceptions import PermissionDenied
+from django.db import transaction
+from django.db.models import F, Prefetch
+from django.shortcuts import get_object_or_404
+from django.utils.translation import gettext as _
+from drf_spectacular.utils import extend_schema
+from rest_framework.generics import ListAPIView
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from portal.api.base import CampaignRoute, Route
+from portal.api.results import VariantQuery, find_variant
+from portal.api.run_serializers import (
+    CheckedSerializer,
+    ChoiceSerializer,
+    FilesSerializer,
+    ListedRunSerializer,
+    RunChangeSerializer,
+    RunSerializer,
+    UploadSerializer,
+)
+from portal.campaigns.models import Campaign
+from portal.middleware import received_at
+from portal.reports.standings import own_results
+from portal.runs.choices import choose_runs, chosen_runs, hide_run, require_member, withdraw_run
+from portal.runs.intake import accept_run, check_run
+from portal.runs.models import Run, RunQuerySet, Scoring, Status
+from portal.runs.questions import clean_answers, describe_run
+from portal.teams.viewer import Viewer
+
+MULTIPART = "multipart/form-data"
+
+
+def runs_open_to(viewer: Viewer) -> RunQuerySet:
+    """With all that the serializers read."""
+    current = Scoring.objects.filter(basis=F("run__task__basis"), is_primary=True)
+    failed = Prefetch("scorings", current.filter(status=Status.FAILED))
+    runs = Run.objects.open_to(viewer).with_status().prefetch_related(failed)
+    return runs.select_related("team", "files", "task__phase__campaign", "task__basis")
+
+
+def show_run(viewer: Viewer, run: Run, variant: str | None = None, status: int = 200) -> Response:
+    context = {"results": own_results(viewer, run, variant)}
+    return Response(RunSerializer(run, context=context).data, status)
+
+
+@extend_schema(tags=["runs"])
+class TaskRuns(CampaignRoute, ListAPIView[Run]):
+    """Your team's runs, the earliest first. Organizers see every team's."""
+
+    serializer_class = ListedRunSerializer
+    queryset = Run.objects.none()  # tells the schema the model
+
+    def get_queryset(self) -> RunQuerySet:
+        return runs_open_to(self.viewer).filter(task=self.task)
+
+    @extend_schema(
+        request={MULTIPART: UploadSerializer}, responses={202: RunSerializer, 200: RunSerializer}
+    )
+    def post(self, request: Request, **route: str) -> Response:
+        """Sends a run: 202, or 200 and the earlier run if your team has sent these files.
+
+        403 is outside the window, 413 too large, and 429 over quota.
+        """
+        task, team, sent = self.task, self.team, self.body(UploadSerializer)
+        # Scripts that send only `file` may answer the run questions later.
+        answers = clean_answers(self.campaign, sent["answers"]) if "answers" in sent else {}
+        run, is_new = accept_run(
+            task,
+            team,
+            self.user,
+            sent["file"],
+            received_at(request),
+            description=sent.get("description", ""),
+            details=answers,
+            hidden=sent.get("no_leaderboard", False),
+        )
+        return show_run(
+            self.viewer, self.get_queryset().get(pk=run.pk), status=202 if is_new else 200
+        )
+
+
+@extend_schema(tags=["runs"], request={MULTIPART: FilesSerializer})
+class Check(CampaignRoute):
+    serializer_class = CheckedSerializer
+
+    def post(self, request: Request, **route: str) -> Response:
+        """Checks files as an upload would. It stores nothing and costs no quota."""
+        if not self.viewer.may_get_sheet(self.task):  # the problems would quote from it
+            raise PermissionDenied(_("You can check a run once the answer sheet is open to you."))
+        return self.show(check_run(self.task, self.body(FilesSerializer)["file"]))
+
+
+@extend_schema(tags=["runs"])
+class OfficialRuns(CampaignRoute):
+    serializer_class = ChoiceSerializer
+
+    def get(self, request: Request, **route: str) -> Response:
+        """The runs that your team has chosen."""
+        return self.show({"runs": [run.pk for run in chosen_runs(self.team, self.task)]})
+
+    def put(self, request: Request, **route: str) -> Response:
+        """Chooses your team's official runs, until its deadline."""
+        task, team, run_ids = self.task, self.team, self.body(ChoiceSerializer)["runs"]
+        choose_runs(team, task, self.user, run_ids, received_at(request))
+        return self.get(request)
+
+
+class RunRoute(Route):
+    """For a run's team and the organizers. To others there is no such run."""
+
+    serializer_class = RunSerializer
+
+    @cached_property
+    def viewer(self) -> Viewer:
+        campaign = get_object_or_404(Campaign, teams__runs__pk=self.kwargs["run_id"])
+        return Viewer.of(self.user, campaign)
+
+    def find_run(self) -> Run:
+        return get_object_or_404(runs_open_to(self.viewer), pk=self.kwargs["run_id"])
+
+
+@extend_schema(tags=["runs"])
+class RunDetail(RunRoute):
+    @extend_schema(parameters=[VariantQuery])
+    def get(self, request: Request, run_id: int) -> Response:
+        """A run. Ask again while it is `pending`."""
+        run = self.find_run()
+        variant = find_variant(run.task, self.query(VariantQuery).get("variant"))
+        return show_run(self.viewer, run, variant)
+
+    @extend_schema(request=RunChangeSerializer)
+    def patch(self, request: Request, run_id: int) -> Response:
+        """Describes a run, or keeps it off the public leaderboard."""
+        run = self.find_run()
+        require_member(run.team, self.user)
+        changes = self.body(RunChangeSerializer, partial=True)
+        hidden = changes.pop("no_leaderboard", None)
+        with transaction.atomic():
+            if hidden is not None:
+                hide_run(run, self.user, hidden, received_at(request))
+            if changes:
+                describe_run(run, self.user, **changes)
+        return show_run(self.viewer, self.find_run())
+
+
+@extend_schema(tags=["runs"], request=None)
+class Withdraw(RunRoute):
+    def post(self, request: Request, run_id: int) -> Response:
+        """Withdraws a run for good. It gives no quota back."""
+        withdraw_run(self.find_run(), self.user, received_at(request))
+        return show_run(self.viewer, self.find_run())

@@ -1,0 +1,105 @@
+"""A campaign's tasks, and where the caller's team stands with one."""
+
+from datetime import datetime
+from typing import Any
+
+from django.db.models import QuerySet
+from django.utils import timezone
+from drf_spectacular.utils import extend_schema, extend_schema_field
+from rest_framework import serializers
+from rest_framework.generics import ListAPIView
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from portal.api.base import PublicRoute
+from portal.campaigns.models import Task
+from portal.runs.admission import require_team, require_window
+from portal.runs.quotas import quota_of
+from portal.teams.viewer import Viewer
+from tasks.problems import Refused
+
+
+class TaskSerializer(serializers.ModelSerializer[Task]):
+    phase = serializers.SlugField(source="phase.slug")
+
+    class Meta:
+        model = Task
+        fields = [
+            *("phase", "slug", "title", "description", "type", "opens", "closes", "releases"),
+            *("feedback", "official_rule", "official_limit"),
+            *("quota_total", "quota_daily", "quota_shared"),
+        ]
+
+
+class QuotaSerializer(serializers.Serializer[Any]):
+    total_left = serializers.IntegerField(allow_null=True, help_text="`null` is no limit.")
+    today_left = serializers.IntegerField(allow_null=True)
+    day_turns = serializers.DateTimeField()
+
+
+class OwnTaskSerializer(TaskSerializer):
+    open = serializers.SerializerMethodField(help_text="To your team, now, quota aside.")
+    deadline = serializers.SerializerMethodField(help_text="Your team's, with any extension.")
+    quota = serializers.SerializerMethodField()
+    downloads = serializers.SerializerMethodField(help_text="Of `sheet`, `documents` and `gold`.")
+    variants = serializers.SerializerMethodField()
+
+    class Meta(TaskSerializer.Meta):
+        fields = [*TaskSerializer.Meta.fields, "open", "deadline", "quota", "downloads", "variants"]
+
+    @property
+    def viewer(self) -> Viewer:
+        viewer: Viewer = self.context["view"].viewer
+        return viewer
+
+    def get_open(self, task: Task) -> bool:
+        try:
+            require_window(require_team(self.viewer.team), task, timezone.now())
+        except Refused:
+            return False
+        return True
+
+    def get_deadline(self, task: Task) -> datetime | None:
+        return self.viewer.team.deadline_for(task) if self.viewer.team else task.closes
+
+    @extend_schema_field(QuotaSerializer(allow_null=True))
+    def get_quota(self, task: Task) -> dict[str, Any] | None:
+        team = self.viewer.team
+        return QuotaSerializer(quota_of(team, task, timezone.now())).data if team else None
+
+    def get_downloads(self, task: Task) -> list[str]:
+        offered = {
+            "sheet": task.sheet_id and self.viewer.may_get_sheet(task),
+            "documents": task.documents_id and self.viewer.may_get_documents(task),
+            "gold": task.basis_id and self.viewer.may_see_gold(task),
+        }
+        return [name for name, is_offered in offered.items() if is_offered]
+
+    def get_variants(self, task: Task) -> list[str]:
+        return variant_names(task)
+
+
+def variant_names(task: Task) -> list[str]:
+    """The task's own comes first."""
+    variants = task.basis.variants() if task.basis else task.task_type().variants()
+    return [variant.name for variant in variants if variant.name]
+
+
+@extend_schema(tags=["tasks"])
+class Tasks(PublicRoute, ListAPIView[Task]):
+    """The tasks of all phases."""
+
+    serializer_class = TaskSerializer
+    queryset = Task.objects.none()  # tells the schema the model
+
+    def get_queryset(self) -> QuerySet[Task]:
+        return Task.objects.of(self.campaign)
+
+
+@extend_schema(tags=["tasks"])
+class TaskDetail(PublicRoute):
+    serializer_class = OwnTaskSerializer
+
+    def get(self, request: Request, **route: str) -> Response:
+        """A task, with your team's deadline and the quota that it has left."""
+        return self.show(self.task)
