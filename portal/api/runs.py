@@ -25,6 +25,7 @@ from portal.api.run_serializers import (
 )
 from portal.campaigns.models import Campaign
 from portal.middleware import received_at
+from portal.pages.task import _may_check
 from portal.reports.standings import own_results
 from portal.runs.choices import choose_runs, chosen_runs, hide_run, require_member, withdraw_run
 from portal.runs.intake import accept_run, check_run
@@ -90,7 +91,7 @@ class Check(CampaignRoute):
 
     def post(self, request: Request, **route: str) -> Response:
         """Checks files as an upload would. It stores nothing and costs no quota."""
-        if not self.viewer.may_get_sheet(self.task):  # the problems would quote from it
+        if not _may_check(self.viewer, self.task):
             raise PermissionDenied(_("You can check a run once the answer sheet is open to you."))
         return self.show(check_run(self.task, self.body(FilesSerializer)["file"]))
 

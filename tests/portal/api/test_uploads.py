@@ -133,3 +133,9 @@ def test_a_check_stores_nothing_and_needs_no_quota(world, ours):
 def test_a_check_tells_nothing_of_a_sheet_that_is_not_out(world, ours):
     world.change_task(opens=hours(1))
     assert refusal(upload(ours, shifted(1), to=f"{TASK}check/")) == (403, "permission-denied")
+
+
+def test_whoever_may_upload_may_check(world, ours):
+    world.change_task(sheet_audience="organizers")
+    assert upload(ours, shifted(1), to=f"{TASK}check/").status_code == 200
+    assert upload(world.client("assessor"), shifted(1), to=f"{TASK}check/").status_code == 403
