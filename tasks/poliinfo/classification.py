@@ -6,6 +6,7 @@ from functools import cache
 from pathlib import PurePosixPath
 
 from scoring.tallies import Tallies, Tally
+from tasks.annotations import Annotations, Ratings
 from tasks.base import Outline, Variant
 from tasks.explanations import Block, Text
 from tasks.i18n import gettext as _
@@ -104,6 +105,10 @@ class Classification(PoliInfoType[Votes, Labels]):
         findings.raise_if_refused()
         return Gold(Sheet(form, {item.id: item for item in items.values()}), votes)
 
+    def annotations(self, files: Sequence[File]) -> Annotations:
+        gold = self.read_gold(files)
+        return Annotations([_ratings(question, gold) for question in QUESTIONS[gold.sheet.form]])
+
     def sheet_name(self, item: Item) -> str:
         # The gold file's name without its annotator.
         stem = PurePosixPath(item.record.place.file).stem
@@ -194,6 +199,16 @@ def _code(item: Item, question: Question, findings: Findings) -> int | None:
         allowed = ", ".join(f"{code} ({label})" for code, label in sorted(question.labels.items()))
         findings.refuse(BAD_LABEL(place, value=quoted(value), allowed=allowed))
     return None
+
+
+def _ratings(question: Question, gold: Gold[Votes]) -> Ratings:
+    codes = {label: code for code, label in question.labels.items()}
+    units = [
+        {annotator: codes[labels[question]] for annotator, labels in votes.items()}
+        for votes in gold.truths.values()
+    ]
+    # Two values give the same alpha on any scale, and in order they also give a leniency.
+    return Ratings(_(question.title), units, ordinal=len(codes) == 2)
 
 
 def _topic(item: str) -> str:

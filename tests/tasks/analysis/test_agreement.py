@@ -2,11 +2,13 @@ import json
 import math
 
 import krippendorff
+import pandas as pd
 import pytest
 from sklearn.metrics import cohen_kappa_score
 
 from tasks.analysis.agreement import AgreementReport
 from tasks.annotations import Annotated, Annotations, Ratings
+from tasks.poliinfo.classification import Classification
 from tasks.reading.files import read_paths
 from tasks.stc3.task import Stc3
 
@@ -80,3 +82,24 @@ def test_stc3_gold_matches_the_krippendorff_package(shared_data):
         expected = krippendorff.alpha(list(zip(*votes, strict=True)), level_of_measurement=scale)
         assert (row["alpha"], row["units"]) == (pytest.approx(expected), len(votes))
     assert len(tables["pairs"].rows) == 19 * 18 / 2
+
+
+def test_classification_gold_matches_the_krippendorff_package(shared_data):
+    folder = shared_data / "poliinfo" / "classification" / "gold"
+    votes = pd.DataFrame(
+        {**item, "unit": item["Topic"] + item["ID"].split("-")[-1], "who": path.stem[-1]}
+        for path in folder.glob("*.json")
+        for item in json.loads(path.read_text("utf-8-sig"))
+    )
+    report = AgreementReport(Classification().annotations(read_paths([folder])), "Annotator")
+    rows = records(report.tables()["questions"])
+    assert [row["question"] for row in rows] == [
+        "Relevance",
+        "Fact-checkability",
+        "Stance",
+        "Class",
+    ]
+    for row in rows:
+        matrix = votes.pivot(index="who", columns="unit", values=row["question"]).to_numpy(float)
+        expected = krippendorff.alpha(matrix, level_of_measurement="nominal")
+        assert (row["alpha"], row["units"]) == (pytest.approx(expected), 3412)
