@@ -1,5 +1,11 @@
-"""Finds task types. Ours register through the same entry point as a stranger's."""
+"""Finds task types. Ours register through the same entry point as a stranger's.
 
+A plug-in that cannot be loaded is logged and left out; the other types go on working.
+"""
+
+import inspect
+import logging
+import tomllib
 from datetime import datetime
 from functools import cache
 from importlib import import_module
@@ -7,7 +13,7 @@ from importlib.metadata import EntryPoint, entry_points
 from importlib.resources import files
 from importlib.util import find_spec
 
-from tasks.base import AnyTaskType
+from tasks.base import AnyTaskType, TaskType
 from tasks.i18n import gettext_noop
 from tasks.problems import Fault, Refused, nearest, quoted
 from tasks.reading.files import File
@@ -18,15 +24,20 @@ UNKNOWN_TYPE = Fault(
     "unknown-type",
     gettext_noop("There is no task type {name}. Did you mean {nearest}? The types are: {known}."),
 )
+BROKEN_TYPE = Fault(
+    "broken-type",
+    gettext_noop(
+        "The task type {name} is installed but cannot be loaded ({reason}). "
+        "Mend or reinstall its package, and restart formalrun."
+    ),
+)
 
-
-@cache
-def _entry_points() -> dict[str, EntryPoint]:
-    return {entry.name: entry for entry in entry_points(group=ENTRY_POINT)}
+logger = logging.getLogger(__name__)
 
 
 def type_names() -> list[str]:
-    return sorted(_entry_points())
+    """The types that can be used."""
+    return [name for name in sorted(_entry_points()) if not isinstance(_load(name), str)]
 
 
 def task_type(name: str) -> type[AnyTaskType]:
@@ -35,28 +46,69 @@ def task_type(name: str) -> type[AnyTaskType]:
         raise Refused(
             UNKNOWN_TYPE(name=quoted(name), nearest=nearest(name, known), known=", ".join(known))
         )
-    found: type[AnyTaskType] = _entry_points()[name].load()
+    found = _load(name)
+    if isinstance(found, str):
+        raise Refused(BROKEN_TYPE(name=quoted(name), reason=found))
     return found
 
 
 def campaign_templates() -> dict[str, str]:
     """The `template.toml` beside each type that has one, by the name of its package."""
-    found = {package: files(package) / "template.toml" for package in _packages()}
-    return {
-        package.rpartition(".")[2]: path.read_text(encoding="utf-8")
-        for package, path in found.items()
-        if path.is_file()
-    }
+    templates: dict[str, str] = {}
+    for package in _packages():
+        if (path := files(package) / "template.toml").is_file():
+            try:
+                tomllib.loads(text := path.read_text(encoding="utf-8"))
+            except ValueError as error:
+                logger.warning("%s is left out: %s", path, error)
+            else:
+                templates.setdefault(package.rpartition(".")[2], text)
+    return templates
 
 
 def demo_campaigns(now: datetime) -> list[list[File]]:
-    """What `demo_files(now)` makes in the module `demo` beside each type that has one.
+    """What `demo_files(now)` makes in the module `demo` beside each of our types that has one.
 
     That is a `campaign.toml`, the files that it names, and files to upload under `samples/`.
     """
-    modules = [f"{package}.demo" for package in _packages()]
+    modules = [f"{package}.demo" for package in _packages() if _is_ours(package)]
     return [import_module(name).demo_files(now) for name in modules if find_spec(name)]
 
 
+@cache
+def _entry_points() -> dict[str, EntryPoint]:
+    # Ours come last, so that installing a package cannot change how a running task is scored.
+    entries = sorted(entry_points(group=ENTRY_POINT), key=lambda entry: _is_ours(entry.value))
+    return {entry.name: entry for entry in entries}
+
+
+@cache
+def _load(name: str) -> type[AnyTaskType] | str:
+    """The type, or what is wrong with it."""
+    try:
+        return _vetted(_entry_points()[name].load(), name)
+    except (Exception, SystemExit) as error:  # importing runs a stranger's code
+        logger.warning("The task type %s cannot be loaded.", name, exc_info=True)
+        return f"{type(error).__name__}: {error}"
+
+
+def _vetted(found: object, name: str) -> type[AnyTaskType]:
+    if not (inspect.isclass(found) and issubclass(found, TaskType)):
+        raise TypeError("the entry point must name a subclass of TaskType")
+    unset = [key for key in ("name", "title", "version") if not hasattr(found, key)]
+    if lacking := [*unset, *sorted(found.__abstractmethods__)]:
+        raise TypeError(f"the class lacks {', '.join(lacking)}")
+    if found.name != name:
+        raise TypeError(f"the class is named {found.name!r} and its entry point {name!r}")
+    return found
+
+
 def _packages() -> list[str]:
-    return sorted({entry.module.rpartition(".")[0] for entry in _entry_points().values()} - {""})
+    """Those that hold a type, ours first. A type that is a single module has none."""
+    modules = (import_module(_entry_points()[name].module) for name in type_names())
+    packages = {module.__package__ for module in modules if module.__package__}
+    return sorted(packages, key=lambda package: (not _is_ours(package), package))
+
+
+def _is_ours(module: str) -> bool:
+    return module.startswith("tasks.")
