@@ -1,0 +1,55 @@
+"""One sample run, taken through a type as the portal takes it."""
+
+import json
+import traceback
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from scoring.tallies import Tallies
+from tasks.base import AnyTaskType
+from tasks.reading.files import File
+
+
+class Trial:
+    def __init__(
+        self, task: AnyTaskType, gold: list[File], run: list[File], secrets: Sequence[str]
+    ) -> None:
+        self.task, self.gold_files, self.run_files, self.secrets = task, gold, run, secrets
+        self.gold = task.read_gold(gold)
+        self.sheet_files = sorted(task.make_sheet(self.gold), key=lambda file: file.base_name)
+        self.sheet = task.read_sheet(self.sheet_files)
+        self.checked = task.check(run, self.sheet)
+        self.tallies = task.tally(self.checked.answers, self.gold)
+        self.outline = task.outline(self.gold)
+        self.scheme = task.scheme(self.outline)
+
+    def tally(self, run: Sequence[File]) -> Tallies:
+        return self.task.tally(self.task.check(run, self.sheet).answers, self.gold)
+
+
+# A rule yields its breaches. Its docstring is the demand, quoted when trying it raises.
+Rule = Callable[[Trial], Iterator[str]]
+
+
+def described(error: Exception) -> str:
+    frame = traceback.extract_tb(error.__traceback__)[-1]
+    where = f"{Path(frame.filename).name}, line {frame.lineno}, in {frame.name}"
+    return f"{type(error).__name__}: {error} ({where})"
+
+
+def are_equal(one: Tallies, other: Tallies) -> bool:
+    return (
+        all(
+            list(getattr(one, n)) == list(getattr(other, n)) for n in ("items", "columns", "groups")
+        )
+        and np.array_equal(one.values, other.values, equal_nan=True)
+        and np.array_equal(one.answered, other.answered)
+    )
+
+
+def through_json(value: Any) -> Any:
+    """What comes back from the database."""
+    return json.loads(json.dumps(value, allow_nan=False))
