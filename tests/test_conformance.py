@@ -10,14 +10,9 @@ import pytest
 
 from tests.needs import ROOT, SHARED, lacking
 
-SUITES = [
-    "poliinfo/segmentation",
-    "poliinfo/classification",
-    "poliinfo/summarization",
-    "stc3",
-    "kbp-sentiment",
-    "machine-reading",
-]
+DATA = SHARED / "data"
+# Without the data there is still one case, which `shared_data` skips or fails.
+SUITES = sorted(str(path.parent.relative_to(DATA)) for path in DATA.rglob("cases.json")) or ["none"]
 
 
 @pytest.mark.parametrize("suite", SUITES)

@@ -1,0 +1,1 @@
+"""Ranked retrieval, from TREC runs and qrels."""

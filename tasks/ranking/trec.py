@@ -1,0 +1,133 @@
+"""TREC's files: qrels, topics and runs. Fields are parted by white space; # starts a comment."""
+
+import math
+import re
+from collections.abc import Iterator, Sequence
+
+from scoring.retrieval import HIGHEST_GRADE
+from tasks.general.rows import LONGEST_NAME, NOT_A_NAME, as_name
+from tasks.general.text_files import read_lines
+from tasks.i18n import gettext_noop
+from tasks.problems import Fault, Findings, Place, Refused, quoted
+from tasks.reading.files import File
+from tasks.reading.records import EMPTY_FILE
+from tasks.reading.values import whole_number
+
+BAD_LINE = Fault(
+    "bad-line",
+    gettext_noop(
+        "This line has {count} fields, and needs {wanted}. Write {form}, with spaces between."
+    ),
+)
+BAD_GRADE = Fault(
+    "bad-grade",
+    gettext_noop("{value} is not a grade. Write a whole number from -{limit} to {limit}."),
+)
+BAD_SCORE = Fault(
+    "bad-score", gettext_noop("{value} is not a score. Write a finite number, such as 12.5.")
+)
+REPEATED_DOCUMENT = Fault(
+    "repeated-document",
+    gettext_noop("The document {document} is already listed for this topic. Keep only one line."),
+)
+REPEATED_TOPIC = Fault(
+    "repeated-topic", gettext_noop("This topic is already listed. Give each topic one line.")
+)
+RISING_SCORES = Fault(
+    "rising-scores",
+    gettext_noop(
+        "This document has a worse rank than the one before it, but a higher score. "
+        "Only scores count, and the highest comes first."
+    ),
+)
+
+QRELS_FORM = ("TOPIC", "0", "DOCUMENT", "GRADE")
+RUN_FORM = ("TOPIC", "Q0", "DOCUMENT", "RANK", "SCORE", "TAG")
+
+Grades = dict[str, dict[str, int]]  # by topic and document
+Scores = dict[str, dict[str, float]]
+
+_TAGGED_TOPIC = re.compile(r"""<num>\s*(?:Number:)?\s*([^\s<]+)|<topic\s+number=["']([^"']+)""")
+
+
+def read_qrels(file: File, grades: Grades, findings: Findings) -> None:
+    """Adds the file's judgments to `grades`. One that is repeated unchanged counts once."""
+    for line, (topic, _, document, text) in _rows(file, QRELS_FORM, findings):
+        grade = whole_number(text)
+        if grade is None or abs(grade) > HIGHEST_GRADE:
+            place = Place(file.name, line, topic, "GRADE")
+            findings.refuse(BAD_GRADE(place, value=quoted(text), limit=HIGHEST_GRADE))
+        elif grades.setdefault(topic, {}).setdefault(document, grade) != grade:
+            place = Place(file.name, line, topic)
+            findings.refuse(REPEATED_DOCUMENT(place, document=quoted(document)))
+
+
+def read_run(file: File, findings: Findings) -> Scores:
+    scores: Scores = {}
+    last_topic, last_rank, last_score, is_warned = "", "", 0.0, False
+    for line, (topic, _, document, rank, text, _) in _rows(file, RUN_FORM, findings):
+        ranked, score = scores.setdefault(topic, {}), _number(text)
+        if not math.isfinite(score):
+            findings.refuse(BAD_SCORE(Place(file.name, line, topic, "SCORE"), value=quoted(text)))
+        elif document in ranked:
+            place = Place(file.name, line, topic)
+            findings.refuse(REPEATED_DOCUMENT(place, document=quoted(document)))
+        ranked[document] = score
+        is_rising = topic == last_topic and score > last_score
+        if is_rising and not is_warned and _number(rank) > _number(last_rank):
+            findings.warn(RISING_SCORES(Place(file.name, line, topic)))
+            is_warned = True
+        last_topic, last_rank, last_score = topic, rank, score
+    return scores
+
+
+def read_topics(file: File, findings: Findings) -> list[str]:
+    """The ids in TREC's tagged topics or, in any other file, the first word of each line."""
+    lines = _filled_lines(file)
+    tagged = [(n, m[1] or m[2]) for n, line in lines for m in _TAGGED_TOPIC.finditer(line)]
+    topics: dict[str, None] = {}
+    for number, topic in tagged or [(n, line.split()[0]) for n, line in lines]:
+        if topic in topics:
+            findings.refuse(REPEATED_TOPIC(Place(file.name, number, topic)))
+        topics[topic] = None
+    return list(topics)
+
+
+def run_lines(topic: str, documents: Sequence[str], tag: str) -> Iterator[str]:
+    for rank, document in enumerate(documents, 1):
+        yield f"{topic} Q0 {document} {rank} {len(documents) + 1 - rank} {tag}"
+
+
+def _filled_lines(file: File) -> list[tuple[int, str]]:
+    # Files that were joined with `cat` may bring a byte order mark each.
+    lines = enumerate((line.lstrip("\ufeff").strip() for line in read_lines(file)), 1)
+    if not (filled := [(number, line) for number, line in lines if line and line[0] != "#"]):
+        raise Refused(EMPTY_FILE(Place(file.name)))
+    return filled
+
+
+def _rows(file: File, form: tuple[str, ...], findings: Findings) -> Iterator[tuple[int, list[str]]]:
+    try:
+        lines = _filled_lines(file)
+    except Refused as refusal:
+        findings.refuse(*refusal.problems)
+        return
+    names: set[str] = set()  # the topics that have passed as such
+    for number, line in lines:
+        fields = line.split()
+        if len(fields) != len(form):
+            place, wanted = Place(file.name, number), " ".join(form)
+            findings.refuse(BAD_LINE(place, count=len(fields), wanted=len(form), form=wanted))
+        elif fields[0] in names or as_name(fields[0]):
+            names.add(fields[0])
+            yield number, fields
+        else:
+            place = Place(file.name, number, field="TOPIC")
+            findings.refuse(NOT_A_NAME(place, value=quoted(fields[0]), limit=LONGEST_NAME))
+
+
+def _number(text: str) -> float:
+    try:
+        return math.nan if "_" in text else float(text)
+    except ValueError:
+        return math.nan
