@@ -1,0 +1,114 @@
+"""Ways to split generated text into lower-case tokens. Punctuation is never a token."""
+
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Callable, Iterable, Mapping
+from functools import cache, lru_cache, partial
+
+from scoring.japanese.tokenizers import TOKENIZERS as JAPANESE
+
+Split = Callable[[str], list[str]]
+
+ENGLISH = ("english", "english-stemmed")
+
+_UNSPACED = ("CJK", "IDEOGRAPHIC", "HIRAGANA", "KATAKANA", "THAI", "LAO", "KHMER", "MYANMAR")
+_KANA = re.compile("[ぁ-ヶｦ-ﾝ]")
+_JOINERS = "\u200c\u200d"
+
+
+class _Kinds(dict[int, str]):
+    """For `str.translate`: w is part of a word, u a letter of an unspaced script, m a mark."""
+
+    def __missing__(self, code: int) -> str:
+        character = chr(code)
+        if character.isalnum():
+            name = unicodedata.name(character, "").removeprefix("HALFWIDTH ")
+            kind = "u" if name.startswith(_UNSPACED) else "w"
+        else:
+            kind = "m" if unicodedata.category(character)[0] == "M" else " "
+        self[code] = kind
+        return kind
+
+
+_KINDS = _Kinds(dict.fromkeys(map(ord, _JOINERS), "m"))
+
+
+def _cut(pattern: str, text: str) -> list[str]:
+    # `\w` will not do: it leaves out marks, and so cuts a Hindi word at every vowel.
+    text = text.lower()
+    return [text[slice(*found.span())] for found in re.finditer(pattern, text.translate(_KINDS))]
+
+
+def _english(text: str) -> list[str]:
+    from rouge_score.tokenize import tokenize
+
+    return list(tokenize(text, None))
+
+
+def _english_stemmed(text: str) -> list[str]:
+    return [stem for token in _english(text) for stem in _stem(token)]
+
+
+@lru_cache(maxsize=50_000)
+def _stem(token: str) -> tuple[str, ...]:
+    return tuple(_stemming_tokenizer()(token))
+
+
+@cache
+def _stemming_tokenizer() -> Split:
+    from rouge_score.tokenizers import DefaultTokenizer
+
+    split: Split = DefaultTokenizer(use_stemmer=True).tokenize
+    return split
+
+
+def _japanese(name: str, text: str) -> list[str]:
+    surfaces = (word.surface for word in JAPANESE[name].words(text))
+    return [surface.lower() for surface in surfaces if any(map(str.isalnum, surface))]
+
+
+TOKENIZERS: Mapping[str, Split] = {
+    "english": _english,
+    "english-stemmed": _english_stemmed,
+    "words": partial(_cut, "um*|w[wm]*"),
+    "characters": partial(_cut, "[uw]m*"),
+    **{name: partial(_japanese, name) for name in JAPANESE},
+}
+
+
+def spaced_out(text: str) -> str:
+    """The text with a space on each side of every letter of a script that has no spaces."""
+    cuts = [end for found in re.finditer("um*", text.translate(_KINDS)) for end in found.span()]
+    return " ".join(text[a:b] for a, b in zip([0, *cuts], [*cuts, len(text)], strict=True))
+
+
+class Letters:
+    """The letters of some texts, counted, to tell which tokenizers can read them."""
+
+    def __init__(self, texts: Iterable[str]) -> None:
+        found = Counter("".join(texts))
+        self._counts = Counter({c: n for c, n in found.items() if _is_letter(c)})
+
+    def dropped_by(self, tokenizer: str) -> str:
+        """The letters that never reach a token, the most frequent first."""
+        if tokenizer not in ENGLISH:
+            return ""
+        return "".join(letter for letter, _ in self._counts.most_common() if not letter.isascii())
+
+    def share(self, letters: Iterable[str]) -> float:
+        return sum(self._counts[letter] for letter in letters) / (self._counts.total() or 1)
+
+    @property
+    def unspaced_share(self) -> float:
+        return self.share(letter for letter in self._counts if _KINDS[ord(letter)] == "u")
+
+    @property
+    def best_tokenizer(self) -> str:
+        """One that drops none of them. Kana tell Japanese from Chinese."""
+        return "unidic" if self.share(filter(_KANA.match, self._counts)) > 0.25 else "words"
+
+
+def _is_letter(character: str) -> bool:
+    """An accent or a vowel sign is one too; the selector that colours an emoji is not."""
+    return unicodedata.category(character)[0] in "LM" and not "\ufe00" <= character <= "\ufe0f"

@@ -1,0 +1,1 @@
+"""Generated text, such as summaries and translations, against references."""

@@ -1,0 +1,47 @@
+"""Guesses the options for a gold file."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from tasks.general.fields import Fields, join_names
+from tasks.general.proposals import CERTAIN, LIKELY, POSSIBLE, Proposal
+from tasks.general.survey import Survey, survey
+from tasks.general.text_files import read_lines
+from tasks.generation.aligned import is_plain
+from tasks.generation.gold import reference_fields
+from tasks.reading.files import File
+
+_OUTPUTS = (
+    *("summary", "summaries", "translation", "translations", "target", "tgt", "highlights"),
+    *("abstract", "headline", "caption", "captions", "output", "answer", "response", "gold"),
+)
+
+
+def propose_fields(files: Sequence[File]) -> Proposal | None:
+    """All but the tokenizer, which is chosen once the references have been read."""
+    if all(is_plain(file, Fields()) for file in files):
+        lines = [line for file in files for line in read_lines(file) if line.strip()]
+        # Tabs make columns, and one word a line is a label.
+        prose = sum("\t" not in line and (" " in line or not line.isascii()) for line in lines)
+        return Proposal({}, LIKELY if 2 * prose > len(lines) else POSSIBLE / 2)
+    if not (found := survey(files)):
+        return None
+    texts = [name for name in found.columns if _holds_texts(found, name)]
+    named = reference_fields(texts) or [name for name in texts if name == found.named(*_OUTPUTS)]
+    if not (references := named or texts[-1:]):
+        return None
+    options: dict[str, Any] = found.options(references)
+    has_other_text = found.named("text") not in ("", *references)
+    options |= {"references": join_names(references)}
+    options |= {"text": references[0] if has_other_text or not reference_fields(named) else "text"}
+    # Beside a column of labels or numbers, prose is more likely the input.
+    others = set(found.columns) - {*texts, found.named("limit")}
+    return Proposal(options, CERTAIN if named else POSSIBLE / 2 if others else LIKELY)
+
+
+def _holds_texts(found: Survey, column: str) -> bool:
+    values = found.columns[column]
+    if any(isinstance(value, list) for value in values):
+        flat = [text for value in values if isinstance(value, list) for text in value]
+        return Survey(found.id, found.part, {column: flat}).is_prose(column)
+    return bool(reference_fields([column])) or found.is_prose(column)

@@ -1,0 +1,105 @@
+"""A run's texts, from rows or from plain text files."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+
+from tasks.base import Checked
+from tasks.general.catalog import Catalog, place_of
+from tasks.general.parts import listed, part_in_name
+from tasks.general.rows import MISSING_VALUE
+from tasks.general.runs import match_run
+from tasks.general.text_files import UNCLEAR_PART, read_lines, text_file
+from tasks.generation.aligned import fitted, is_plain
+from tasks.generation.gold import Sheet, is_numbered, read_text
+from tasks.generation.letters import vet_run
+from tasks.generation.settings import Settings
+from tasks.i18n import gettext_noop
+from tasks.problems import Fault, Findings, Place, Refused
+from tasks.reading.files import File
+from tasks.reading.records import Record
+from tasks.scheme import WHOLE, Coverage
+
+NEEDS_IDS = Fault(
+    "needs-ids",
+    gettext_noop(
+        "This is plain text, and this task's items are not numbered by line. "
+        "Send a table with the columns {id} and {text}."
+    ),
+)
+ANSWERED_TWICE = Fault(
+    "answered-twice", gettext_noop("{file} answers the same items. Send only one of the two.")
+)
+ALL_EMPTY = Fault(
+    "all-empty", gettext_noop("Every text in this run is empty. Send the filled-in one.")
+)
+EMPTY_TEXT = Fault("empty-text", gettext_noop("This text is empty, so it scores 0."))
+TOO_LONG = Fault(
+    "over-length",
+    gettext_noop("This text's length is {length} and the limit is {limit}, so it counts as empty."),
+)
+
+Texts = Mapping[str, str]  # by item
+
+
+def check_run(files: Sequence[File], sheet: Sheet, settings: Settings) -> Checked[Texts]:
+    findings = Findings()
+    texts = {}
+    for item, row in _rows(files, sheet.catalog, settings, findings).items():
+        place, limit = place_of(row, item, settings.text), sheet.limits[item]
+        if settings.text not in row:
+            findings.refuse(MISSING_VALUE(place))
+        elif (text := read_text(row.get(settings.text), place, findings)) is not None:
+            texts[item] = text
+            if not text:
+                findings.warn(EMPTY_TEXT(place))
+            elif settings.is_too_long(text, limit):
+                findings.warn(TOO_LONG(place, length=settings.length(text), limit=limit))
+    findings.raise_if_refused()
+    if not any(texts.values()):
+        raise Refused(ALL_EMPTY(Place(files[0].name)))
+    vet_run(texts.values(), settings, findings)
+    coverage = Coverage(len(texts), len(sheet.catalog.items))
+    return Checked(texts, coverage, [*sheet.warnings, *findings.warnings])
+
+
+def write_run(
+    stem: str, sheet: Sheet, settings: Settings, text_of: Callable[[str], str]
+) -> list[File]:
+    """A run in the task's own format, with each text cut to its limit."""
+
+    def text(item: str) -> str:
+        return settings.cut(text_of(item), sheet.limits[item])
+
+    if not sheet.by_line:
+        return sheet.catalog.write(stem, lambda item: {settings.text: text(item)})
+    files = []
+    for part, items in sheet.catalog.parts.items():
+        lines = (" ".join(text(items[str(n)]).split()) for n in range(1, len(items) + 1))
+        files.append(text_file(stem, part, lines))
+    return files
+
+
+def _rows(
+    files: Sequence[File], catalog: Catalog, settings: Settings, findings: Findings
+) -> dict[str, Record]:
+    plain = [file for file in files if is_plain(file, settings.fields)]
+    tables = [file for file in files if file not in plain]
+    rows = match_run(tables, catalog, findings, [settings.text])
+    for file in plain:
+        try:
+            for item, row in _lines(file, catalog, settings):
+                if (first := rows.setdefault(item, row)) is not row:
+                    raise Refused(ANSWERED_TWICE(Place(file.name), file=first.place.file))
+        except Refused as refusal:
+            findings.refuse(*refusal.problems)
+    return rows
+
+
+def _lines(file: File, catalog: Catalog, settings: Settings) -> Iterator[tuple[str, Record]]:
+    if not is_numbered(catalog):
+        raise Refused(NEEDS_IDS(Place(file.name), id=settings.fields.id, text=settings.text))
+    part = WHOLE if WHOLE in catalog.parts else part_in_name(file.name, catalog.parts)
+    if part is None:
+        raise Refused(UNCLEAR_PART(Place(file.name), parts=listed(catalog.parts)))
+    items = catalog.parts[part]
+    for number, line in enumerate(fitted(file, read_lines(file), len(items)), 1):
+        yield items[str(number)], Record.of(Place(file.name, number), {settings.text: line})

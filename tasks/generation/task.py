@@ -1,0 +1,173 @@
+"""The task type."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from functools import cached_property
+from importlib.metadata import version
+
+from scoring.japanese.tokenizers import TOKENIZERS as JAPANESE
+from scoring.tallies import Tallies, Tally
+from tasks.base import Checked, Outline, TaskType
+from tasks.explanations import Block, Text
+from tasks.general.parts import PART
+from tasks.general.proposals import Proposal, preview_table, previewed_items
+from tasks.generation.gold import Gold, Sheet, read_gold, read_sheet, write_sheet
+from tasks.generation.letters import fitting_tokenizer
+from tasks.generation.measures import COLUMNS, count, make_scheme
+from tasks.generation.proposing import propose_fields
+from tasks.generation.runs import Texts, check_run, write_run
+from tasks.generation.settings import OPTIONS, Settings
+from tasks.generation.views import explain_text, quality_judging, show_candidate
+from tasks.i18n import gettext as _
+from tasks.i18n import gettext_noop
+from tasks.judging import Judging, Unit, key_of
+from tasks.problems import Fault, Refused
+from tasks.reading import limits
+from tasks.reading.files import File
+from tasks.scheme import Scheme
+from tasks.tables.model import Table
+
+NO_SOURCE = Fault(
+    "no-source",
+    gettext_noop(
+        "This baseline is made from the sources, and the gold has none. "
+        "Add them to the gold, and name their field in the option inputs."
+    ),
+)
+
+LEADING_SENTENCES = 3
+_SENTENCE_END = re.compile(r"(?<=[.!?।])\s+|(?<=[。！？])\s*|\n+")
+
+
+class Generation(TaskType[Gold, Sheet, Texts]):
+    name = "generation"
+    title = gettext_noop("Text generation (ROUGE, BLEU and chrF)")
+    version = "1"
+    declared_options = OPTIONS
+
+    @cached_property
+    def settings(self) -> Settings:
+        return Settings.of(self.options)
+
+    def tools(self) -> Mapping[str, str]:
+        tokenizer, libraries = self.settings.tokenizer, ["sacrebleu"]
+        if self.settings.rouge == "rouge-score":
+            libraries += ["rouge-score", *(["nltk"] if tokenizer == "english-stemmed" else [])]
+        dictionary = {"dictionary": JAPANESE[tokenizer].versions()} if tokenizer in JAPANESE else {}
+        return {**{name: version(name) for name in libraries}, **dictionary}
+
+    def read_gold(self, files: Sequence[File]) -> Gold:
+        return read_gold(files, self.settings)
+
+    def make_sheet(self, gold: Gold) -> list[File]:
+        return write_sheet(gold.sheet, self.settings)
+
+    def read_sheet(self, files: Sequence[File], documents: Sequence[File] = ()) -> Sheet:
+        return read_sheet(files, self.settings)
+
+    def sheet_of(self, gold: Gold) -> Sheet:
+        return replace(gold.sheet, warnings=gold.warnings)
+
+    def items(self, sheet: Sheet) -> Sequence[str]:
+        return sheet.catalog.items
+
+    def find_item(self, spelling: str, sheet: Sheet) -> str:
+        return sheet.catalog.find(spelling)
+
+    def check(self, files: Sequence[File], sheet: Sheet) -> Checked[Texts]:
+        return check_run(files, sheet, self.settings)
+
+    def tally(self, answers: Texts, gold: Gold) -> Tallies:
+        def counts(item: str) -> dict[str, float] | None:
+            if item not in answers:
+                return None
+            limit = gold.sheet.limits[item]
+            return count(answers[item], gold.references[item], limit, self.settings)
+
+        rows = (Tally(item, counts(item), tags) for item, tags in _tagged(gold.sheet))
+        return Tallies.of(COLUMNS, rows)
+
+    def outline(self, gold: Gold) -> Outline:
+        return {**gold.sheet.catalog.outline(), "limited": any(gold.sheet.limits.values())}
+
+    def scheme(self, outline: Outline) -> Scheme:
+        return make_scheme(outline)
+
+    def explain_run(self, tallies: Tallies, gold: Gold) -> Sequence[Block]:
+        return [Text.plain(_("Warning"), str(warning)) for warning in gold.warnings]
+
+    def explain_item(self, item: str, answers: Texts, gold: Gold) -> Sequence[Block]:
+        inputs, limit = gold.sheet.inputs[item], gold.sheet.limits[item]
+        text = answers.get(item, "")
+        return explain_text(text, gold.references[item], inputs, limit, self.settings)
+
+    def baselines(self) -> Mapping[str, str]:
+        if not self.settings.fields.inputs:
+            return {}
+        return {
+            "lead": _("The first three sentences of the source, up to the limit"),
+            "copy": _("The source itself, up to the limit"),
+        }
+
+    def make_baseline(self, name: str, gold: Gold) -> list[File]:
+        shorten = {"lead": _lead, "copy": _copy}[name]
+        sources = {item: gold.sheet.source(item) for item in gold.references}
+        if not any(sources.values()):
+            raise Refused(NO_SOURCE())
+        texts = {item: shorten(text) for item, text in sources.items()}
+        return write_run(name, gold.sheet, self.settings, texts.__getitem__)
+
+    def judging(self) -> Judging:
+        return quality_judging()
+
+    def units(self, answers: Texts, sheet: Sheet, gold: Gold | None) -> Iterator[Unit]:
+        for item, tags in _tagged(gold.sheet if gold else sheet):
+            if item in answers:
+                yield Unit(item, key_of(answers[item]), answers[item], tags=tags)
+
+    def show_unit(self, unit: Unit, sheet: Sheet, gold: Gold | None) -> Sequence[Block]:
+        references = gold.references.get(unit.item, ()) if gold else ()
+        return show_candidate(unit.text, sheet.inputs.get(unit.item, {}), references)
+
+    @classmethod
+    def propose(cls, files: Sequence[File]) -> Proposal | None:
+        try:
+            if not (proposal := propose_fields(files)):
+                return None
+            gold = cls({**proposal.options, "tokenizer": "words"}).read_gold(files)
+        except Refused:
+            return None
+        tokenizer = fitting_tokenizer(
+            [text for item in items.values() for text in gold.references[item]]
+            for items in gold.sheet.catalog.parts.values()
+        )
+        return replace(proposal, options={**proposal.options, "tokenizer": tokenizer})
+
+    def preview(self, gold: Gold) -> Table:
+        label, sheet = _("Reference {number}"), gold.sheet
+        hidden = {
+            item: {label.format(number=n): text for n, text in enumerate(gold.references[item], 1)}
+            for item in previewed_items(sheet.catalog)
+        }
+        tokenizer = _("Tokenizer: {name}.").format(name=self.settings.tokenizer)
+        notes = [tokenizer, *map(str, gold.warnings)]
+        return preview_table(sheet.catalog, sheet.inputs, hidden, notes)
+
+    def make_sample(self, sheet: Sheet) -> list[File]:
+        return write_run("sample", sheet, self.settings, lambda item: "Your text goes here.")
+
+
+def _tagged(sheet: Sheet) -> Iterator[tuple[str, dict[str, str]]]:
+    for part, items in sheet.catalog.parts.items():
+        for item in items.values():
+            yield item, {PART: part} if part else {}
+
+
+def _copy(source: str) -> str:
+    return source[: limits.TEXT_CHARACTERS]
+
+
+def _lead(source: str) -> str:
+    sentences = filter(None, _SENTENCE_END.split(_copy(source)))
+    return "\n".join(list(sentences)[:LEADING_SENTENCES])

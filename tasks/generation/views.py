@@ -1,0 +1,83 @@
+"""What people read: an item beside its references, and a text to be judged."""
+
+from collections.abc import Iterable, Sequence
+
+from scoring.words import TOKENIZERS
+from tasks.explanations import Block, Piece, Text, Tokens
+from tasks.general.rows import Row
+from tasks.generation.settings import Settings
+from tasks.i18n import gettext as _
+from tasks.i18n import gettext_noop
+from tasks.judging import Form, Judging, Question
+
+FORM = Form(
+    (
+        Question.scale(
+            "content",
+            gettext_noop("Content"),
+            1,
+            5,
+            gettext_noop("Does it say what it should, and nothing that the source does not?"),
+        ),
+        Question.scale(
+            "fluency", gettext_noop("Fluency"), 1, 5, gettext_noop("Is it sound as language?")
+        ),
+        Question.scale(
+            "overall", gettext_noop("Overall"), 1, 5, gettext_noop("Would it serve its reader?")
+        ),
+    )
+)
+LONGEST_UNFOLDED = 600
+
+
+def quality_judging() -> Judging:
+    guidelines = _(
+        "Read the source, then grade the candidate from 1 (worst) to 5 (best) three times.\n\n"
+        "- **Content**: what it conveys, leaves out or makes up. A reference is one good answer, "
+        "not the only one.\n"
+        "- **Fluency**: its grammar and wording alone, whatever it says.\n"
+        "- **Overall**: how well it would serve someone who needs this text."
+    )
+    return Judging(FORM, guidelines=guidelines)
+
+
+def show_candidate(text: str, inputs: Row, references: Sequence[str]) -> list[Block]:
+    """Nothing is highlighted: marked words would lead people to grade as ROUGE does."""
+    return [*_inputs(inputs), *_references(references), Text.plain(_("Candidate"), text)]
+
+
+def explain_text(
+    text: str, references: Sequence[str], inputs: Row, limit: int, settings: Settings
+) -> list[Block]:
+    """The texts, and their tokens with those marked that the other side has too."""
+    split = TOKENIZERS[settings.tokenizer]
+    ours, *theirs = (split(settings.normalised(each)) for each in (text, *references))
+    label = _("Run")
+    if limit:
+        label = _("Run (length {length}, limit {limit})")
+        label = label.format(length=settings.length(text), limit=limit)
+    return [
+        Text.plain(label, text),
+        *_references(references),
+        _marked(_("Run's tokens"), ours, (token for tokens in theirs for token in tokens)),
+        *(
+            _marked(_("Tokens of reference {number}").format(number=number), tokens, ours)
+            for number, tokens in enumerate(theirs, 1)
+        ),
+        *_inputs(inputs),
+    ]
+
+
+def _marked(label: str, tokens: Sequence[str], others: Iterable[str]) -> Tokens:
+    shared = set(others)
+    return Tokens(label, [Piece(token, token in shared) for token in tokens])
+
+
+def _references(references: Sequence[str]) -> list[Text]:
+    label = _("Reference {number}") if len(references) > 1 else _("Reference")
+    return [Text.plain(label.format(number=n), text) for n, text in enumerate(references, 1)]
+
+
+def _inputs(inputs: Row) -> list[Text]:
+    texts = {name: str(value).encode(errors="replace").decode() for name, value in inputs.items()}
+    return [Text.plain(name, text, len(text) > LONGEST_UNFOLDED) for name, text in texts.items()]
