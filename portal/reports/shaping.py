@@ -3,7 +3,7 @@
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 
-from portal.reports.columns import column_for, is_score, shown_names
+from portal.reports.columns import bare_name, column_for, is_score, label_of, shown_names
 from portal.reports.derived import Derived, usable_columns, with_means
 from portal.reports.results import Results
 from tasks.scheme import Layout, Scheme, Shown
@@ -25,24 +25,33 @@ def with_shaped_columns(results: Results) -> Results:
 
 def _with_mean(scheme: Scheme, mean: Derived) -> list[Layout]:
     """A mean joins each table that shows all of its measures, or else gets a table of its own."""
-    layouts = list(scheme.layouts)
-    if not any(_shows(layout, mean.measures) for layout in layouts):
-        columns = [column_for(scheme, name) for name in mean.measures]
-        layouts.append(Layout(f"mean-{mean.name}", mean.label, columns, [mean.name], mean.name))
+    if not any(_shows(layout, mean.measures) for layout in scheme.layouts):
+        return [*scheme.layouts, _own_layout(scheme, mean)]
     return [
-        replace(layout, columns=[*layout.columns, _mean_column(layout, mean)])
+        replace(layout, columns=[*layout.columns, _mean_column(layout.columns, mean)])
         if _shows(layout, mean.measures)
         else layout
-        for layout in layouts
+        for layout in scheme.layouts
     ]
 
 
-def _mean_column(layout: Layout, mean: Derived) -> Shown:
+def _own_layout(scheme: Scheme, mean: Derived) -> Layout:
+    """The mean, and then its measures, each under the name of its part."""
+    columns = []
+    for name in mean.measures:
+        subset = scheme.subset_of(name)
+        label, group = label_of(scheme, bare_name(scheme, name)), (subset.label,) if subset else ()
+        columns.append(replace(column_for(scheme, name), label=label, group=group))
+    columns.insert(0, replace(_mean_column(columns, mean), group=()))
+    return Layout(f"mean-{mean.name}", mean.label, columns, [mean.name], mean.name)
+
+
+def _mean_column(columns: Sequence[Shown], mean: Derived) -> Shown:
     """A plain mean is printed as its measures are, in percent for example."""
-    first, *others = [column for column in layout.columns if column.measure in mean.measures]
+    first, *others = [column for column in columns if column.measure in mean.measures]
     if mean.normalise or any(other.display != first.display for other in others):
         return Shown(mean.name, mean.label)
-    group = first.group if layout.columns[-1].group == first.group and first.display else ()
+    group = first.group if columns[-1].group == first.group and first.display else ()
     return Shown(mean.name, mean.label, group, decimals=first.decimals, display=first.display)
 
 
