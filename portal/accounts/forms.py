@@ -9,6 +9,9 @@ LABELS = {
     "login": _("User name or e-mail address"),
     "username": _("User name"),
     "email": _("E-mail address"),
+    "oldpassword": _("Present password"),
+    "password1": _("Choose a password"),
+    "password2": _("The same password again"),
 }
 HINTS = {
     "username": _("Your teammates and the organizers see it."),

@@ -107,12 +107,20 @@ def _context(viewer: Viewer, task: Task) -> dict[str, Any]:
         "may_check": _may_check(viewer, task),
         "deadline": team.deadline_for(task) if team else task.closes,
         "quota": quota_of(team, task, now) if team else None,
+        "quota_sharers": _quota_sharers(task),
         "runs": task.runs.open_to(viewer).with_status().select_related("team").reverse(),
         "choice": _choice(team, task) if team and chooses else None,
         "offers_sheet": task.sheet_id and viewer.may_get_sheet(task),
         "offers_documents": task.documents_id and viewer.may_get_documents(task),
         "offers_gold": task.basis and viewer.may_see_gold(task),
     }
+
+
+def _quota_sharers(task: Task) -> list[str]:
+    if not task.quota_shared:
+        return []
+    others = task.phase.tasks.filter(quota_shared=task.quota_shared).exclude(pk=task.pk)
+    return list(others.values_list("title", flat=True))
 
 
 def _choice(team: Team, task: Task) -> dict[str, Any]:

@@ -109,6 +109,15 @@ def test_a_new_address_takes_over_once_it_is_verified(client, mailoutbox):
     assert User.objects.get().email == "moved@example.org"
 
 
+@pytest.mark.usefixtures("mail_server")
+def test_an_account_from_the_command_line_can_change_its_address(world, mailoutbox):
+    client = world.client("rival")
+    client.post(reverse("account_email"), {"email": "moved@example.org", "action_add": ""})
+    assert "moved@example.org" in client.get(reverse("account_email")).text
+    client.post(link_in(mailoutbox[0]))
+    assert User.objects.get(username="rival").email == "moved@example.org"
+
+
 @pytest.mark.parametrize(
     ("who", "path"),
     [

@@ -137,6 +137,14 @@ def test_pitfall_6_after_the_deadline_only_the_description_changes(world, url):
     assert run.description == "For the paper"
 
 
+def test_the_page_names_the_tasks_that_share_the_quota(world):
+    world.change_task(quota_total=5, quota_shared="both")
+    world.add_task("sharing", world.task.type, None, quota_shared="both")
+    world.add_task("apart", world.task.type, None)
+    page = world.client("teammate").get(world.task.get_absolute_url()).text
+    assert "shared with</dt><dd>sharing</dd>" in page
+
+
 def test_pitfall_9_the_page_says_when_the_day_turns_in_the_campaigns_zone(world):
     world.change_task(quota_daily=1)
     with time_machine.travel(datetime(2090, 3, 1, 14, 59, tzinfo=UTC)):  # 23:59 in Tokyo
