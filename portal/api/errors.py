@@ -18,7 +18,8 @@ from tasks.reading import limits
 from tasks.reading.files import TOO_MANY_FILES
 
 NOT_FOUND = Fault(
-    "not-found", gettext_noop("There is nothing here that you may see. Check the address.")
+    "not-found",
+    gettext_noop("There is nothing here that you may see. Check the address and its final slash."),
 )
 NO_TOKEN = Fault(
     "no-token", gettext_noop("This needs an API token. Send the header Authorization: Token KEY.")

@@ -1,9 +1,6 @@
-from django.contrib.auth.decorators import login_not_required
 from django.urls import path, re_path
-from django.views.generic import TemplateView
-from drf_spectacular.views import SpectacularJSONAPIView
 
-from portal.api import account, campaigns, files, results, runs, tasks, teams
+from portal.api import account, campaigns, files, reference, results, runs, tasks, teams
 from portal.api.base import NoSuchRoute
 from portal.teams.access import CAMPAIGN, TASK
 
@@ -11,7 +8,7 @@ TEAM = f"{CAMPAIGN}team/"
 RUN = "runs/<int:run_id>/"
 
 ROUTES = [
-    ("schema", "schema/", SpectacularJSONAPIView),
+    ("schema", "schema/", reference.Schema),
     ("me", "me/", account.Me),
     ("tokens", "tokens/", account.Tokens),
     ("token", "tokens/<int:token_id>/", account.TokenDetail),
@@ -43,7 +40,7 @@ ROUTES = [
 ]
 
 urlpatterns = [
-    path("", login_not_required(TemplateView.as_view(template_name="api/docs.html")), name="api"),
+    path("", reference.page, name="api"),
     *(path(route, view.as_view(), name=f"api-{name}") for name, route, view in ROUTES),
     re_path("", NoSuchRoute.as_view(), name="api-unknown"),
 ]

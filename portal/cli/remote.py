@@ -6,7 +6,7 @@ import os
 import sys
 from collections.abc import Callable
 from functools import wraps
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TextIO
 
 from portal.cli.common import Command
 from tasks.problems import Place, Problem, Refused
@@ -66,8 +66,16 @@ def as_problem(given: Json) -> Problem:
 
 def say(message: str) -> None:
     """News goes to standard error, so that standard output holds only the answer."""
-    print(message, file=sys.stderr, flush=True)
+    show(message, sys.stderr)
+
+
+def show(message: str, stream: TextIO | None = None) -> None:
+    stream = stream or sys.stdout
+    try:
+        print(message, file=stream, flush=True)
+    except BrokenPipeError:  # a reader such as `head` has left, which must not stop an upload
+        os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
 
 
 def print_json(answer: Json) -> None:
-    print(json.dumps(answer), flush=True)
+    show(json.dumps(answer))

@@ -15,6 +15,7 @@ from portal.cli.remote import (
     as_problem,
     print_json,
     say,
+    show,
     text,
     with_client,
 )
@@ -42,12 +43,20 @@ def add_commands(commands: Commands) -> None:
     parser = add_command(commands, "submit", submit)
     add = parser.add_argument
     add("paths", nargs="*", type=Path, metavar="RUN", help="files, a folder or a zip: one run")
-    add("-s", "--submission_path", action="append", default=[], type=Path, metavar="RUN")
+    add(
+        "-s",
+        "--submission_path",
+        action="append",
+        default=[],
+        type=Path,
+        metavar="RUN",
+        help="the same",
+    )
     add_site_arguments(parser)
     add("--phase", metavar="SLUG", help="needed only if several open tasks fit")
-    add("--task", "-l", "--language", metavar="SLUG", help="likewise")
+    add("--task", "-l", "--language", metavar="SLUG", help="needed only if several open tasks fit")
     add("--team", "--team_name", metavar="CODE", help="refuse unless this is the token's team")
-    add("--description", "--model_name", type=text, default="", metavar="TEXT")
+    add("--description", "--model_name", type=text, default="", metavar="TEXT", help="of the run")
     add(
         "--answer",
         action="append",
@@ -105,7 +114,7 @@ def submit(options: argparse.Namespace, client: "Client") -> int:
     elif problems:
         say("\n".join(map(str, problems)))
     else:
-        print("\n".join(_outcome(run)))
+        show("\n".join(_outcome(run)))
     return 1 if problems else 0
 
 
@@ -177,7 +186,7 @@ def _print_checked(checked: Json, as_json: bool) -> None:
     else:
         _warn(checked["warnings"])
         wording = _("The run is in order. It answers {answered:,} of {total:,} items.")
-        print(wording.format(**checked["coverage"]))
+        show(wording.format(**checked["coverage"]))
 
 
 def _warn(warnings: list[Json]) -> None:

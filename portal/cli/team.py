@@ -4,7 +4,15 @@ import argparse
 from typing import TYPE_CHECKING
 
 from portal.cli.common import Commands, add_command, add_group
-from portal.cli.remote import Json, WrongCall, add_site_arguments, print_json, text, with_client
+from portal.cli.remote import (
+    Json,
+    WrongCall,
+    add_site_arguments,
+    print_json,
+    show,
+    text,
+    with_client,
+)
 from portal.cli.target import NO_SUCH_TASK, find_campaign, fits
 from tasks.i18n import gettext as _
 
@@ -54,11 +62,11 @@ def _slugs(client: "Client", campaign: str, wanted: list[str] | None) -> list[st
 
 
 def _print_team(team: Json, campaign: str) -> None:
-    print(_("You are in the team {code} of {campaign}.").format(campaign=campaign, **team))
+    show(_("You are in the team {code} of {campaign}.").format(campaign=campaign, **team))
     wordings = {
         "approved": _("{slug}: registered"),
         "pending": _("{slug}: waiting for the organizers' approval"),
     }
     for registration in team["registrations"]:
         if wording := wordings.get(registration["state"]):
-            print(wording.format(**registration))
+            show(wording.format(**registration))

@@ -51,6 +51,10 @@ def with_nulls(shape):
     return {"anyOf": [inner, {"type": "null"}]} if shape.get("nullable") else inner
 
 
+def test_the_site_serves_the_schema_to_anyone(client, schema):
+    assert client.get(f"{API}schema/").json()["paths"].keys() == schema["paths"].keys()
+
+
 def test_the_page_loads_only_what_the_site_serves(client, db):
     page = client.get(API).text
     sources = re.findall(r'<(?:script|link)[^>]* (?:src|href)="([^"]+)"', page)

@@ -1,6 +1,7 @@
 """The client on a bad day, against a stand-in server on loopback that follows a script."""
 
 import json
+import os
 import sys
 import threading
 from http.server import BaseHTTPRequestHandler, HTTPServer
@@ -151,6 +152,16 @@ def test_a_malformed_address_is_refused_before_any_call(url):
 def test_no_address_or_token_is_a_wrong_call(submit, monkeypatch, variable, value, code):
     monkeypatch.setenv(variable, value)
     assert submit([]) == (2, [code], None)
+
+
+def test_a_reader_that_has_left_stops_nothing(server, monkeypatch):
+    server.script = [*FOUND, (202, SCORED)]
+    reader, writer = os.pipe()
+    os.close(reader)
+    with os.fdopen(writer, "w") as pipe, monkeypatch.context() as patch:
+        patch.setattr(sys, "stdout", pipe)
+        patch.setattr(sys, "stderr", pipe)
+        assert main(["submit", "run.json"]) == 0
 
 
 def test_making_a_team_is_not_repeated_blindly(server):
