@@ -13,6 +13,7 @@ from portal.campaigns.models import Campaign, FileSet, Milestone, Page, Phase, R
 from portal.campaigns.rules import lock, next_position
 from portal.exchange.saving import Import, arrange
 from portal.exchange.schema import (
+    REPEATED_NAME,
     CampaignFile,
     DataSection,
     MilestoneSection,
@@ -136,6 +137,12 @@ def _check_measures(job: Import, task: Task, spec: TaskSection) -> None:
         UNKNOWN_MEASURE(job.place.at(f"{task}.{key}"), nearest=nearest(name, known))
         for key, name in named.items()
         if scheme.measure(name) is None
+    ]
+    own = (task.proposed_basis or task.basis).scheme()
+    problems += [
+        REPEATED_NAME(job.place.at(f"{task}.derived_columns"), name=column.name)
+        for column in spec.derived_columns
+        if own.measure(column.name)
     ]
     if problems:
         raise Refused(*problems)

@@ -58,7 +58,7 @@ class QuotaSection(Section):
 
 
 class DerivedColumnSection(Section):
-    name: Label
+    name: Annotated[str, Field(pattern=r"^[a-z][a-z0-9_]{0,39}$")]
     label: Label
     measures: Annotated[list[str], Field(min_length=1)]
     normalise: bool = False
@@ -102,7 +102,7 @@ class TaskSection(Section):
     official_limit: Count = 1
     primary: str = ""
     hidden_columns: list[str] = []
-    derived_columns: list[DerivedColumnSection] = []
+    derived_columns: Annotated[list[DerivedColumnSection], Field(max_length=20)] = []
     gold: Paths = []
     sheets: Paths = []
     documents: Paths = []

@@ -55,6 +55,7 @@ class RecordForm(forms.ModelForm[Record]):
             if isinstance(field, MomentField):
                 wording = _("{label} (time zone: {zone})")
                 field.label = wording.format(label=field.label, zone=campaign.timezone)
+                field.show_hidden_initial = True
 
     def refuse_repeat(self, name: str, siblings: models.QuerySet[Any]) -> None:
         value = self.cleaned_data.get(name)
@@ -62,9 +63,10 @@ class RecordForm(forms.ModelForm[Record]):
             self.add_error(name, _("This is in use already. Choose another."))
 
     def save_own_fields(self) -> None:
-        """Leaves alone what other pages and the workers have changed meanwhile."""
+        """A time that was not touched stays: a colleague may have moved or released it since."""
+        times = {name for name, field in self.fields.items() if isinstance(field, MomentField)}
         own = {field.name for field in self.instance._meta.fields} & set(self._meta.fields or ())
-        self.instance.save(update_fields=own)
+        self.instance.save(update_fields=own - (times - set(self.changed_data)))
 
 
 def sent(request: HttpRequest) -> tuple[Any, Any]:

@@ -1,0 +1,93 @@
+import re
+
+import pytest
+from allauth.account.models import EmailAddress
+from django.test import Client
+from django.urls import reverse
+
+from portal.accounts.models import User
+from portal.campaigns.models import Campaign, Role, Task
+from portal.cli.welcome import welcome
+from portal.exchange.creation import templates
+from tasks.reading.files import File
+from tests.portal.made_up_campaign import TOML, imported, zipped
+from tests.portal.world import as_upload
+
+PASSWORD = "made-up but long"
+ACCOUNT = {"email": "Chair@example.org", "password1": PASSWORD, "password2": PASSWORD}
+
+
+@pytest.fixture
+def create(world, organizer):
+    User.objects.filter(username="organizer").update(is_staff=True)
+    url = reverse("new-campaign")
+    return lambda **data: organizer.post(url, {"title": "New", "slug": "new", **data}, follow=True)
+
+
+def test_the_printed_link_makes_one_verified_staff_account(db, client):
+    link = re.search(r"/welcome/\S+", welcome("http://site", demo=False))[0]
+    landing = client.post(link, {"username": "chair", **ACCOUNT}, follow=True)
+    assert (landing.status_code, landing.request["PATH_INFO"]) == (200, reverse("new-campaign"))
+    assert EmailAddress.objects.get(user__is_staff=True, verified=True).email == "chair@example.org"
+
+    assert Client().post(link, {"username": "second", **ACCOUNT}).status_code == 404
+    assert "/welcome/" not in welcome("http://site", demo=False)
+
+
+def test_staff_name_more_staff(create, organizer):
+    organizer.post(reverse("staff"), {"account": "RIVAL"})
+    assert User.objects.get(username="rival").is_staff
+
+
+@pytest.mark.parametrize("name", templates())
+def test_every_template_makes_a_campaign_whose_tasks_can_be_set_up(create, organizer, name):
+    assert create(start=f"template:{name}", timezone="AoE").status_code == 200
+    campaign = Campaign.objects.get(slug="new", title="New", timezone="AoE")
+    assert campaign.people(Role.ORGANIZER).get().username == "organizer"
+    for task in Task.objects.of(campaign):
+        assert organizer.get(task.url("task-settings")).status_code == 200
+        assert organizer.get(task.url("task-files")).status_code == 200
+
+
+def test_a_copy_has_the_rules_and_no_teams_files_or_dates(world, create):
+    imported().grant(world.users["organizer"], Role.ORGANIZER)
+    create(start="campaign:full")
+    copy = Campaign.objects.get(slug="new")
+    task = Task.objects.of(copy).get()
+    assert [page.slug for page in copy.pages.all()] == ["call", "about"]
+    assert (copy.timezone, copy.needs_approval, len(copy.run_questions)) == ("AoE", True, 1)
+    assert (task.quota_total, task.official_rule, task.primary) == (7, "chosen", "both")
+    assert (task.options["partial"], task.feedback, task.subset) == ("allow", "embargo", [])
+    assert {copy.registration_closes, task.opens, task.releases, task.basis, task.sheet} == {None}
+    assert not any(kind.exists() for kind in (copy.teams, copy.milestones, copy.resources))
+
+
+def test_only_ones_own_campaign_can_be_copied(create):
+    assert create(start="campaign:other").status_code == 400
+
+
+def test_a_zip_never_touches_the_campaign_that_it_names(create, post):
+    archive = zipped(TOML.replace('"full"', '"other"'))
+    assert "in use already" in create(start="zip", slug="other", archive=as_upload(archive)).text
+    assert "describes the campaign" in post("exchange", archive=as_upload(archive)).text
+    create(start="zip", archive=as_upload(archive))
+
+    other = Campaign.objects.get(slug="other")
+    assert (other.title, other.phases.count(), other.memberships.count()) == (
+        "Another campaign",
+        0,
+        1,
+    )
+    assert Task.objects.get(phase__campaign__slug="new").runs.count() == 2
+
+
+def test_a_zips_paths_lead_only_into_it(create, tmp_path):
+    (tmp_path / "outside.txt").write_text("made up")
+    archive = zipped(TOML.replace("train.txt", str(tmp_path / "outside.txt")))
+    assert "No file has this path" in create(start="zip", archive=as_upload(archive)).text
+    assert not Campaign.objects.filter(slug="new").exists()
+
+
+def test_a_file_that_is_no_zip_is_refused(create):
+    assert "is damaged" in create(start="zip", archive=as_upload(File("a.zip", b"text"))).text
+    assert "Choose the zip" in create(start="zip").text
