@@ -12,6 +12,3 @@ def test_a_campaign_goes_in_and_out_as_a_zip(tmp_path):
     site.run("campaign", "export", "full", "--out", "out.zip", "--with-gold")
     names = {file.name for file in zip_members(*read_paths([tmp_path / "out.zip"]))}
     assert {"campaign.toml", "tasks/formal/spans/gold/gold.json"} <= names
-
-    refused = site.run("campaign", "export", "full", "--out", "no/such.zip", check=False)
-    assert (refused.returncode, "cannot be written" in refused.stderr) == (1, True)

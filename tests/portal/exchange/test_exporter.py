@@ -44,20 +44,15 @@ def test_the_export_says_all_that_was_imported():
 
     def holds(found, given, key=""):
         if isinstance(given, dict):
-            return all(holds(found[name], value, name) for name, value in given.items())
+            return all(k in found and holds(found[k], value, k) for k, value in given.items())
         if isinstance(given, list):
             return all(any(holds(one, value) for one in found) for value in given)
         if hasattr(given, "tzinfo"):
             return found == given.replace(tzinfo=given.tzinfo or campaign.zone)
         return key in ("gold", "runs", "subset", "files") or found == given
 
-    document["phases"].reverse()
-    document["phases"][1]["tasks"] = []
-    task = document["phases"][0]["tasks"][0]
-    task["run_facts"] = task["run_facts"][1:]
-    document["data"] = [{"files": [], "url": "", "releases": None, **d} for d in document["data"]]
     assert holds(document, tomllib.loads(TOML))
-    assert written[task["subset"]] == b"00001\n00002\n"
+    assert written["tasks/formal/spans/subset.txt"] == b"00001\n00002\n"
 
 
 @pytest.mark.parametrize(

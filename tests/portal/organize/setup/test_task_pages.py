@@ -62,6 +62,15 @@ def test_rules_are_saved_in_the_campaigns_zone(world, save):
     assert "must close after it opens" in save(closes="2001-01-01T00:00").text
 
 
+def test_a_form_that_was_left_open_does_not_undo_a_colleagues_extension(world, save):
+    extended = datetime(2031, 1, 2, tzinfo=UTC)
+    world.change_task(closes=extended)
+    save(title="Renamed", closes="2031-01-01T09:00", **{"initial-closes": "2031-01-01 09:00:00"})
+    assert (world.task.title, world.task.closes) == ("Renamed", extended)
+    save(closes="", **{"initial-closes": "2031-01-02 09:00:00"})
+    assert world.task.closes is None
+
+
 def test_feedback_without_a_quota_is_warned_of(save):
     assert PROBING in save(feedback="live").text
     assert PROBING in save(feedback="subset", items="00001").text
