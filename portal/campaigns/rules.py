@@ -85,7 +85,7 @@ def cautions(task: Task, neighbours: Sequence[Task]) -> Iterator[str]:
         yield _("This task has no gold and no answer sheet, so it cannot take runs.")
     if task.opens is None:
         yield _("This task has no opening time, so it stays shut.")
-    if task.feedback != Feedback.EMBARGO and limits == (None, None):
+    if task.feedback != Feedback.EMBARGO and limits == (None, None) and not task.has_closed:
         yield _(
             "Teams get scores and have no quota, so they can probe the gold with run after run. "
             "Set a quota."

@@ -8,7 +8,7 @@ from zoneinfo import ZoneInfo
 import pytest
 from playwright.sync_api import expect
 
-from tests.live import Site
+from tests.live import PATIENCE, Site
 
 PASSWORD = "made-up but long"
 TITLE = "Made-up minutes"
@@ -40,6 +40,7 @@ def site(tmp_path):
 @pytest.fixture
 def participant(browser):
     with browser.new_context() as context:
+        context.set_default_timeout(PATIENCE * 500)
         yield context.new_page()
 
 
@@ -127,8 +128,9 @@ def join(page, site):
     follow(page, TITLE, "My team")
     page.get_by_label("Team code").fill("OURS")
     page.get_by_label("Organization").fill("Made-up lab")
-    page.get_by_label("Segmentation").check()
     press(page, "Make the team")
+    page.get_by_label("Segmentation").check()
+    press(page, "Register")
     follow(page, "Data agreement")
     press(page, "I accept")
 

@@ -25,7 +25,7 @@ class NewCampaignForm(forms.Form):
     slug = forms.SlugField(
         label=gettext_lazy("Short name"),
         max_length=50,
-        help_text=gettext_lazy("It goes into every address and cannot change: poliinfo-2027."),
+        help_text=gettext_lazy("It goes into every address and cannot change. Example: qa-2027"),
     )
     start = forms.ChoiceField(label=gettext_lazy("Start from"), widget=forms.RadioSelect)
     archive = forms.FileField(

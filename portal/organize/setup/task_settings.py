@@ -12,6 +12,7 @@ from django.utils.translation import gettext_noop
 from django.views.decorators.http import require_POST
 
 from portal.accounts.models import User
+from portal.campaigns.materials import mismatches, sheet_items
 from portal.campaigns.models import Task
 from portal.campaigns.rules import cautions, delete_task, next_position, require_subset
 from portal.organize.setup.editing import changing, form_page, reporting, sent
@@ -65,6 +66,9 @@ def settings(request: HttpRequest, viewer: Viewer, task: Task) -> HttpResponse:
         return edited.url("rescoring" if needs_review else "task-settings")
 
     warnings = list(cautions(task, list(task.phase.tasks.all())))
+    if strays := _strays_in_subset(task):
+        message = _("The subset lists items that the task does not have, such as {item}.")
+        warnings.append(message.format(item=min(strays)))
     return form_page(request, form, save, "task_settings", cautions=warnings)
 
 
@@ -75,6 +79,13 @@ def delete(request: HttpRequest, viewer: Viewer, task: Task) -> HttpResponse:
         delete_task(task)
         viewer.campaign.log(viewer.user, gettext_noop("Deleted the task {task}"), task=str(task))
     return redirect("setup-tasks", viewer.campaign.slug)
+
+
+def _strays_in_subset(task: Task) -> set[str]:
+    """A subset may have been listed before the gold came, or before it was corrected."""
+    if not task.subset or task.sheet is None or mismatches(task):
+        return set()
+    return set(task.subset) - set(sheet_items(task))
 
 
 @transaction.atomic

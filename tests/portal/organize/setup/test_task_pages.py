@@ -106,6 +106,12 @@ def test_a_draw_takes_the_items_with_the_lowest_digests(world, save, seed):
     assert f"with the seed {seed}" in str(world.campaign.events.first())
 
 
+def test_a_subset_that_corrected_gold_has_outgrown_is_warned_of(save, upload):
+    save(feedback="subset", items="00002\n00003")
+    upload("gold", spans_file(GOLD_SPANS[:2]))
+    assert "does not have, such as 00003" in save().text
+
+
 def test_a_changed_option_waits_for_its_review_once_there_are_runs(world, save):
     world.send(shifted(1))
     assert save(option_partial="allow").request["PATH_INFO"] == world.task.url("rescoring")
