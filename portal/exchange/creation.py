@@ -9,8 +9,9 @@ from portal.accounts.models import User
 from portal.campaigns.models import Campaign, Feedback, Role, Task
 from portal.exchange.exporter import campaign_settings, task_settings
 from portal.exchange.importer import load
+from portal.exchange.reading import read_campaign_file
 from portal.exchange.saving import Import
-from portal.exchange.schema import CampaignFile, read_campaign_file
+from portal.exchange.schema import CampaignFile
 from portal.exchange.sources import CAMPAIGN_FILE, Source
 from tasks.problems import Place
 from tasks.reading.files import File

@@ -11,16 +11,15 @@ from django.utils.translation import gettext_noop
 from portal.accounts.models import User
 from portal.campaigns.models import Campaign, FileSet, Milestone, Page, Phase, Resource, Task
 from portal.campaigns.rules import lock, next_position
+from portal.exchange.reading import REPEATED_NAME, read_campaign_file
 from portal.exchange.saving import Import, arrange
 from portal.exchange.schema import (
-    REPEATED_NAME,
     CampaignFile,
     DataSection,
     MilestoneSection,
     PageSection,
     PhaseSection,
     TaskSection,
-    read_campaign_file,
 )
 from portal.exchange.sources import Source, files_at
 from portal.exchange.task_importer import load_task

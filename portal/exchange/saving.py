@@ -12,7 +12,7 @@ from django.utils import timezone
 
 from portal.accounts.models import User
 from portal.campaigns.models import Campaign
-from portal.exchange.schema import BAD_VALUE
+from portal.exchange.reading import BAD_VALUE
 from portal.exchange.sources import Source
 from tasks.problems import Place, Refused
 

@@ -13,7 +13,8 @@ from portal.accounts.models import User
 from portal.campaigns.models import Campaign, Role
 from portal.campaigns.times import zone_choices
 from portal.exchange.creation import create_campaign, structure_of, templates
-from portal.exchange.schema import CampaignFile, read_campaign_file
+from portal.exchange.reading import read_campaign_file
+from portal.exchange.schema import CampaignFile
 from portal.exchange.sources import Bundle, open_bundle
 from portal.forms import as_file
 from portal.organize.setup.editing import form_page, sent
