@@ -40,6 +40,7 @@ BAD_WORKBOOK = Fault(
 
 ROWS_ABOVE_HEADER = 20
 MOST_COLUMNS = 200
+_LAST_ROW = 2**20  # stated, since a workbook may be wrong about its own size
 _ZIP, _OLD_EXCEL = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 
 Rows = Iterable[tuple[int, list[str]]]
@@ -128,7 +129,7 @@ def _worksheets(file: File) -> list[tuple[str, list[tuple[int, list[str]]]]]:
             sheets = []
             for sheet in book.worksheets:
                 name = f"{file.name}/{sheet.title}" if len(book.worksheets) > 1 else file.name
-                rows = sheet.iter_rows(1, limits.RECORDS + 1, 1, MOST_COLUMNS, values_only=True)
+                rows = sheet.iter_rows(1, _LAST_ROW, 1, MOST_COLUMNS, values_only=True)
                 sheets.append((name, list(_filled(name, rows))))
             return sheets
     except Refused:

@@ -8,13 +8,14 @@ from portal.assessments.models import Judgment
 from portal.assessments.practice import add_practice
 from portal.assessments.recording import adjudicate, record_judgment, withdraw_adjudication
 from portal.assessments.rounds import close_round
+from tasks.poliinfo.quality import FORM
 from tasks.problems import Refused
 from tests.portal.judged import grades
 
 
 def history():
     judgments = Judgment.objects.order_by("pk")
-    return [("".join(found.grades.values()), found.is_current) for found in judgments]
+    return [("".join(j.grades.get(n, "") for n in FORM.names), j.is_current) for j in judgments]
 
 
 def test_each_grade_is_saved_and_only_a_change_makes_history(judged):
