@@ -1,4 +1,4 @@
-"""The demo's rounds of judging. Their grades are made up, by a seeded random generator."""
+"""The demo's rounds of judging. Their grades are made up, from the automatic scores and noise."""
 
 from collections.abc import Sequence
 from datetime import timedelta
@@ -13,6 +13,7 @@ from portal.assessments.queue import queue_of
 from portal.assessments.recording import record_judgment
 from portal.assessments.rounds import create_round, open_round
 from portal.campaigns.models import Campaign, Task
+from scoring.measures import evaluate_items
 from tasks.judging import Form, Grades
 
 
@@ -39,8 +40,17 @@ def _work(assessor: Assessor, share: float) -> None:
     queue, random = queue_of(assessor), Random(assessor.name)
     for entry in queue[: int(share * len(queue))]:
         unit = Unit.objects.get(token=entry.unit)
-        grades = _grades(assessor.round.form, Random(unit.key).random(), random)
+        grades = _grades(assessor.round.form, _quality(unit), random)
         record_judgment(assessor, unit, grades, seconds=random.uniform(8, 40))
+
+
+def _quality(unit: Unit) -> float:
+    """Its automatic score, which puts it between 0 and 1; middling if it has none."""
+    scoring, scheme = unit.runs.all()[0].current_scoring(), unit.task.scheme()
+    measure = scheme.measure(scheme.primary)
+    if not (scoring and scoring.tallies_digest and measure):
+        return 0.5
+    return float(evaluate_items(measure, scoring.tallies().only([unit.item]))[0])
 
 
 def _grades(form: Form, quality: float, random: Random) -> Grades:
@@ -48,6 +58,6 @@ def _grades(form: Form, quality: float, random: Random) -> Grades:
     for question in form.questions:
         values = question.ordinal_values
         codes = sorted(values, key=values.__getitem__)
-        position = int(random.gauss(quality, 0.12) * len(codes))
+        position = int(random.gauss(quality, 0.2) * len(codes))
         grades[question.name] = codes[max(0, min(position, len(codes) - 1))]
     return grades

@@ -72,6 +72,9 @@ def my_rounds(request: HttpRequest, viewer: Viewer) -> HttpResponse:
 @never_cache
 @for_members
 def screen(request: HttpRequest, viewer: Viewer, round_id: int) -> HttpResponse:
+    if viewer.must_accept_agreement:
+        back = {"next": request.path}
+        return redirect(reverse("data-agreement", args=[viewer.campaign.slug], query=back))
     assessor = _seat(viewer, round_id)
     round, route = assessor.round, [viewer.campaign.slug, round_id]
     if round.state != State.OPEN:

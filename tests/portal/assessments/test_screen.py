@@ -125,3 +125,4 @@ def test_the_gold_is_out_of_reach_before_and_after_ones_part_in_a_round(judged):
     judged.world.campaign.agreement = "Keep the data to yourself."
     judged.world.campaign.save()
     assert Screen(judged, agreed).unit(token).status_code == 403
+    assert "/data-agreement/?next=" in Screen(judged, agreed).page().url
