@@ -1,11 +1,13 @@
 """Stored files only ever leave as downloads, so no browser runs what a user uploaded."""
 
 import io
+from collections.abc import Sequence
 
 from django.http import FileResponse, Http404
 
 from portal.campaigns.models import FileSet
 from tasks.reading.archives import pack
+from tasks.reading.files import File
 
 
 def download(name: str, data: bytes) -> FileResponse:
@@ -14,11 +16,14 @@ def download(name: str, data: bytes) -> FileResponse:
     )
 
 
-def download_files(files: FileSet | None, stem: str) -> FileResponse:
+def download_all(files: Sequence[File], stem: str) -> FileResponse:
     """One file as it is; several in a zip."""
-    if files is None:
+    if not files:
         raise Http404
-    sent = files.as_sent()
-    if len(sent) == 1:
-        return download(sent[0].base_name, sent[0].data)
-    return download(f"{stem}.zip", pack(sent))
+    if len(files) == 1:
+        return download(files[0].base_name, files[0].data)
+    return download(f"{stem}.zip", pack(files))
+
+
+def download_files(files: FileSet | None, stem: str) -> FileResponse:
+    return download_all(files.as_sent() if files else [], stem)

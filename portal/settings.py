@@ -32,6 +32,7 @@ INSTALLED_APPS = [
     "portal.teams",
     "portal.runs",
     "portal.assessments",
+    "portal.external",
     "portal.reports",
     "portal.pages",
     "portal.participate",

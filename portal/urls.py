@@ -7,6 +7,7 @@ urlpatterns = [
     path("", include("portal.participate.urls")),
     path("", include("portal.organize.setup.urls")),
     path("", include("portal.organize.conduct.urls")),
+    path("", include("portal.organize.external.urls")),
     path("", include("portal.assessments.urls")),
     path("", include("portal.reports.analysis.urls")),
     path("accounts/", include("allauth.account.urls")),

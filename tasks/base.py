@@ -48,6 +48,7 @@ class TaskType(ABC, Generic[Gold, Sheet, Answers]):
     version: ClassVar[str]  # change it whenever the same input would give another number
     declared_options: ClassVar[Sequence[Option]] = ()
     variants_label: ClassVar[str] = ""
+    scored_elsewhere: ClassVar[bool] = False  # by `formalrun scorer`, and not by a worker
 
     def __init__(self, options: Mapping[str, object] | None = None) -> None:
         self.options = resolve_options(self.declared_options, options or {})

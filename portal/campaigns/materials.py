@@ -76,7 +76,8 @@ def make_basis(
     task: Task, files: Sequence[File], options: Mapping[str, Any], note: str = ""
 ) -> Basis:
     """The basis for this gold and these options; the same again if the task has had it before."""
-    reader, plain = task_type(task.type)(options), unpack(files)
+    reader = task_type(task.type)(options)
+    plain = unpack(files) if files or not reader.scored_elsewhere else []
     gold = reader.read_gold(plain)
     if task.sheet and task.sheet_is_given:
         _refuse_gold_as_sheet(plain, task.sheet.unpacked())
@@ -98,13 +99,14 @@ def make_basis(
         )[0]
 
 
-def sheet_from(basis: Basis) -> FileSet:
+def sheet_from(basis: Basis) -> FileSet | None:
     reader = basis.task_type()
-    return FileSet.objects.store(reader.make_sheet(parsed_gold(reader, basis.gold.files)))
+    files = reader.make_sheet(parsed_gold(reader, basis.gold.files))
+    return FileSet.objects.store(files) if files else None
 
 
 def _refuse_gold_as_sheet(gold: Sequence[File], sheet: Sequence[File]) -> None:
-    if {file.digest for file in gold} <= {file.digest for file in sheet}:
+    if gold and {file.digest for file in gold} <= {file.digest for file in sheet}:
         raise Refused(SHEET_IS_GOLD(Place(sheet[0].name)))
 
 

@@ -9,7 +9,7 @@ import io
 import sys
 from collections.abc import Sequence
 
-from portal.cli import campaign, correlate, score, serve, submit, team, user
+from portal.cli import campaign, correlate, score, scorer, serve, submit, team, user
 from tasks.problems import Refused
 
 REFUSED = 1
@@ -24,7 +24,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         prog="formalrun", description="Run a shared task, from the upload to the result table."
     )
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
-    for module in (serve, score, correlate, submit, team, campaign, user):
+    for module in (serve, score, correlate, submit, team, campaign, user, scorer):
         module.add_commands(commands)
     options = parser.parse_args(arguments)
     try:

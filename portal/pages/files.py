@@ -5,8 +5,9 @@ from django.shortcuts import get_object_or_404
 from django.utils.text import slugify
 
 from portal.campaigns.models import Task
-from portal.downloads import download_files
+from portal.downloads import download_all, download_files
 from portal.runs.models import Run
+from portal.runs.sittings import first_sheet
 from portal.teams.access import public, signed_in
 from portal.teams.viewer import Viewer
 
@@ -16,6 +17,12 @@ def sheet(request: HttpRequest, viewer: Viewer, task: Task) -> FileResponse:
     if not viewer.may_get_sheet(task):
         raise Http404
     return download_files(task.sheet, f"{task.phase.slug}-{task.slug}-sheets")
+
+
+@public
+def questions(request: HttpRequest, viewer: Viewer, task: Task) -> FileResponse:
+    files = first_sheet(task) if viewer.may_get_questions(task) else []
+    return download_all(files, f"{task.phase.slug}-{task.slug}-questions")
 
 
 @public

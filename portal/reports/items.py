@@ -1,13 +1,14 @@
 """Why a run scored as it did, item by item. All of this shows gold."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from portal.campaigns.parsed import parsed_gold
+from portal.reports.external import external_measure
 from portal.runs.models import Scoring
 from portal.runs.scorer import read_answers
-from scoring.measures import evaluate_items
+from scoring.measures import Measure, evaluate_items
 from scoring.ranks import sort_key
 from tasks.explanations import Block
 from tasks.tables.model import Cell
@@ -29,7 +30,10 @@ class Explanation:
         self._answers = read_answers(scoring.run, basis.task_type())
         self._tallies = scoring.tallies()
         scheme = basis.scheme()
-        measures = filter(None, map(scheme.measure, scheme.item_measures))
+        measures: Iterable[Measure] = filter(None, map(scheme.measure, scheme.item_measures))
+        if self._scorer.scored_elsewhere:
+            columns = scoring.run.task.external_columns.filter(name__in=self._tallies.columns)
+            measures = map(external_measure, columns)
         self._scores = [
             (measure, [v if math.isfinite(v) else None for v in values.tolist()])
             for measure in measures

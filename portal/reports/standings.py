@@ -1,6 +1,7 @@
 """The one way to a task's numbers. Pages, exports and the API all come through here."""
 
 from portal.campaigns.models import Basis, Task
+from portal.reports.external import with_external_columns
 from portal.reports.human import with_human_scores
 from portal.reports.official import with_official_runs
 from portal.reports.results import Results, scored_results
@@ -24,7 +25,7 @@ def standings(
     runs = list(listed.defer("stored_warnings"))
     sight = viewer.sight(task)
     results = scored_results(viewer, task, sight, runs, basis or task.basis, variant, breakdowns)
-    results = with_shaped_columns(with_human_scores(results))
+    results = _with_other_sources(results)
     return with_official_runs(results, results.primary)
 
 
@@ -34,4 +35,8 @@ def own_results(viewer: Viewer, run: Run, variant: str | None = None) -> Results
     results = scored_results(
         viewer, task, viewer.own_sight(task), [run], task.basis, variant, False
     )
-    return with_shaped_columns(with_human_scores(results))
+    return _with_other_sources(results)
+
+
+def _with_other_sources(results: Results) -> Results:
+    return with_shaped_columns(with_external_columns(with_human_scores(results)))

@@ -37,6 +37,11 @@ class OverQuota(Refused):
     pass
 
 
+def takes_runs(task: Task) -> bool:
+    """Whether there is something to check a run against, or no need of it."""
+    return task.sheet_id is not None or task.task_type().scored_elsewhere
+
+
 def require_team(team: Team | None) -> Team:
     if team is None:
         raise NotAllowed(NO_TEAM())
@@ -46,7 +51,7 @@ def require_team(team: Team | None) -> Team:
 def require_window(team: Team, task: Task, at: datetime) -> None:
     if not team.is_registered_for(task):
         raise NotAllowed(NOT_REGISTERED())
-    if task.sheet_id is None or task.opens is None or at < task.opens:
+    if not takes_runs(task) or task.opens is None or at < task.opens:
         raise NotAllowed(NOT_OPEN())
     deadline = team.deadline_for(task)
     if deadline and at > deadline:

@@ -13,15 +13,18 @@ from django.utils.translation import gettext_noop
 from portal.accounts.models import User
 from portal.campaigns.models import FileSet, Task
 from portal.campaigns.parsed import parsed_sheet
-from portal.runs.admission import require_quota, require_window
+from portal.runs.admission import NotAllowed, require_quota, require_window, takes_runs
 from portal.runs.jobs import queue_scorings
 from portal.runs.models import Run, Source
 from portal.runs.queues import LONG, UPLOADS
+from portal.runs.rescoring import set_gold
+from portal.runs.sittings import ALREADY_SAT, first_sitting_of
 from portal.teams.models import Team
 from tasks.base import Checked
 from tasks.problems import Fault, Refused
 from tasks.reading.archives import unpack
 from tasks.reading.files import File
+from tasks.sittings import taken_twice
 
 NO_SHEET = Fault(
     "no-sheet",
@@ -37,12 +40,16 @@ class Accepted(NamedTuple):
     is_new: bool
 
 
-def check_run(task: Task, files: Sequence[File]) -> Checked[Any]:
-    """The upload check. It stores nothing and costs no quota."""
-    if task.sheet is None:
-        raise Refused(NO_SHEET())
+def check_run(task: Task, files: Sequence[File], team: Team | None = None) -> Checked[Any]:
+    """The upload check, for this team's next run. It stores nothing and costs no quota."""
     checker = task.task_type()
-    return checker.check(unpack(files), parsed_sheet(checker, task.sheet, task.documents))
+    if not takes_runs(task):
+        raise Refused(NO_SHEET())
+    sheet = parsed_sheet(checker, task.sheet, task.documents) if task.sheet else None
+    check = checker.check
+    if team and (twice := taken_twice(checker)):
+        check = twice.check_second if first_sitting_of(team, task) else twice.check_first
+    return check(unpack(files), sheet)
 
 
 def accept_run(
@@ -51,12 +58,18 @@ def accept_run(
     """A team's upload. The same files again, as from a double click, give the same run."""
     if earlier := _earlier_or_admit(task, team, files, received):
         return Accepted(earlier, is_new=False)
-    run = _checked_run(task, team, files, sender=sender, received=received, **fields)
+    first = first_sitting_of(team, task)
+    checked = check_run(task, files, team)
+    run = _new_run(task, team, files, checked, sender=sender, received=received, **fields)
+    if taken_twice(task.task_type()):
+        run.is_first_sitting, run.first_sitting = first is None, first
     with transaction.atomic():
         _lock(team)
         # Asked again under the lock, since a parallel upload may have come in during the check.
         if earlier := _earlier_or_admit(task, team, files, received):
             return Accepted(earlier, is_new=False)
+        if run.is_first_sitting and first_sitting_of(team, task):
+            raise NotAllowed(ALREADY_SAT())
         return Accepted(_store(run), is_new=True)
 
 
@@ -69,7 +82,9 @@ def enter_run(
     **fields: Any,
 ) -> Run:
     """A run that the organizers enter for a team, outside its window and quota."""
-    run = _checked_run(task, team, files, sender=organizer, source=source, **fields)
+    checked = check_run(task, files)
+    run = _new_run(task, team, files, checked, sender=organizer, source=source, **fields)
+    run.first_sitting = first_sitting_of(team, task)
     with transaction.atomic():
         _lock(team)
         return _store(run)
@@ -88,8 +103,9 @@ def _earlier_or_admit(task: Task, team: Team, files: Sequence[File], at: datetim
     return earlier
 
 
-def _checked_run(task: Task, team: Team, files: Sequence[File], **fields: Any) -> Run:
-    checked = check_run(task, files)
+def _new_run(
+    task: Task, team: Team, files: Sequence[File], checked: Checked[Any], **fields: Any
+) -> Run:
     return Run(
         task=task,
         team=team,
@@ -114,6 +130,8 @@ def _store(run: Run) -> Run:
         last = task.runs.filter(team=run.team).aggregate(last=Max("number"))["last"]
         run.number = (last or 0) + 1
     run.save()
+    if task.basis is None and task.task_type().scored_elsewhere:
+        set_gold(task, [], None)  # the gold may stay on the organizers' own machine
     if task.basis:
         queue_scorings([run], task.basis, UPLOADS)
     if task.proposed_basis:

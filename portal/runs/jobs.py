@@ -7,17 +7,16 @@ import traceback
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from datetime import timedelta
-from typing import Any
 
 from celery.exceptions import SoftTimeLimitExceeded
 from django.db import DatabaseError, connection, transaction
-from django.db.models import F, Q, QuerySet
+from django.db.models import Case, F, Q, QuerySet, Value, When
 from django.utils import timezone
 from django.utils.translation import gettext_noop
 
 from portal.campaigns.models import Basis, Task
 from portal.runs.models import UNFINISHED, Run, Scoring, Status
-from portal.runs.queues import TIME_LIMIT, app
+from portal.runs.queues import ELSEWHERE, TIME_LIMIT, app
 from portal.runs.scorer import RunRefused, feedback_measures, score
 from tasks.problems import Fault, Problem
 
@@ -26,6 +25,8 @@ logger = logging.getLogger(__name__)
 CLAIM_LASTS = timedelta(seconds=40)
 SEND_AGAIN_AFTER = timedelta(seconds=30)
 MOST_TRIES = 3
+# What is scored elsewhere is never sent: it waits until the organizers' command fetches it.
+BACK_IN_LINE = Case(When(queue=ELSEWHERE, then=Value(Status.WAITING)), default=Value(Status.QUEUED))
 
 CRASHED = Fault(
     "scorer-failed",
@@ -42,9 +43,12 @@ NO_LONGER_FITS = Fault(
 
 def queue_scorings(runs: Iterable[Run], basis: Basis, queue: str) -> None:
     """Adds the scorings that the runs lack on this basis. Messages follow the commit."""
-    runs = list(runs)
+    runs = [run for run in runs if not run.is_first_sitting]
+    place = {"queue": queue}
+    if basis.task_type().scored_elsewhere:
+        place = {"queue": ELSEWHERE, "status": Status.WAITING}
     scorings = [
-        Scoring(run=run, basis=basis, variant=variant.name, is_primary=not index, queue=queue)
+        Scoring(run=run, basis=basis, variant=variant.name, is_primary=not index, **place)
         for index, variant in enumerate(basis.variants())
         for run in runs
     ]
@@ -57,23 +61,24 @@ def try_again(scorings: QuerySet[Scoring]) -> None:
     """Queues those of the scorings that failed."""
     failed = scorings.filter(status=Status.FAILED)
     again = Scoring.objects.filter(pk__in=list(failed.values_list("pk", flat=True)))
-    again.update(status=Status.QUEUED, tries=0, sent=None, stored_failure=None, traceback="")
-    transaction.on_commit(lambda: _send(again), robust=True)
+    again.update(status=BACK_IN_LINE, tries=0, sent=None, stored_failure=None, traceback="")
+    transaction.on_commit(lambda: _send(again.filter(status=Status.QUEUED)), robust=True)
 
 
 def sweep() -> None:
     """Sends again what a lost message or a dead worker left behind."""
     now = timezone.now()
     lapsed = Scoring.objects.filter(status=Status.SCORING, claim_lapses__lt=now)
-    lapsed.filter(tries__gte=MOST_TRIES).update(finished=now, **_failed(KILLED(tries=MOST_TRIES)))
-    lapsed.update(status=Status.QUEUED, sent=None)
+    fail(lapsed.filter(tries__gte=MOST_TRIES).exclude(queue=ELSEWHERE), KILLED(tries=MOST_TRIES))
+    lapsed.update(status=BACK_IN_LINE, sent=None)
     not_lately = Q(sent__isnull=True) | Q(sent__lt=now - SEND_AGAIN_AFTER)
     _send(Scoring.objects.filter(not_lately, status=Status.QUEUED))
 
 
 def score_here(scorings: QuerySet[Scoring]) -> None:
     """For commands that need no server. Returns when all are finished, by us or by a worker."""
-    while ids := list(scorings.filter(status__in=UNFINISHED).values_list("pk", flat=True)):
+    unfinished = scorings.filter(status__in=UNFINISHED).exclude(queue=ELSEWHERE)
+    while ids := list(unfinished.values_list("pk", flat=True)):
         if not sum(process(scoring_id) for scoring_id in sorted(ids)):
             time.sleep(0.2)
             sweep()
@@ -87,7 +92,7 @@ def score_task(scoring_id: int) -> None:
 def process(scoring_id: int) -> bool:
     """Claims a scoring and does it. False if it was not ours to do, as with a repeated message."""
     scoring = Scoring.objects.filter(pk=scoring_id, status=Status.QUEUED).first()
-    if scoring is None or not _claim(scoring):
+    if scoring is None or not claim(scoring):
         return False
     ours = Scoring.objects.filter(pk=scoring_id, status=Status.SCORING, claims=scoring.claims + 1)
     try:
@@ -102,13 +107,12 @@ def process(scoring_id: int) -> bool:
         raise  # not the run's fault: the claim lapses, and the sweep sends it again
     except Exception as error:  # a scorer may be a stranger's code, and must fail only this run
         logger.error("Scoring %s failed with %s", scoring_id, type(error).__name__)
-        details = traceback.format_exc().replace("\0", "").encode(errors="replace").decode()
-        ours.update(finished=timezone.now(), traceback=details, **_failed(_reason(error)))
+        fail(ours, _reason(error), traceback.format_exc())
     return True
 
 
-def _claim(scoring: Scoring) -> bool:
-    unclaimed = Scoring.objects.filter(pk=scoring.pk, status=Status.QUEUED, claims=scoring.claims)
+def claim(scoring: Scoring) -> bool:
+    unclaimed = Scoring.objects.filter(pk=scoring.pk, status=scoring.status, claims=scoring.claims)
     return bool(
         unclaimed.update(
             status=Status.SCORING,
@@ -119,17 +123,31 @@ def _claim(scoring: Scoring) -> bool:
     )
 
 
+def renew(claimed: QuerySet[Scoring]) -> None:
+    claimed.update(claim_lapses=timezone.now() + CLAIM_LASTS)
+
+
+def fail(scorings: QuerySet[Scoring], reason: Problem, details: str = "") -> None:
+    """The team sees the reason; only organizers see the details."""
+    scorings.update(
+        status=Status.FAILED,
+        finished=timezone.now(),
+        stored_failure=reason.stored(),
+        traceback=details.replace("\0", "").encode(errors="replace").decode(),
+    )
+
+
 @contextmanager
 def _kept_alive(claimed: QuerySet[Scoring]) -> Iterator[None]:
     """Renews the claim for as long as this process lives and works."""
     done = threading.Event()
 
-    def renew() -> None:
+    def keep_renewing() -> None:
         while not done.wait(CLAIM_LASTS.total_seconds() / 4):
-            claimed.update(claim_lapses=timezone.now() + CLAIM_LASTS)
+            renew(claimed)
             connection.close()
 
-    threading.Thread(target=renew, daemon=True).start()
+    threading.Thread(target=keep_renewing, daemon=True).start()
     try:
         yield
     finally:
@@ -142,10 +160,6 @@ def _reason(error: Exception) -> Problem:
     if isinstance(error, RunRefused):
         return NO_LONGER_FITS(reason=error.problems[0])
     return CRASHED()
-
-
-def _failed(reason: Problem) -> dict[str, Any]:
-    return {"status": Status.FAILED, "stored_failure": reason.stored()}
 
 
 def _send(scorings: QuerySet[Scoring]) -> None:

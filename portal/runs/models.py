@@ -15,11 +15,12 @@ from tasks.problems import Problem
 
 
 class Status(models.TextChoices):
-    WAITING = "waiting", _("Waiting for gold")
+    WAITING = "waiting", _("Waiting")  # for gold, or for the organizers' script
     QUEUED = "queued", _("Queued")
     SCORING = "scoring", _("Scoring")
     SCORED = "scored", _("Scored")
     FAILED = "failed", _("Failed")
+    KEPT = "kept", _("Kept as the answers before reading")  # scored with each later run
 
 
 UNFINISHED = (Status.QUEUED, Status.SCORING)
@@ -37,7 +38,10 @@ class RunQuerySet(models.QuerySet["Run"]):
         current = Scoring.objects.filter(
             run=models.OuterRef("pk"), basis=models.OuterRef("task__basis"), is_primary=True
         )
-        status = Coalesce(models.Subquery(current.values("status")), models.Value("waiting"))
+        status = models.Case(
+            models.When(is_first_sitting=True, then=models.Value("kept")),
+            default=Coalesce(models.Subquery(current.values("status")), models.Value("waiting")),
+        )
         return self.annotate(status=status)  # type: ignore[no-redef]
 
     def not_failed(self) -> "RunQuerySet":
@@ -53,6 +57,7 @@ class RunQuerySet(models.QuerySet["Run"]):
     def listed_for(self, viewer: Viewer) -> "RunQuerySet":
         """The runs that the viewer sees in result tables."""
         runs = self.filter(team__campaign=viewer.campaign, withdrawn__isnull=True)
+        runs = runs.filter(is_first_sitting=False)
         if viewer.is_organizer:
             return runs
         return runs.filter(models.Q(hidden=False) | models.Q(team=viewer.team))
@@ -70,7 +75,12 @@ class Run(models.Model):
 
     files = models.ForeignKey(FileSet, models.PROTECT, related_name="+")
     fingerprint = models.CharField(max_length=64)  # of the files' contents, whatever their names
-    sheet = models.ForeignKey(FileSet, models.PROTECT, related_name="+")  # as it was checked
+    # The sheet that it was checked against.
+    sheet = models.ForeignKey(FileSet, models.PROTECT, null=True, blank=True, related_name="+")
+    is_first_sitting = models.BooleanField(default=False)
+    first_sitting = models.ForeignKey(
+        "self", models.PROTECT, null=True, blank=True, related_name="+"
+    )
     answered = models.PositiveIntegerField()
     total = models.PositiveIntegerField()
     stored_warnings = models.JSONField(default=list, blank=True)

@@ -10,6 +10,7 @@ from kombu.transport.sqlalchemy import Transport
 
 UPLOADS = "uploads"
 LONG = "long"  # re-scoring, which must never delay an upload
+ELSEWHERE = "elsewhere"  # no worker's: the organizers' own script scores these
 TIME_LIMIT = 120  # seconds for one scoring
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "portal.settings")

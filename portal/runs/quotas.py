@@ -17,7 +17,7 @@ class Quota:
 
 def quota_of(team: Team, task: Task, at: datetime) -> Quota:
     """A withdrawn run counts. One that organizers entered, or that we failed to score, does not."""
-    runs = team.runs.not_failed().filter(source=Source.TEAM)
+    runs = team.runs.not_failed().filter(source=Source.TEAM, is_first_sitting=False)
     if task.quota_shared:
         runs = runs.filter(task__phase=task.phase, task__quota_shared=task.quota_shared)
     else:

@@ -63,7 +63,7 @@ def set_options(task: Task, options: Mapping[str, Any], organizer: User | None) 
 def accept_proposal(task: Task, organizer: User | None) -> None:
     _lock(task)
     if basis := task.proposed_basis:
-        if basis.scorings.filter(status__in=UNFINISHED).exists():
+        if basis.scorings.filter(status__in=[*UNFINISHED, Status.WAITING]).exists():
             raise Refused(NOT_READY())
         _adopt(task, basis, organizer)
 
@@ -91,7 +91,7 @@ def set_subset(task: Task, items: Sequence[str], source: str = "") -> None:
             return
         task.subset = list(items)
         task.save(update_fields=["subset"])
-        scored = Scoring.objects.filter(run__task=task, status=Status.SCORED)
+        scored = Scoring.objects.filter(run__task=task).exclude(tallies_digest="")
         for scoring in scored.select_related("basis"):
             scoring.feedback = feedback_measures(scoring.basis.scheme(), scoring.tallies(), items)
             scoring.save(update_fields=["feedback"])

@@ -11,6 +11,7 @@ from scoring.tallies import Tallies
 from tasks.base import AnyTaskType
 from tasks.problems import Refused
 from tasks.scheme import Scheme
+from tasks.sittings import TakenTwice
 
 FEEDBACK_DECIMALS = 4
 
@@ -20,9 +21,14 @@ class RunRefused(Refused):
 
 
 def read_answers(run: Run, reader: AnyTaskType) -> Any:
-    sheet = parsed_sheet(reader, run.sheet, run.task.documents)
+    sheet = parsed_sheet(reader, run.sheet, run.task.documents) if run.sheet else None
     try:
-        return reader.check(run.files.unpacked(), sheet).answers
+        if run.is_first_sitting and isinstance(reader, TakenTwice):
+            return reader.check_first(run.files.unpacked(), sheet).answers
+        answers = reader.check(run.files.unpacked(), sheet).answers
+        if run.first_sitting and isinstance(reader, TakenTwice):
+            return reader.join_sittings(read_answers(run.first_sitting, reader), answers)
+        return answers
     except Refused as refusal:
         raise RunRefused(*refusal.problems) from refusal
 

@@ -12,6 +12,7 @@ from portal.accounts.models import User
 from portal.campaigns.models import Audience, Campaign, Feedback, Resource, Role, Task
 from portal.campaigns.models.task import has_passed
 from portal.teams.models import Team, last_deadline
+from tasks.sittings import taken_twice
 
 
 class Sight(Enum):
@@ -82,10 +83,18 @@ class Viewer:
         """What they see of their own team's runs."""
         return Sight.WHOLE if has_passed(task.own_scores_release) else self.sight(task)
 
-    def may_get_sheet(self, task: Task) -> bool:
+    def may_get_questions(self, task: Task) -> bool:
         if self.is_organizer:
             return True
         return task.has_opened and self._may_get(task.sheet_audience, task)
+
+    def may_get_sheet(self, task: Task) -> bool:
+        """Of a task that is taken twice, a team gets only the questions until it answers them."""
+        if not self.is_organizer and taken_twice(task.task_type()):
+            sittings = task.runs.filter(is_first_sitting=True)
+            if self.team is None or not sittings.filter(team=self.team).exists():
+                return False
+        return self.may_get_questions(task)
 
     def may_get_documents(self, task: Task) -> bool:
         return self.may_get_sheet(task)

@@ -59,16 +59,26 @@ ONLY_BEFORE = Fault(
     "only-before",
     gettext_noop("All answers are from before reading. The scores after reading are 0."),
 )
+LATE_BEFORE = Fault(
+    "before-is-frozen",
+    gettext_noop("Your answers from before reading are in, and cannot change. Remove this line."),
+)
 
 
-def check_run(files: Sequence[File], sheet: Exam, needs_reasoning: bool) -> Checked[Answers]:
+def check_run(
+    files: Sequence[File], sheet: Exam, needs_reasoning: bool, sitting: str | None = None
+) -> Checked[Answers]:
+    """In the sitting before reading, every answer is of that phase, whatever its line says."""
     findings = Findings()
     given: dict[str, dict[str, Reply]] = {}
     for file in files:
         read = qa4mre.read_replies if is_xml(file) else lines.read_replies
         for reply in read_each(read(file, findings), lambda r: _locate(r, sheet), findings):
             item = reply.place.item
-            first = given.setdefault(reply.phase, {}).setdefault(item, reply)
+            if sitting == AFTER and reply.phase == BEFORE:
+                findings.refuse(LATE_BEFORE(reply.place.at("phase")))
+                continue
+            first = given.setdefault(sitting or reply.phase, {}).setdefault(item, reply)
             if first is not reply:
                 there = first.place
                 findings.refuse(REPEATED_QUESTION(reply.place, file=there.file, line=there.line))
@@ -78,6 +88,8 @@ def check_run(files: Sequence[File], sheet: Exam, needs_reasoning: bool) -> Chec
     answers = {phase: {i: r.response for i, r in found.items()} for phase, found in given.items()}
     # Leaving a question out is an answer, so every run is complete.
     coverage = Coverage(len(sheet.items), len(sheet.items))
+    if set(answers) == {BEFORE} and sitting is None:
+        findings.warn(ONLY_BEFORE(Place(files[0].name)))
     findings.warn(*_warnings(answers, sheet, files[0].name))
     return Checked(answers, coverage, findings.warnings)
 
@@ -105,8 +117,6 @@ def _problems(reply: Reply, question: Question, needs_reasoning: bool) -> Iterat
 
 
 def _warnings(answers: Answers, sheet: Exam, file_name: str) -> Iterator[Problem]:
-    if set(answers) == {BEFORE}:
-        yield ONLY_BEFORE(Place(file_name))
     for phase, responses in (answers or {AFTER: {}}).items():
         if absent := [item for item in sheet.items if item not in responses]:
             place = Place(file_name, item=absent[0])

@@ -11,7 +11,7 @@ from tasks.i18n import gettext_noop
 from tasks.machine_reading import exams, measures
 from tasks.machine_reading.item_view import explain_question
 from tasks.machine_reading.lines import write_run
-from tasks.machine_reading.questions import AFTER, Answers, Exam, Response
+from tasks.machine_reading.questions import AFTER, BEFORE, Answers, Exam, Response
 from tasks.machine_reading.runs import check_run
 from tasks.options import Option
 from tasks.reading.files import File
@@ -23,13 +23,18 @@ PASS_MARK = Option(
 REQUIRE_REASONING = Option(
     "require_reasoning", False, gettext_noop("Whether an answer without reasoning is refused.")
 )
+TWICE = Option(
+    "twice",
+    False,
+    gettext_noop("Whether a team must answer without the documents before it gets them."),
+)
 
 
 class MachineReading(TaskType[Exam, Exam, Answers]):
     name = "machine-reading"
     title = gettext_noop("Question answering for machine reading")
     version = "1"
-    declared_options = (PASS_MARK, REQUIRE_REASONING)
+    declared_options = (PASS_MARK, REQUIRE_REASONING, TWICE)
 
     def read_gold(self, files: Sequence[File]) -> Exam:
         return exams.read_gold(files)
@@ -45,6 +50,21 @@ class MachineReading(TaskType[Exam, Exam, Answers]):
 
     def check(self, files: Sequence[File], sheet: Exam) -> Checked[Answers]:
         return check_run(files, sheet, self.options["require_reasoning"])
+
+    def is_taken_twice(self) -> bool:
+        return bool(self.options["twice"])
+
+    def first_sheet(self, sheet: Exam) -> list[File]:
+        return [exams.write_sheet(sheet, documents=False)]
+
+    def check_first(self, files: Sequence[File], sheet: Exam) -> Checked[Answers]:
+        return check_run(files, sheet, needs_reasoning=False, sitting=BEFORE)
+
+    def check_second(self, files: Sequence[File], sheet: Exam) -> Checked[Answers]:
+        return check_run(files, sheet, self.options["require_reasoning"], sitting=AFTER)
+
+    def join_sittings(self, first: Answers, second: Answers) -> Answers:
+        return {**second, BEFORE: first.get(BEFORE, {})}
 
     def tally(self, answers: Answers, gold: Exam) -> Tallies:
         return measures.tally(answers, gold)

@@ -34,4 +34,4 @@ class FileSet(models.Model):
         return [File(entry["name"], storage.get(entry["digest"])) for entry in self.entries]
 
     def unpacked(self) -> list[File]:
-        return unpack(self.as_sent())
+        return unpack(self.as_sent()) if self.entries else []

@@ -8,7 +8,11 @@ from markdown_it import MarkdownIt
 
 from portal.campaigns.models import Campaign, Task
 from portal.campaigns.times import show_time
+from portal.runs.models import Run
+from portal.runs.sittings import first_sitting_of
+from portal.teams.viewer import Viewer
 from tasks.explanations import Span
+from tasks.sittings import taken_twice
 
 register = template.Library()
 
@@ -60,3 +64,13 @@ def span_box(span: Span, extent: Span) -> SafeString:
 @register.filter
 def paired(first: Any, second: Any) -> Any:
     return zip(first, second, strict=True)
+
+
+@register.filter
+def is_taken_twice(task: Task) -> bool:
+    return taken_twice(task.task_type()) is not None
+
+
+@register.simple_tag
+def first_sitting(viewer: Viewer, task: Task) -> Run | None:
+    return first_sitting_of(viewer.team, task)

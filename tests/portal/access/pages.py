@@ -3,6 +3,7 @@ from django.urls import reverse
 from portal.campaigns.models import FileSet
 from tasks.reading.files import File
 from tests.portal.access import EVERYONE, ORGANIZER, OWNERS, TEAMS, Route
+from tests.portal.runs.test_sittings import add_reading_task
 
 
 def routes(world):
@@ -11,6 +12,7 @@ def routes(world):
     resource = world.campaign.resources.create(title="Notes", files=files)
     world.campaign.pages.create(slug="call", title="Call", body="Join us.")
     world.change_task(documents=files)
+    twice = add_reading_task(world)
     return [
         Route(reverse("home"), EVERYONE),
         Route(reverse("health"), EVERYONE),
@@ -21,6 +23,8 @@ def routes(world):
         Route(task.url("task"), EVERYONE),
         Route(task.url("upload"), TEAMS, "post"),
         Route(task.url("sheet"), EVERYONE),
+        Route(twice.url("questions"), EVERYONE),
+        Route(twice.url("sheet"), ORGANIZER),
         Route(task.url("documents"), EVERYONE),
         Route(task.url("gold"), ORGANIZER),
         Route(task.url("results"), EVERYONE),

@@ -1,0 +1,150 @@
+"""Fetches runs, hands each to a script, and reports what it printed."""
+
+import os
+import posixpath
+import re
+import signal
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+import httpx
+
+from tasks.external.output import Report, read_output
+from tasks.i18n import gettext_noop
+from tasks.problems import Fault, Place, Refused
+from tasks.reading import limits
+from tasks.reading.archives import zip_members
+from tasks.reading.files import File
+
+SITE_REFUSED = Fault(
+    "scorer-refused", gettext_noop("The site did not answer as it should: {reason}")
+)
+NO_GOLD = Fault(
+    "no-gold-on-site",
+    gettext_noop("The task has no gold on the site. Upload it, or give your script a local path."),
+)
+
+POLL_SECONDS = 5
+RENEW_SECONDS = 10
+MOST_OUTPUT = 20 * limits.MEGABYTE
+SHOWN_OUTPUT = 10_000
+
+
+def score_runs(url: str, token: str, script: Sequence[str], timeout: float, once: bool) -> None:
+    headers = {"Authorization": f"Token {token}"}
+    while True:
+        try:
+            base = f"{url.rstrip('/')}/api/v1/scorer/claims/"
+            with httpx.Client(base_url=base, headers=headers, timeout=60) as site:
+                while (answer := site.post("").raise_for_status()).status_code == 200:
+                    _score(site, answer.json(), script, timeout)
+        except (httpx.HTTPError, httpx.InvalidURL, ValueError) as error:
+            if once or not _may_pass(error):
+                raise Refused(SITE_REFUSED(Place(url), reason=_reason(error))) from error
+            print(f"{_reason(error)}; trying again", file=sys.stderr)
+        if once:
+            return
+        time.sleep(POLL_SECONDS)
+
+
+def _score(site: httpx.Client, job: dict[str, Any], script: Sequence[str], timeout: float) -> None:
+    claim = f"{job['id']}/{job['claim']}/"
+
+    def renew() -> None:
+        with suppress(httpx.TransportError):
+            site.post(f"{claim}renew/", timeout=RENEW_SECONDS)
+
+    try:
+        with tempfile.TemporaryDirectory() as folder:
+            paths = {"output": Path(folder, "output")}
+            for name in ("run", "gold"):
+                if any(f"{{{name}}}" in word for word in script):
+                    data = site.get(f"{claim}{name}/").raise_for_status().content
+                    paths[name] = _lay_out(zip_members(File(name, data)), Path(folder, name))
+            command = [
+                re.sub(r"\{(run|gold|output)\}", lambda m: str(paths[m[1]]), word)
+                for word in script
+            ]
+            report, output = _run(command, Path(folder), timeout, renew)
+        site.post(f"{claim}report/", json={**asdict(report), "output": output}).raise_for_status()
+    except BaseException:
+        with suppress(httpx.HTTPError):
+            site.post(f"{claim}give-back/", timeout=5)
+        raise
+    outcome = "refused" if report.problems else "scored" if report.measures else f"failed\n{output}"
+    print(f"{job['run']}: {outcome}", flush=True)
+
+
+def _lay_out(files: Sequence[File], folder: Path) -> Path:
+    """One file's path, or the folder of several. A name cannot lead out of the folder."""
+    if not files:
+        raise Refused(NO_GOLD())
+    shared = posixpath.commonpath([posixpath.dirname(file.name) for file in files])
+    for number, file in enumerate(files):
+        steps = filter(None, file.name.removeprefix(shared).split("/"))
+        path = folder.joinpath(*(re.sub(r"[^\w.-]|^[.-]", "_", step[-60:]) for step in steps))
+        try:
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.touch(exist_ok=False)
+        except OSError:  # two names have become one
+            path = folder / f"{number}_{path.name}"
+        path.write_bytes(file.data)
+    return path if len(files) == 1 else folder
+
+
+def _run(
+    command: Sequence[str], folder: Path, timeout: float, renew: Callable[[], None]
+) -> tuple[Report, str]:
+    out, err, written = folder / "stdout", folder / "stderr", folder / "output"
+    with out.open("wb") as stdout, err.open("wb") as stderr:
+        # A group of its own, so that its children end with it.
+        process = subprocess.Popen(
+            command, stdin=subprocess.DEVNULL, stdout=stdout, stderr=stderr, process_group=0
+        )
+    deadline = time.monotonic() + timeout
+    try:
+        while process.poll() is None and (left := deadline - time.monotonic()) > 0:
+            try:
+                process.wait(min(left, RENEW_SECONDS))
+            except subprocess.TimeoutExpired:
+                renew()
+        status = process.poll()
+    finally:
+        with suppress(ProcessLookupError):
+            os.killpg(process.pid, signal.SIGKILL)
+        process.wait()
+
+    printed = _tail(written if written.is_file() else out, MOST_OUTPUT)
+    report = read_output(printed) or Report()
+    if status != 0:  # its measures are not to be trusted, but a script may exit so on a bad run
+        report = Report(problems=report.problems)
+    ending = f"stopped after {timeout:g} s" if status is None else f"exit status {status}"
+    return report, f"{printed[-SHOWN_OUTPUT:]}\n{_tail(err, SHOWN_OUTPUT)}\n({ending})".strip()
+
+
+def _tail(path: Path, size: int) -> str:
+    with path.open("rb") as stream:
+        stream.seek(max(0, path.stat().st_size - size))
+        return stream.read(size).decode(errors="replace")
+
+
+def _may_pass(error: Exception) -> bool:
+    """A lapsed claim, or a site that is down for a while."""
+    if isinstance(error, httpx.HTTPStatusError):
+        return error.response.status_code == 409 or error.response.is_server_error
+    return isinstance(error, httpx.NetworkError | httpx.TimeoutException | httpx.ProtocolError)
+
+
+def _reason(error: Exception) -> str:
+    if isinstance(error, httpx.HTTPStatusError):
+        with suppress(ValueError, LookupError):
+            return str(error.response.json()["problems"][0]["message"])
+        return f"HTTP {error.response.status_code}"
+    return str(error)

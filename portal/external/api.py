@@ -1,0 +1,101 @@
+"""The routes behind `formalrun scorer`. They take a scorer's token, and no other."""
+
+import json
+from collections.abc import Callable
+from functools import wraps
+from typing import Any
+
+from django.contrib.auth.decorators import login_not_required
+from django.db.models import QuerySet
+from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.http.response import HttpResponseBase
+from django.utils import timezone
+from django.utils.translation import gettext as _
+from django.views.decorators.csrf import csrf_exempt
+from django.views.decorators.http import require_GET, require_POST
+
+from portal.accounts.models import hash_secret
+from portal.campaigns.models import Task
+from portal.downloads import download
+from portal.external import scorings
+from portal.external.models import ScorerToken
+from portal.runs import jobs
+from portal.runs.models import Scoring
+from tasks.external.output import read_report
+from tasks.reading.archives import pack
+
+View = Callable[..., HttpResponseBase]
+
+
+def _refusal(status: int, message: str) -> JsonResponse:
+    return JsonResponse({"problems": [{"message": message}]}, status=status)
+
+
+def for_scorer(view: View) -> View:
+    """Calls the view with the token's task or, on a claim's route, with the claimed scoring."""
+
+    @login_not_required
+    @csrf_exempt
+    @wraps(view)
+    def checked(request: HttpRequest, **claim: int) -> HttpResponseBase:
+        key = request.headers.get("Authorization", "").removeprefix("Token ")
+        tokens = ScorerToken.objects.filter(digest=hash_secret(key))
+        if (token := tokens.first()) is None:
+            return _refusal(401, _("This is not a scorer's token. Make one on the task's page."))
+        tokens.update(last_used=timezone.now())
+        if not claim:
+            return view(request, token.task)
+        claimed = scorings.held(token.task, **claim)
+        if not claimed.exists():
+            return _refusal(409, _("This claim has lapsed. The run will be fetched again."))
+        return view(request, claimed)
+
+    return checked
+
+
+@for_scorer
+@require_POST
+def claim(request: HttpRequest, task: Task) -> HttpResponse:
+    scoring = scorings.claim_next(task)
+    if scoring is None:
+        return HttpResponse(status=204)
+    return JsonResponse({"id": scoring.pk, "claim": scoring.claims, "run": scoring.run.name})
+
+
+@for_scorer
+@require_GET
+def run_files(request: HttpRequest, claimed: QuerySet[Scoring]) -> HttpResponseBase:
+    return download("run.zip", pack(claimed.get().run.files.unpacked()))
+
+
+@for_scorer
+@require_GET
+def gold_files(request: HttpRequest, claimed: QuerySet[Scoring]) -> HttpResponseBase:
+    return download("gold.zip", pack(claimed.get().basis.gold.files.unpacked()))
+
+
+@for_scorer
+@require_POST
+def renew(request: HttpRequest, claimed: QuerySet[Scoring]) -> HttpResponse:
+    jobs.renew(claimed)
+    return HttpResponse(status=204)
+
+
+@for_scorer
+@require_POST
+def give_back(request: HttpRequest, claimed: QuerySet[Scoring]) -> HttpResponse:
+    scorings.give_back(claimed)
+    return HttpResponse(status=204)
+
+
+@for_scorer
+@require_POST
+def report(request: HttpRequest, claimed: QuerySet[Scoring]) -> HttpResponse:
+    try:
+        # Read as a stream, since values for each item pass Django's limit for a form.
+        fields: Any = json.load(request)
+        output = str(fields.pop("output", ""))
+    except (ValueError, RecursionError, AttributeError, TypeError):
+        return _refusal(400, _("Send a JSON object."))
+    scorings.record(claimed, read_report(fields), output)
+    return HttpResponse(status=204)

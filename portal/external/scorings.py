@@ -1,0 +1,86 @@
+"""What the organizers' command does to a scoring: claim it, hold it, and report on it."""
+
+import secrets
+
+from django.db import transaction
+from django.db.models import QuerySet
+from django.utils import timezone
+from django.utils.translation import gettext_noop
+
+from portal.accounts.models import User, hash_secret
+from portal.campaigns import storage
+from portal.campaigns.models import Task
+from portal.external.models import ScorerToken
+from portal.runs import jobs
+from portal.runs.models import Scoring, Status
+from scoring.tallies import Tallies, Tally
+from tasks.external.output import Report
+from tasks.problems import Fault
+from tasks.scheme import WHOLE
+
+SCRIPT_REFUSED = Fault(
+    "script-refused", gettext_noop("The organizers' script refused this run: {problems}")
+)
+
+
+def issue_token(task: Task, organizer: User) -> str:
+    """Replaces the task's token, and returns the new one's key."""
+    key = secrets.token_hex(24)
+    fields = {"digest": hash_secret(key), "created": timezone.now(), "last_used": None}
+    ScorerToken.objects.update_or_create(task=task, defaults=fields)
+    task.campaign.log(organizer, gettext_noop("Made a scorer's token for {task}"), task=str(task))
+    return key
+
+
+def claim_next(task: Task) -> Scoring | None:
+    jobs.sweep()
+    bases = [task.basis_id, task.proposed_basis_id]
+    waiting = Scoring.objects.filter(basis__in=bases, status=Status.WAITING)
+    for scoring in waiting.order_by("basis", "pk")[:10]:
+        if jobs.claim(scoring):
+            return Scoring.objects.get(pk=scoring.pk)
+    return None
+
+
+def held(task: Task, scoring_id: int, claim: int) -> QuerySet[Scoring]:
+    """The scoring, as long as this claim on it is the latest."""
+    return Scoring.objects.filter(
+        run__task=task, pk=scoring_id, claims=claim, status=Status.SCORING
+    )
+
+
+def give_back(claimed: QuerySet[Scoring]) -> None:
+    claimed.update(status=Status.WAITING)
+
+
+@transaction.atomic
+def record(claimed: QuerySet[Scoring], report: Report, output: str) -> None:
+    """With neither measures nor problems the script failed. Only organizers see its output."""
+    scoring = claimed.select_for_update(of=["self"]).first()
+    if scoring is None:
+        return
+    if report.problems or not report.measures:
+        refusal = SCRIPT_REFUSED(problems="; ".join(report.problems))
+        jobs.fail(claimed, refusal if report.problems else jobs.CRASHED(), output)
+        return
+    task = scoring.run.task
+    for name in report.measures:
+        task.external_columns.get_or_create(name=name, defaults={"label": name})
+    claimed.update(
+        status=Status.SCORED,
+        finished=timezone.now(),
+        signature=scoring.basis.signature,
+        measures=report.measures,
+        coverage={WHOLE: [1, 1]},
+        tallies_digest=storage.put(_tallies(report).to_bytes()) if report.items else "",
+    )
+
+
+def _tallies(report: Report) -> Tallies:
+    """As for human scores, a value and a count an item: their sums give the mean."""
+    names = dict.fromkeys(name for values in report.items.values() for name in values)
+    rows = []
+    for item, values in report.items.items():
+        defined = {name: value for name, value in values.items() if value is not None}
+        rows.append(Tally(item, defined | {f"{name} count": 1 for name in defined}))
+    return Tallies.of([*names, *(f"{name} count" for name in names)], rows)

@@ -1,0 +1,1 @@
+"""The page for scores made elsewhere."""

@@ -1,0 +1,30 @@
+"""A task that is taken twice. A team's first upload is its first sitting, and cannot be undone."""
+
+from django.utils.translation import gettext_noop
+
+from portal.campaigns.models import Task
+from portal.campaigns.parsed import parsed_sheet
+from portal.runs.models import Run
+from portal.teams.models import Team
+from tasks.problems import Fault
+from tasks.reading.files import File
+from tasks.sittings import taken_twice
+
+ALREADY_SAT = Fault(
+    "already-sat",
+    gettext_noop("Your team has just sent its answers from before reading. Those now stand."),
+)
+
+
+def first_sitting_of(team: Team | None, task: Task) -> Run | None:
+    """Withdrawn or not: the team has had the documents since."""
+    return task.runs.filter(team=team, is_first_sitting=True).first() if team else None
+
+
+def first_sheet(task: Task) -> list[File]:
+    """The questions alone; nothing for a task that is taken once."""
+    reader = task.task_type()
+    twice = taken_twice(reader)
+    if twice is None or task.sheet is None:
+        return []
+    return twice.first_sheet(parsed_sheet(reader, task.sheet, task.documents))

@@ -1,0 +1,1 @@
+"""A task that the organizers' own script scores, on their own machine."""

@@ -1,0 +1,77 @@
+"""A made-up reading test that is taken twice."""
+
+import json
+
+import pytest
+from django.utils import timezone
+
+from portal.reports.standings import standings
+from portal.runs.models import Run
+from tasks.problems import Refused
+from tasks.reading.files import File
+
+DOCUMENT = "The ferry left at noon."
+
+
+def add_reading_task(world):
+    questions = [
+        {"id": str(n), "form": "choice", "text": "?", "options": {"1": "a", "2": "b"}}
+        | {"answers": ["1"]}
+        for n in range(1, 5)
+    ]
+    gold = File(
+        "gold.jsonl", json.dumps({"test": "1", "doc": DOCUMENT, "questions": questions}).encode()
+    )
+    return world.add_task(
+        "reading", "machine-reading", [gold], options={"twice": True}, quota_total=1
+    )
+
+
+def answers(choices, **more):
+    lines = (
+        json.dumps({"test": "1", "question": str(number), "answer": choice, **more})
+        for number, choice in enumerate(choices, start=1)
+    )
+    return File("run.jsonl", "\n".join(lines).encode())
+
+
+@pytest.fixture
+def task(world):
+    return add_reading_task(world)
+
+
+def test_a_team_gets_the_documents_only_after_its_first_answers(world, task):
+    def has_document(who, route):
+        return DOCUMENT.encode() in world.client(who).get(task.url(route)).getvalue()
+
+    assert b'"text"' in world.client("teammate").get(task.url("questions")).getvalue()
+    assert not any(has_document("teammate", route) for route in ("questions", "sheet"))
+    assert world.send(answers("1222"), task=task).status == "kept"
+    assert [has_document(who, "sheet") for who in ("teammate", "rival", "anonymous")] == [
+        *(True, False, False)
+    ]
+
+
+def test_the_table_has_before_after_and_gain_and_the_first_answers_cost_no_quota(world, task):
+    world.send(answers("1222"), task=task)
+    world.send(answers("1112"), task=task)
+    (entry,) = standings(world.viewer("rival"), task).entries.values()
+    assert [entry.measures[name] for name in ("before.c_at_1", "c_at_1", "gain")] == [
+        0.25,
+        0.75,
+        0.5,
+    ]
+
+
+def test_the_first_answers_cannot_be_changed_even_by_withdrawing_them(world, task):
+    world.send(answers("1222"), task=task)
+    Run.objects.update(withdrawn=timezone.now())
+    with pytest.raises(Refused, match=r"line 1.*cannot change"):
+        world.send(answers("2222", phase="before"), task=task)
+    assert world.send(answers("1111"), task=task).scorings.get().measures["gain"] == 0.75
+
+
+def test_the_same_answers_after_reading_are_a_run_of_their_own(world, task):
+    world.send(answers("1222"), task=task)
+    again = File("run.jsonl", answers("1222").data + b"\n")
+    assert world.send(again, task=task).scorings.get().measures["gain"] == 0
