@@ -8,6 +8,9 @@ from django.http import FileResponse, Http404
 from portal.campaigns.models import FileSet
 from tasks.reading.archives import pack
 from tasks.reading.files import File
+from tasks.tables.csv import to_csv
+from tasks.tables.latex import to_latex
+from tasks.tables.model import Table
 
 
 def download(name: str, data: bytes) -> FileResponse:
@@ -27,3 +30,11 @@ def download_all(files: Sequence[File], stem: str) -> FileResponse:
 
 def download_files(files: FileSet | None, stem: str) -> FileResponse:
     return download_all(files.as_sent() if files else [], stem)
+
+
+def download_table(table: Table, stem: str, extension: str) -> FileResponse:
+    if extension == "csv":  # without the BOM, Excel misreads Japanese
+        return download(f"{stem}.csv", to_csv(table).encode("utf-8-sig"))
+    if extension == "tex":
+        return download(f"{stem}.tex", to_latex(table).encode())
+    raise Http404

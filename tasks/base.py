@@ -12,6 +12,7 @@ from tasks.options import Option, resolve_options
 from tasks.problems import Problem
 from tasks.reading.files import File
 from tasks.scheme import Coverage, Scheme
+from tasks.tables.model import Table
 
 Gold = TypeVar("Gold")
 Sheet = TypeVar("Sheet")
@@ -35,6 +36,13 @@ class Variant:
     name: str
     label: str
     options: Mapping[str, Any]
+
+
+@dataclass(frozen=True)
+class BestRun:
+    team: str
+    run: str
+    tallies: Mapping[str, Tallies]  # by the variant's name
 
 
 class TaskType(ABC, Generic[Gold, Sheet, Answers]):
@@ -121,6 +129,14 @@ class TaskType(ABC, Generic[Gold, Sheet, Answers]):
     def gold_from(self, verdicts: Sequence[Verdict], sheet: Sheet, gold: Gold | None) -> list[File]:
         """The next version of the gold, where that is the outcome of judging."""
         raise NotImplementedError
+
+    def known_groups(self, item: str, gold: Gold) -> Mapping[int, Sequence[str]]:
+        """Where units are grouped, the item's classes in the gold, each with its members' texts."""
+        return {}
+
+    def overview_tables(self, best: Sequence[BestRun], gold: Gold) -> Sequence[Table]:
+        """Tables about the whole task, beside the results."""
+        return []
 
     def find_item(self, spelling: str, sheet: Sheet) -> str:
         """The id of the item that a spreadsheet calls so. An unknown one comes back as it is."""

@@ -10,6 +10,7 @@ from tasks.tables.model import Table
 class Piece(NamedTuple):
     text: str
     highlighted: bool = False
+    role: str = ""  # "first" and "second" are highlighted in colours of their own
 
 
 @dataclass(frozen=True)

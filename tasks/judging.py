@@ -101,6 +101,14 @@ class Verdict(NamedTuple):
 
     unit: Unit
     grades: Grades
+    group: int = 0  # its class within the item, where units are grouped
+
+
+class Grouping(NamedTuple):
+    """An item's units with one of these grades are sorted into classes that mean the same."""
+
+    question: str
+    codes: tuple[str, ...]
 
 
 @dataclass(frozen=True)
@@ -109,3 +117,4 @@ class Judging:
     outcome: Literal["measures", "gold"] = "measures"
     by_item: bool = False  # an assessor takes all the units of an item, to judge them together
     guidelines: str = ""  # Markdown in the reader's language, for a new round to start from
+    grouping: Grouping | None = None

@@ -81,6 +81,8 @@ class RoundForm(forms.ModelForm[Round]):
         else:
             self.initial["chosen_runs"] = list(judgeable_runs(task).values_list("pk", flat=True))
             self.initial["people"] = list(task.campaign.people(Role.ASSESSOR))
+            if instance.makes_gold:  # two assessors who differ would leave a tie to adjudicate
+                self.initial["copies"] = 1
         for name in self.DRAFT_ONLY if instance.state != State.DRAFT else ():
             del self.fields[name]
         for name in ("in_results", "hides_gold") if instance.makes_gold else ():

@@ -242,3 +242,17 @@ class Adjudication(models.Model):
 
     def __str__(self) -> str:
         return f"{self.name}, {self.unit}"
+
+
+class UnitClass(models.Model):
+    """The units of one item that have the same number mean the same."""
+
+    round = models.ForeignKey(Round, models.CASCADE, related_name="classes")
+    unit = models.ForeignKey(Unit, models.CASCADE, related_name="+")
+    number = models.PositiveIntegerField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["round", "unit"], name="one_unit_class")]
+
+    def __str__(self) -> str:
+        return f"{self.unit}: {self.number}"

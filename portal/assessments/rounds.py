@@ -8,6 +8,7 @@ from django.utils.translation import gettext_noop
 
 from portal.accounts.models import User
 from portal.assessments.counting import verdicts
+from portal.assessments.grouping import with_classes
 from portal.assessments.models import Duty, Judgment, Round, State
 from portal.assessments.pooling import draw_sample, materials, pool
 from portal.assessments.staffing import enlist, participants, share_out
@@ -168,7 +169,7 @@ def close_round(round: Round, organizer: User | None) -> None:
     round.lock()
     if round.state == State.CLOSED:
         return
-    if round.makes_gold and (decided := verdicts(round)):
+    if round.makes_gold and (decided := with_classes(round, verdicts(round))):
         reader, sheet, gold = materials(round.task)
         set_gold(round.task, reader.gold_from(decided, sheet, gold), organizer, note=round.title)
     _set_state(round, State.CLOSED)

@@ -1,6 +1,6 @@
 from django.urls import path
 
-from portal.assessments.views import conduct, judgments, planning, screen
+from portal.assessments.views import classes, conduct, judgments, planning, screen
 from portal.teams.access import CAMPAIGN, TASK
 
 ROUND = f"{TASK}rounds/<int:round_id>/"
@@ -10,6 +10,7 @@ urlpatterns = [
     path(f"{CAMPAIGN}assess/", screen.my_rounds, name="assess"),
     path(ASSESS, screen.screen, name="assess-round"),
     path(f"{ASSESS}units/<uuid:token>/", screen.unit, name="assess-unit"),
+    path(f"{ASSESS}classes/", classes.page, name="assess-classes"),
     path(f"{ASSESS}grades/", screen.save, name="assess-save"),
     path(f"{CAMPAIGN}organize/judging/", conduct.of_campaign, name="judging"),
     path(f"{TASK}rounds/", conduct.of_task, name="rounds"),

@@ -34,6 +34,12 @@ def add_rounds(campaigns: Sequence[Campaign], organizer: User, assessor: User) -
             open_round(round, organizer)
             _work(round.assessors.get(user=assessor), share=0.5)
             _work(round.assessors.get(user=organizer), share=0.8)
+        elif judging and judging.outcome == "gold" and task.basis is None:
+            runs, fields = judgeable_runs(task), {"guidelines": judging.guidelines, "copies": 1}
+            open_round(
+                create_round(task, runs, [assessor], organizer, title="The pool", **fields),
+                organizer,
+            )
 
 
 def _work(assessor: Assessor, share: float) -> None:

@@ -1,6 +1,6 @@
 from django.urls import path
 
-from portal.pages import campaign, files, results, run, site, task
+from portal.pages import campaign, files, overview, results, run, site, task
 from portal.teams.access import CAMPAIGN, TASK
 
 RUN = f"{CAMPAIGN}runs/<int:run_id>/"
@@ -20,6 +20,8 @@ urlpatterns = [
     path(f"{TASK}results/", results.page, name="results"),
     path(f"{TASK}results.csv", results.as_csv, name="results-csv"),
     path(f"{TASK}results.tex", results.as_latex, name="results-latex"),
+    path(f"{TASK}tables/", overview.page, name="overview-tables"),
+    path(f"{TASK}tables/<int:number>.<slug:extension>", overview.as_file, name="overview-table"),
     path(RUN, run.page, name="run"),
     path(f"{RUN}scores/", run.scores, name="run-scores"),
     path(f"{RUN}items/", run.items, name="run-items"),

@@ -9,6 +9,11 @@ document.addEventListener("submit", (event) => {
   if (question && !window.confirm(question)) event.preventDefault();
 });
 
+document.addEventListener("focusin", (event) => {
+  if (event.target.matches("[data-select-on-focus]")) event.target.select();
+});
+document.querySelector("[data-select-on-focus]:focus")?.select();
+
 // Adds the reader's own time wherever their clock differs from the campaign's.
 for (const time of document.querySelectorAll(".with-local-time time")) {
   const moment = new Date(time.dateTime);

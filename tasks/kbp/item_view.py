@@ -1,19 +1,17 @@
 """One query: what a run answered, how that was judged, and what it missed."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Sequence
 
-from tasks.explanations import Block, Piece, Span, Text
+from tasks.explanations import Block, Text
 from tasks.i18n import gettext as _
-from tasks.kbp.documents import Document
 from tasks.kbp.matching import OUTCOMES, QueryKey, Verdict
+from tasks.kbp.passages import cited_passage, excerpt
 from tasks.kbp.queries import SLOTS, Query
-from tasks.kbp.responses import spans
 from tasks.kbp.runs import Run
 from tasks.tables.model import Cell, Column, Note, Row, Table
 
 CONTEXT = 300  # characters on each side of what a response cites
 MOST_PASSAGES = 100
-GAP = Piece(" … ")
 
 
 def explain_query(query: Query, run: Run, key: QueryKey) -> list[Block]:
@@ -22,12 +20,13 @@ def explain_query(query: Query, run: Run, key: QueryKey) -> list[Block]:
         Text.plain(query.full_slot, _(SLOTS[query.slot]).format(name=query.name))
     ]
     if document := run.documents.get(query.document):
-        pieces = excerpt(document.text, [query.mention], [query.mention], CONTEXT)
+        pieces = excerpt(document.text, {"second": [query.mention]}, CONTEXT)
         blocks.append(Text(_("The query entity in {id}").format(id=document.id), pieces, True))
     blocks += [_response_table(verdicts, bool(run.documents)), _known_fillers(key, verdicts)]
     for number, verdict in enumerate(verdicts[:MOST_PASSAGES], start=1):
         if document := run.documents.get(verdict.response.document):
-            blocks += _passages(number, verdict, document)
+            label = f"{number}. {verdict.response.filler} ({document.id})"
+            blocks.append(Text(label, cited_passage(document, verdict.response, CONTEXT)))
     return blocks
 
 
@@ -66,52 +65,3 @@ def _known_fillers(key: QueryKey, verdicts: Sequence[Verdict]) -> Table:
     ]
     notes = [] if rows else [Note(_("No filler of this query was judged correct."))]
     return Table(_("Known fillers"), columns, rows, notes)
-
-
-def _passages(number: int, verdict: Verdict, document: Document) -> list[Text]:
-    """Two texts, since a justification's highlight would hide the mentions inside it."""
-    response = verdict.response
-    mentions = spans(response.filler_offsets) + spans(response.entity_offsets)
-    cited = mentions + spans(response.justification_offsets)
-    names = {"number": number, "filler": response.filler, "id": document.id}
-    return [
-        Text(
-            _("{number}. {filler}: filler and query entity in the justification").format(**names),
-            excerpt(document.text, cited, mentions),
-        ),
-        Text(
-            _("{number}. {filler}: all that is cited, in {id}").format(**names),
-            excerpt(document.text, cited, cited, CONTEXT),
-            folded=True,
-        ),
-    ]
-
-
-def excerpt(
-    text: str, shown: Iterable[Span], marked: Iterable[Span], context: int = 0
-) -> list[Piece]:
-    """The shown spans with their context, highlighted where marked. Marks lie in shown spans."""
-    windows = _united(Span(max(0, span.start - context), span.end + context) for span in shown)
-    marks = _united(marked)
-    pieces = [piece for window in windows for piece in (GAP, *_cut(text, window, marks))]
-    return [piece for piece in pieces[1:] if piece.text]
-
-
-def _cut(text: str, window: Span, marks: Sequence[Span]) -> Iterator[Piece]:
-    position = window.start
-    for mark in marks:
-        if window.overlap(mark).length:
-            yield Piece(text[position : mark.start])
-            yield Piece(text[mark.start : mark.end + 1], highlighted=True)
-            position = mark.end + 1
-    yield Piece(text[position : window.end + 1])
-
-
-def _united(found: Iterable[Span]) -> list[Span]:
-    united: list[Span] = []
-    for span in sorted(found):
-        if united and span.start <= united[-1].end + 1:
-            united[-1] = Span(united[-1].start, max(united[-1].end, span.end))
-        else:
-            united.append(span)
-    return united

@@ -4,14 +4,16 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from scoring.measures import Columns, Formula, Measure, divide, ratio, total
+from scoring.measures import Columns, Formula, Measure, divide, evaluate, ratio, total
 from scoring.tallies import Numbers, Tallies
+from tasks.base import BestRun
 from tasks.i18n import gettext as _
 from tasks.kbp.documents import GENRES
 from tasks.kbp.matching import OUTCOMES
 from tasks.kbp.queries import ENTITY_TYPES, SLOTS
 from tasks.scheme import Layout, Scheme, Shown, Subset
 from tasks.tables.model import Cell, Column, Row, Table
+from tasks.tables.results import ABSENT
 
 BY_GENRE = {f"correct.{genre}": label for genre, label in GENRES.items()}
 COLUMNS = ("system", "reference", *OUTCOMES, *BY_GENRE)
@@ -70,6 +72,22 @@ def _layouts() -> list[Layout]:
 
 def _in_percent(measure: str, label: str, counts: tuple[str, str] | None = None) -> Shown:
     return Shown(measure, label, counts=counts, decimals=2, display=lambda value: 100 * value)
+
+
+def lenient_table(best: Sequence[BestRun]) -> Table:
+    """Each team's best run in the two lenient modes: Table 4."""
+    modes = ("ignoreoffsets", "anydoc")
+    labels = {"precision": _("Precision (%)"), "recall": _("Recall (%)"), "f": _("F1 (%)")}
+    rows = []
+    for run in best:
+        cells = [Cell(run.team), Cell(run.run)]
+        for mode in modes:
+            values = evaluate(_measures(), run.tallies[mode]) if mode in run.tallies else {}
+            cells += [Cell(100 * (values[n] or 0.0), 1) if values else ABSENT for n in labels]
+        rows.append(Row(cells))
+    columns = [Column("team", _("Team"), numeric=False), Column("run", _("Run"), numeric=False)]
+    columns += [Column(f"{m}.{n}", label, (m,)) for m in modes for n, label in labels.items()]
+    return Table(_("Each team's best run in the lenient modes"), columns, rows)
 
 
 def genre_table(runs: Sequence[Tallies]) -> Table:

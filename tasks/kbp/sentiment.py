@@ -5,21 +5,24 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from scoring.tallies import Tallies, Tally
-from tasks.base import Checked, Outline, TaskType, Variant
+from tasks.base import BestRun, Checked, Outline, TaskType, Variant
 from tasks.explanations import Block
 from tasks.i18n import gettext as _
 from tasks.i18n import gettext_noop
+from tasks.judging import Judging, Unit, Verdict
 from tasks.kbp.item_view import explain_query
-from tasks.kbp.key import Judged, read_key
+from tasks.kbp.judging import key_with, known_classes, pool_judging, pooled_units, show_response
+from tasks.kbp.key import Judged, judgment_table, read_key, write_key
 from tasks.kbp.matching import MODES, Matching, QueryKey
 from tasks.kbp.queries import Query, Sheet, read_sheet, write_queries
-from tasks.kbp.results import COLUMNS, genre_table, make_scheme
+from tasks.kbp.results import COLUMNS, genre_table, lenient_table, make_scheme
 from tasks.kbp.runs import Run, read_run
 from tasks.options import Option
 from tasks.problems import Fault, Findings, Refused
 from tasks.reading.files import File
 from tasks.reading.xml import is_xml
 from tasks.scheme import Coverage, Scheme
+from tasks.tables.model import Table
 
 INCOMPLETE_GOLD = Fault(
     "incomplete-gold",
@@ -106,8 +109,33 @@ class SentimentSlotFilling(TaskType[Gold, Sheet, Run]):
     def explain_item(self, item: str, answers: Run, gold: Gold) -> Sequence[Block]:
         return explain_query(gold.sheet.queries[item], answers, self._key(item, gold))
 
+    def judging(self) -> Judging:
+        return pool_judging()
+
+    def units(self, answers: Run, sheet: Sheet, gold: Gold | None) -> Sequence[Unit]:
+        return pooled_units(answers, _rows(gold))
+
+    def show_unit(self, unit: Unit, sheet: Sheet, gold: Gold | None) -> Sequence[Block]:
+        return show_response(unit, sheet)
+
+    def known_groups(self, item: str, gold: Gold) -> Mapping[int, Sequence[str]]:
+        return known_classes(gold.key.get(item, ()))
+
+    def gold_from(self, verdicts: Sequence[Verdict], sheet: Sheet, gold: Gold | None) -> list[File]:
+        queries = (gold.sheet if gold else sheet).queries
+        key = [row for row in key_with(verdicts, _rows(gold)) if row[0].query in queries]
+        return [write_queries(queries.values()), write_key(key)]
+
+    def overview_tables(self, best: Sequence[BestRun], gold: Gold) -> Sequence[Table]:
+        own = [run.tallies[self.options["mode"]] for run in best]
+        return [lenient_table(best), genre_table(own), judgment_table(_rows(gold))]
+
     def _key(self, query: str, gold: Gold) -> QueryKey:
         return QueryKey(gold.key[query], Matching(self.options["mode"], self.options["nocase"]))
+
+
+def _rows(gold: Gold | None) -> list[Judged]:
+    return [row for rows in gold.key.values() for row in rows] if gold else []
 
 
 def _kind(file: File) -> str:

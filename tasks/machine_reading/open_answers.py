@@ -3,9 +3,18 @@
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
+from tasks.explanations import Block, Text
+from tasks.i18n import gettext as _
+from tasks.i18n import gettext_noop
+from tasks.judging import Form, Grade, Unit
+from tasks.judging import Question as FormQuestion
 from tasks.machine_reading.lines import write_tests
 from tasks.machine_reading.questions import OPEN, Answers, Exam, Question, normalize
 from tasks.reading.files import File
+
+RIGHT = "R"
+GRADES = (Grade(RIGHT, gettext_noop("Right"), (1,)), Grade("W", gettext_noop("Wrong"), (0,)))
+FORM = Form((FormQuestion("answer", gettext_noop("Answer"), GRADES),))
 
 
 class Unmatched(NamedTuple):
@@ -17,7 +26,7 @@ class Unmatched(NamedTuple):
 def unmatched_answers(answers: Answers, gold: Exam) -> list[Unmatched]:
     """Each once, whichever phases gave it. Mere punctuation can never be right, and is left out."""
     found: dict[tuple[str, str], Unmatched] = {}
-    for item, (_, question) in gold.items.items():
+    for item, (_test, question) in gold.items.items():
         texts = (given[item].answer for given in answers.values() if item in given)
         for text in filter(None, texts):
             if question.form == OPEN and (key := normalize(text)) and not question.accepts(text):
@@ -32,3 +41,13 @@ def gold_accepting(gold: Exam, more: Mapping[str, Iterable[str]]) -> File:
         return dict.fromkeys([*question.answers, *more.get(item, ())])
 
     return write_tests("gold.jsonl", gold.with_answers(answers).tests)
+
+
+def show_answer(unit: Unit, exam: Exam) -> list[Block]:
+    test, question = exam.items[unit.item]
+    return [
+        Text.plain(_("Question"), question.text),
+        Text.plain(_("Answers known to be right"), "\n".join(question.answers)),
+        Text.plain(_("Answer to judge"), unit.text),
+        Text.plain(_("Document"), test.document, folded=True),
+    ]

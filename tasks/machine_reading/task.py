@@ -1,5 +1,6 @@
 """The task type."""
 
+from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from random import Random
 
@@ -8,7 +9,8 @@ from tasks.base import Checked, Outline, TaskType
 from tasks.explanations import Block
 from tasks.i18n import gettext as _
 from tasks.i18n import gettext_noop
-from tasks.machine_reading import exams, measures
+from tasks.judging import Judging, Unit, Verdict, key_of
+from tasks.machine_reading import exams, measures, open_answers
 from tasks.machine_reading.item_view import explain_question
 from tasks.machine_reading.lines import write_run
 from tasks.machine_reading.questions import AFTER, BEFORE, Answers, Exam, Response
@@ -77,6 +79,27 @@ class MachineReading(TaskType[Exam, Exam, Answers]):
 
     def explain_item(self, item: str, answers: Answers, gold: Exam) -> Sequence[Block]:
         return list(explain_question(item, answers, gold))
+
+    def judging(self) -> Judging:
+        guidelines = _(
+            "An answer is right if the document supports it and it answers the question, "
+            "however it is worded. Each one that you accept joins the key."
+        )
+        return Judging(open_answers.FORM, "gold", guidelines=guidelines)
+
+    def units(self, answers: Answers, sheet: Exam, gold: Exam | None) -> Sequence[Unit]:
+        unmatched = open_answers.unmatched_answers(answers, gold) if gold else []
+        return [Unit(found.item, key_of(found.key), found.text) for found in unmatched]
+
+    def show_unit(self, unit: Unit, sheet: Exam, gold: Exam | None) -> Sequence[Block]:
+        return open_answers.show_answer(unit, gold if gold and unit.item in gold.items else sheet)
+
+    def gold_from(self, verdicts: Sequence[Verdict], sheet: Exam, gold: Exam | None) -> list[File]:
+        accepted = defaultdict(list)
+        for verdict in verdicts:
+            if verdict.grades["answer"] == open_answers.RIGHT:
+                accepted[verdict.unit.item].append(verdict.unit.text)
+        return [open_answers.gold_accepting(gold or sheet, accepted)]
 
     def baselines(self) -> Mapping[str, str]:
         return {

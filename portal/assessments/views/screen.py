@@ -56,7 +56,7 @@ def seats_of(viewer: Viewer) -> QuerySet[Assessor]:
     return seats.select_related("round__task__phase__campaign")
 
 
-def _seat(viewer: Viewer, round_id: int) -> Assessor:
+def seat_of(viewer: Viewer, round_id: int) -> Assessor:
     assessor = get_object_or_404(seats_of(viewer), round=round_id)
     if viewer.must_accept_agreement:
         raise PermissionDenied(_("Accept the campaign's data agreement before you assess."))
@@ -75,7 +75,7 @@ def screen(request: HttpRequest, viewer: Viewer, round_id: int) -> HttpResponse:
     if viewer.must_accept_agreement:
         back = {"next": request.path}
         return redirect(reverse("data-agreement", args=[viewer.campaign.slug], query=back))
-    assessor = _seat(viewer, round_id)
+    assessor = seat_of(viewer, round_id)
     round, route = assessor.round, [viewer.campaign.slug, round_id]
     if round.state != State.OPEN:
         return redirect("assess", viewer.campaign.slug)
@@ -93,7 +93,7 @@ def screen(request: HttpRequest, viewer: Viewer, round_id: int) -> HttpResponse:
 @never_cache
 @for_members
 def unit(request: HttpRequest, viewer: Viewer, round_id: int, token: UUID) -> HttpResponse:
-    assessor = _seat(viewer, round_id)
+    assessor = seat_of(viewer, round_id)
     round = assessor.round
     practice = round.practice.filter(unit__token=token).first()
     held = practice or assessor.assignments.filter(unit__token=token).first()
@@ -114,7 +114,7 @@ def unit(request: HttpRequest, viewer: Viewer, round_id: int, token: UUID) -> Ht
 @transaction.atomic
 def save(request: HttpRequest, viewer: Viewer, round_id: int) -> HttpResponse:
     """One change that is refused holds up none of the others."""
-    assessor = _seat(viewer, round_id)
+    assessor = seat_of(viewer, round_id)
     round, refused = assessor.round, []
     round.lock()
     if round.state != State.OPEN:

@@ -27,6 +27,8 @@ def routes(world):
         Route(twice.url("sheet"), ORGANIZER),
         Route(task.url("documents"), EVERYONE),
         Route(task.url("gold"), ORGANIZER),
+        Route(task.url("overview-tables"), ORGANIZER),
+        Route(task.url("overview-table", number=1, extension="csv"), ORGANIZER),
         Route(task.url("results"), EVERYONE),
         Route(task.url("results-csv"), EVERYONE),
         Route(task.url("results-latex"), EVERYONE),

@@ -2,7 +2,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tasks.explanations import Span
-from tasks.kbp.item_view import MOST_PASSAGES, excerpt
+from tasks.kbp.item_view import MOST_PASSAGES
+from tasks.kbp.passages import excerpt
 from tasks.kbp.sentiment import SentimentSlotFilling
 from tests.tasks.kbp.made_up import DOCUMENTS, check, line, read_gold, row, texts
 
@@ -16,7 +17,8 @@ def explain(lines, documents=(), item="Q1"):
 
 
 def drawn(pieces):
-    return "".join(f"[{text}]" if highlighted else text for text, highlighted in pieces)
+    brackets = {"first": "({})", "second": "{{{}}}", "": "[{}]"}
+    return "".join(brackets[p.role].format(p.text) if p.highlighted else p.text for p in pieces)
 
 
 def test_without_documents_it_shows_outcomes_and_what_was_missed():
@@ -31,11 +33,10 @@ def test_without_documents_it_shows_outcomes_and_what_was_missed():
 
 
 def test_mentions_and_justification_are_highlighted():
-    _, entity, _, _, mentions, cited = explain([line(cited="5-22,52-56")], [DOCUMENTS])
-    assert drawn(entity.pieces).startswith("<DOC>[Acme] praised")
-    assert drawn(mentions.pieces) == "[Acme] praised [Zürn]. … Fine."
-    assert (
-        drawn(cited.pieces) == "<DOC>[Acme praised Zürn.] It rained. Then it stopped. [Fine.]</DOC>"
+    _, entity, _, _, cited = explain([line(cited="5-22,52-56")], [DOCUMENTS])
+    assert drawn(entity.pieces).startswith("<DOC>{Acme} praised")
+    assert drawn(cited.pieces) == (
+        "<DOC>{Acme}[ praised ](Zürn)[.] It rained. Then it stopped. [Fine.]</DOC>"
     )
 
 
@@ -46,7 +47,7 @@ def test_empty_tables_say_why():
 
 def test_a_long_list_is_whole_but_its_passages_are_limited():
     _, _, responses, _, *passages = explain([line()] * (MOST_PASSAGES + 1), [DOCUMENTS])
-    assert (len(responses.rows), len(passages)) == (MOST_PASSAGES + 1, 2 * MOST_PASSAGES)
+    assert (len(responses.rows), len(passages)) == (MOST_PASSAGES + 1, MOST_PASSAGES)
     assert str(MOST_PASSAGES) in responses.notes[0].text
 
 
@@ -57,7 +58,7 @@ pairs = st.lists(st.integers(0, 25), min_size=2, max_size=2).map(lambda ends: Sp
 def test_exactly_the_marked_characters_are_highlighted(marks, context):
     text = "abcdefghijklmnopqrstuvwxyz"
     marked = {letter for start, end in marks for letter in text[start : end + 1]}
-    pieces = excerpt(text, marks, marks, context)
+    pieces = excerpt(text, {"": marks}, context)
     assert "".join(piece.text for piece in pieces if piece.highlighted) == "".join(sorted(marked))
     letters = [letter for piece in pieces for letter in piece.text if letter in text]
     assert letters == sorted(set(letters))

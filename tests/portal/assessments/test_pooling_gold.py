@@ -1,0 +1,199 @@
+"""Rounds whose outcome is gold: a pool of slot fills, and open answers."""
+
+import json
+from collections import defaultdict
+
+import pytest
+from django.urls import reverse
+
+from portal.assessments.recording import record_judgment
+from portal.assessments.rounds import close_round, create_round, open_round
+from portal.campaigns.materials import set_documents, set_sheet
+from portal.campaigns.models import Role, Task
+from portal.exchange.importer import import_campaign
+from portal.exchange.sources import Folder
+from portal.reports.overview import overview_tables
+from portal.runs.models import Run
+from portal.runs.rescoring import accept_proposal
+from portal.teams.viewer import Viewer
+from tasks.kbp.key import CHOICES
+from tasks.problems import Refused
+from tasks.reading.files import File
+
+TEXT = "Norlund Mills praised Acme. Norlund Mills thanked Acme Corp. Norlund Mills likes Bolt."
+QUERIES = b"""<queries><query id="Q1"><name>Norlund Mills</name><docid>D1</docid><beg>0</beg>
+<end>12</end><enttype>ORG</enttype><slot>pos-towards</slot><nodeid>NIL1</nodeid></query></queries>"""
+
+
+def fills(*fillers):
+    lines = []
+    for filler in fillers:
+        at = TEXT.index(filler)
+        span = f"{at}-{at + len(filler) - 1}"
+        lines.append(f"Q1\torg:pos-towards\trun\tD1\t{filler}\t{span}\t0-12\t{span}\t0.5\n")
+    return File("run.tsv", "".join(lines).encode())
+
+
+def add_pool_task(world):
+    """Made up: one query, and one run with two names of one company."""
+    task = world.add_task("pool", "kbp-sentiment", None)
+    set_sheet(task, [File("queries.xml", QUERIES)])
+    set_documents(task, [File("d.jsonl", json.dumps({"id": "D1", "text": TEXT}).encode())])
+    world.send(fills("Acme", "Acme Corp"), task=task)
+    return task
+
+
+def judged_round(world, task, runs, grades_of):
+    round = create_round(task, runs, [world.users["assessor"]], None, title="Pool", copies=1)
+    open_round(round, None)
+    assessor = round.assessors.get()
+    for unit in round.units.all():
+        record_judgment(assessor, unit, grades_of(unit))
+    return round
+
+
+def sort_into(world, round, item, number_of):
+    url = reverse("assess-classes", args=[round.task.campaign.slug, round.pk])
+    numbers = {str(unit.token): number_of(unit) for unit in round.units.filter(item=item)}
+    return world.client("assessor").post(url, {"item": item, **numbers})
+
+
+def all_correct(unit):
+    return dict.fromkeys(CHOICES, "C")
+
+
+def counts(run, *names):
+    measures = Run.objects.get(pk=run.pk).current_scoring().measures
+    return [measures[name] for name in names]
+
+
+def test_a_pool_becomes_the_key_and_a_late_run_is_pooled_in_turn(world):
+    task = add_pool_task(world)
+    first = task.runs.get()
+    round = judged_round(world, task, [first], all_correct)
+    with pytest.raises(Refused, match="Q1: Its correct responses are not sorted"):
+        close_round(round, None)
+    sort_into(world, round, "Q1", lambda unit: "１")
+    close_round(round, None)
+    world.score()
+    assert counts(first, "correct", "system", "reference") == [1, 2, 1]
+
+    task.refresh_from_db()
+    late = world.send(fills("Acme", "Bolt"), task=task, who="rival")
+    assert counts(late, "correct", "unjudged") == [1, 1]
+    round = judged_round(world, task, [late], all_correct)
+    assert [unit.text for unit in round.units.all()] == ["Bolt"]
+    sort_into(world, round, "Q1", lambda unit: 2)
+    close_round(round, None)
+    world.score()
+    accept_proposal(task, None)
+    assert counts(late, "correct", "unjudged", "reference") == [2, 0, 2]
+    assert counts(first, "recall") == [0.5]
+
+
+def test_every_page_of_a_pools_round_stands(world):
+    task = add_pool_task(world)
+    round = judged_round(world, task, task.runs.all(), all_correct)
+    routes = [
+        "round",
+        "round-settings",
+        "round-practice",
+        "round-units",
+        "round-files",
+        "round-csv",
+    ]
+    urls = [*map(round.url, routes), *map(task.url, ["round-new", "agreement", "overview-tables"])]
+    client = world.client("organizer")
+    assert [client.get(url).status_code for url in urls] == [200] * len(urls)
+
+
+def test_an_open_answer_that_an_assessor_accepts_becomes_right(world):
+    question = {"id": "1", "form": "open", "text": "Why?", "answers": ["the bridge was shut"]}
+    gold = {"test": "1", "doc": "The bridge was shut.", "questions": [question]}
+    task = world.add_task("open", "machine-reading", [File("g.jsonl", json.dumps(gold).encode())])
+    runs = [
+        world.send(File("r.jsonl", json.dumps(line).encode()), task=task)
+        for answer in ("The bridge was shut!", "closed bridge", "rain")
+        for line in [{"test": "1", "question": "1", "answer": answer}]
+    ]
+    assert [counts(run, "right") for run in runs] == [[1], [0], [0]]
+    round = judged_round(world, task, runs, lambda u: {"answer": "W" if u.text == "rain" else "R"})
+    assert sorted(unit.text for unit in round.units.all()) == ["closed bridge", "rain"]
+    token = round.units.first().token
+    shown = world.client("assessor").get(reverse("assess-unit", args=["made-up", round.pk, token]))
+    assert "The bridge was shut." in shown.text
+    close_round(round, None)
+    world.score()
+    accept_proposal(task, None)
+    assert [counts(run, "right") for run in runs] == [[1], [1], [0]]
+
+
+def key_rows(data):
+    """Each response's four codes, and its class, read without our reader."""
+    rows = [line.split("\t") for line in data.decode().splitlines()]
+    return {tuple(row[1:7]): (tuple(row[7:11]), row[11]) for row in rows if row[2] != "NIL"}
+
+
+def partition(rows):
+    classes = defaultdict(set)
+    for response, (codes, number) in rows.items():
+        if codes[-1] in "CR":
+            classes[response if number == "0" else (response[0], number)].add(response)
+    return {frozenset(members) for members in classes.values()}
+
+
+def test_the_campaign_without_its_key_gets_the_official_scores_by_judging(world, shared_data):
+    folder = shared_data / "kbp-sentiment"
+    lines = (folder / "campaign.toml").read_text().splitlines()
+    without_key = "\n".join(line for line in lines if not line.startswith("gold"))
+    campaign = import_campaign(File("campaign.toml", without_key.encode()), Folder(folder))
+    campaign.grant(world.users["assessor"], Role.ASSESSOR)
+    task = Task.objects.of(campaign).get()
+    assert {run.status for run in task.runs.with_status()} == {"waiting"}
+
+    official = key_rows((folder / "key.tsv").read_bytes())
+
+    def row(unit):
+        query, slot, *cited = unit.details["response"]
+        return official[f"{query}:{slot}", *cited]
+
+    round = judged_round(
+        world, task, task.runs.all(), lambda unit: dict(zip(CHOICES, row(unit)[0], strict=True))
+    )
+    for item in set(round.units.values_list("item", flat=True)):
+        sort_into(world, round, item, lambda unit: int(row(unit)[1]) or 1000 + unit.pk)
+    close_round(round, None)
+    world.score()
+    task.refresh_from_db()
+
+    (made,) = (file for file in task.basis.gold.files.as_sent() if file.name == "key.tsv")
+    ours = key_rows(made.data)
+    assert {r: codes for r, (codes, _) in ours.items()} == {r: v[0] for r, v in official.items()}
+    assert partition(ours) == partition(official)
+
+    suite, runs = (
+        json.loads((folder / "cases.json").read_text()),
+        {r.name: r for r in task.runs.all()},
+    )
+    expected = {}
+    for case in suite["cases"]:
+        options = case.get("set", {})
+        if case["run"].startswith("runs/") and options.keys() <= {"mode"}:
+            name, mode = case["run"][5:-4], options.get("mode", "official")
+            measures = runs[name].current_scoring(mode).measures
+            expected[name, mode] = case["measures"]
+            found = {measure: measures[measure] for measure in case["measures"]}
+            assert found == pytest.approx(case["measures"], abs=suite["tolerance"])
+    assert len(expected) == 3 * len(runs)
+
+    teams, listed, results, lenient, genres, judgments = overview_tables(
+        Viewer.organizer(campaign), task
+    )
+    best = max(runs.keys() - {"MANUAL-01"}, key=lambda name: expected[name, "official"]["f"])
+    assert (len(teams.rows), len(listed.rows)) == (2, len(runs))
+    assert (results.rows[-1].cells[1].value, results.rows[-1].apart) == ("MANUAL-01", True)
+    assert [(row.cells[1].value, row.cells[-1].text) for row in lenient.rows] == [
+        (best, f"{100 * expected[best, 'anydoc']['f']:.1f}")
+    ]
+    assert genres.rows[-1].cells[-1].value == expected[best, "official"]["correct"]
+    assert judgments.rows[-1].cells[-1].value == len(official)
