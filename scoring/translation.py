@@ -60,7 +60,8 @@ def bleu(sums: Columns) -> Numbers:
     precision = np.exp(np.log(divide(smoothed, given)).mean(axis=0))
     shortfall = divide(sums["bleu.reference_length"], sums["bleu.length"])
     score = 100 * precision * np.exp(np.minimum(0, 1 - shortfall))
-    return np.where(matched.any(axis=0) & given.all(axis=0), score, 0.0)
+    score = np.where(matched.any(axis=0) & given.all(axis=0), score, 0.0)
+    return np.where(sums["bleu.reference_length"] > 0, score, np.nan)
 
 
 def chrf(sums: Columns) -> Numbers:
@@ -74,7 +75,7 @@ def chrf(sums: Columns) -> Numbers:
         for whole in (given, expected)
     )
     score = divide((1 + _BETA**2) * precision * recall, _BETA**2 * precision + recall)
-    return np.asarray(100 * np.nan_to_num(score))
+    return np.where(expected.any(axis=0), 100 * np.nan_to_num(score), np.nan)
 
 
 def _orders(sums: Columns, prefix: str, orders: range) -> Numbers:

@@ -30,6 +30,10 @@ MIXED_FORMATS = Fault(
     "mixed-formats",
     gettext_noop("This is plain text, and other files are tables. Use one kind for all of them."),
 )
+NO_PART_FIELD = Fault(
+    "no-part-field",
+    gettext_noop("Plain text has no fields. Empty the option part: file names tell the parts."),
+)
 
 _REFERENCE_FIELD = re.compile(r"(ref|reference)(s|[0-9]+|[a-d])?")
 
@@ -125,6 +129,8 @@ def _are_plain(files: Sequence[File], settings: Settings) -> bool:
     plain = [file for file in files if is_plain(file, settings.fields)]
     if 0 < len(plain) < len(files):
         raise Refused(MIXED_FORMATS(Place(plain[0].name)))
+    if plain and settings.fields.part:
+        raise Refused(NO_PART_FIELD(Place(plain[0].name, field=settings.fields.part)))
     return bool(plain)
 
 

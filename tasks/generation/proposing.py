@@ -10,6 +10,7 @@ from tasks.general.text_files import read_lines
 from tasks.generation.aligned import is_plain
 from tasks.generation.gold import reference_fields
 from tasks.reading.files import File
+from tasks.reading.records import fold
 
 _OUTPUTS = (
     *("summary", "summaries", "translation", "translations", "target", "tgt", "highlights"),
@@ -27,7 +28,7 @@ def propose_fields(files: Sequence[File]) -> Proposal | None:
     if not (found := survey(files)):
         return None
     texts = [name for name in found.columns if _holds_texts(found, name)]
-    named = reference_fields(texts) or [name for name in texts if name == found.named(*_OUTPUTS)]
+    named = reference_fields(texts) or _output_fields(texts)
     if not (references := named or texts[-1:]):
         return None
     options: dict[str, Any] = found.options(references)
@@ -37,6 +38,13 @@ def propose_fields(files: Sequence[File]) -> Proposal | None:
     # Beside a column of labels or numbers, prose is more likely the input.
     others = set(found.columns) - {*texts, found.named("limit")}
     return Proposal(options, CERTAIN if named else POSSIBLE / 2 if others else LIKELY)
+
+
+def _output_fields(names: Sequence[str]) -> list[str]:
+    """Those with the likeliest name, so that `summary2` is hidden together with `summary1`."""
+    stems = {name: fold(name).rstrip("0123456789") for name in names}
+    best = next((output for output in _OUTPUTS if output in stems.values()), None)
+    return [name for name in names if stems[name] == best]
 
 
 def _holds_texts(found: Survey, column: str) -> bool:

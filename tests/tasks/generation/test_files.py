@@ -121,6 +121,7 @@ def test_the_item_view_marks_shared_tokens():
     ("header", "text", "references", "inputs"),
     [
         ("text,summary", "summary", "summary", "text"),
+        ("summary_1,summary_2", "summary_1", "summary_1, summary_2", ""),
         ("ref1,ref2", "text", "ref1, ref2", ""),
         ("text,reference", "reference", "reference", "text"),
         ("english,french", "french", "french", "english"),
@@ -149,3 +150,7 @@ def test_it_hardly_proposes_itself_for_labels(text):
 def test_it_keeps_the_contract(run, gold, options):
     secrets = ["the ferry left at noon", "vielen Dank"]
     check_contract(Generation(options), files(gold), files(run), secrets=secrets)
+
+
+def test_plain_text_has_no_field_for_the_part():
+    assert refusal(RUN, LINES, part="language")[0].code == "no-part-field"

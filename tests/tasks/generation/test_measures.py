@@ -127,3 +127,9 @@ def test_every_tokenizer_works_without_a_network(tokenizer, monkeypatch):
 def test_a_text_over_the_limit_counts_as_empty():
     found = measures(["a b", "a b c"], ["a b", "a b c"], limit=2, limit_unit="words")
     assert (found["rouge1.f"], found["valid_rate"]) == (0.5, 0.5)
+
+
+def test_the_measures_of_no_text_are_undefined():
+    task = Generation()
+    tallies = task.tally({}, task.read_gold(files(rows("text", ["a b"]))))
+    assert set(task.scheme({}).scores(tallies).measures.values()) == {None}
