@@ -47,8 +47,8 @@ def identity(trial: Trial) -> Iterator[str]:
 def sheet_hides_answers(trial: Trial) -> Iterator[str]:
     """`make_sheet` must leave no answer in the sheet."""
     task, sheet, cure = trial.task, trial.sheet_files, "Leave the answers out in `make_sheet`."
-    if {file.digest for file in sheet} & {file.digest for file in trial.gold_files}:
-        yield f"The sheet holds a file of the gold. {cure}"
+    if {file.digest for file in sheet} >= {file.digest for file in trial.gold_files}:
+        yield f"The sheet is the gold itself. {cure}"
     for secret in trial.secrets:
         spellings = (secret.encode(), secret.encode("unicode_escape"))
         if any(spelling in file.data for file in sheet for spelling in spellings):

@@ -114,7 +114,11 @@ def test_assessors_read_the_references_only_where_the_round_shows_gold():
 def test_the_item_view_marks_shared_tokens():
     task = Generation()
     blocks = task.explain_item("b", checked().answers, task.read_gold(files(GOLD)))
-    assert blocks[2].pieces == [("a", False), ("ferry", True), ("left", True)]
+    assert [piece[:2] for piece in blocks[2].pieces] == [
+        ("a", False),
+        ("ferry", True),
+        ("left", True),
+    ]
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,32 @@
+"""All that a task type in another package imports. These names are offered for ever."""
+
+from scoring.measures import Measure, ratio
+from scoring.tallies import Tallies, Tally
+from tasks.base import Checked, TaskType
+from tasks.explanations import Text
+from tasks.options import Option
+from tasks.problems import Fault, Findings, Place, Refused
+from tasks.reading.files import File
+from tasks.reading.text import decode
+from tasks.scheme import Coverage, Layout, Scheme, Shown
+
+__all__ = [
+    "Checked",
+    "Coverage",
+    "Fault",
+    "File",
+    "Findings",
+    "Layout",
+    "Measure",
+    "Option",
+    "Place",
+    "Refused",
+    "Scheme",
+    "Shown",
+    "Tallies",
+    "Tally",
+    "TaskType",
+    "Text",
+    "decode",
+    "ratio",
+]
