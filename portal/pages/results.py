@@ -6,6 +6,7 @@ from django.template.response import TemplateResponse
 from portal.campaigns.models import Task
 from portal.downloads import download
 from portal.reports.charts import bar_chart
+from portal.reports.parts import PARTS_VIEW, Overview
 from portal.reports.tables import ResultView
 from portal.teams.access import public
 from portal.teams.viewer import Viewer
@@ -16,13 +17,16 @@ from tasks.tables.latex import to_latex
 
 @public
 def page(request: HttpRequest, viewer: Viewer, task: Task) -> HttpResponse:
-    view = ResultView.chosen(viewer, task, request.GET)
-    table = view.table()
+    view, overview = _chosen(request, viewer, task)
+    table = (overview or view).table()
     context = {
         "view": view,
+        "overview": overview,
+        "offers_overview": Overview.of(view) is not None,
         "table": table,
-        "chart": bar_chart(table, view.layout) if table.rows else None,
-        "sortable": [shown.measure for shown in view.layout.columns],
+        "chart": bar_chart(table, view.layout) if table.rows and not overview else None,
+        "sortable": [shown.measure for shown in (overview or view.layout).columns],
+        "sorted_by": (overview or view).sorted_by,
         "variants_label": gettext(task.task_type().variants_label),
         "sight": view.results.sight.value,
         "unscored": [run for run in view.results.runs if not view.results.entries[run.pk].measures],
@@ -32,18 +36,26 @@ def page(request: HttpRequest, viewer: Viewer, task: Task) -> HttpResponse:
 
 @public
 def as_csv(request: HttpRequest, viewer: Viewer, task: Task) -> FileResponse:
-    view = ResultView.chosen(viewer, task, request.GET)
+    view, overview = _chosen(request, viewer, task)
+    text = to_csv((overview or view).table())
     # Without the BOM, Excel misreads Japanese.
-    return download(f"{_stem(view)}.csv", to_csv(view.table()).encode("utf-8-sig"))
+    return download(f"{_stem(view, overview)}.csv", text.encode("utf-8-sig"))
 
 
 @public
 def as_latex(request: HttpRequest, viewer: Viewer, task: Task) -> FileResponse:
+    view, overview = _chosen(request, viewer, task)
+    tables = overview.printed_tables() if overview else [view.table()]
+    return download(f"{_stem(view, overview)}.tex", "\n".join(map(to_latex, tables)).encode())
+
+
+def _chosen(request: HttpRequest, viewer: Viewer, task: Task) -> tuple[ResultView, Overview | None]:
     view = ResultView.chosen(viewer, task, request.GET)
-    return download(f"{_stem(view)}.tex", to_latex(view.table()).encode())
+    return view, Overview.chosen(view, request.GET)
 
 
-def _stem(view: ResultView) -> str:
+def _stem(view: ResultView, overview: Overview | None) -> str:
     task = view.results.task
-    choices = [choice.name for choice in (view.layout, view.subset, view.variant) if choice]
-    return "-".join(filter(None, [task.campaign.slug, task.phase.slug, task.slug, *choices]))
+    shown = [PARTS_VIEW] if overview else [c.name for c in (view.layout, view.subset) if c]
+    variant = view.variant.name if view.variant else ""
+    return "-".join(filter(None, [task.campaign.slug, task.phase.slug, task.slug, *shown, variant]))

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from portal.campaigns.models import OfficialRule
+from portal.reports.columns import bare_name
 from portal.reports.results import Results, may_be_official
 from portal.runs.models import Run, Source
 from scoring.ranks import sort_key
@@ -17,26 +18,38 @@ def with_official_runs(results: Results, ranked_by: str) -> Results:
     """
     if results.task.official_rule == OfficialRule.ALL:
         return results
-    part = results.scheme.part_of(ranked_by)
-    official, by_team = set(), defaultdict(list)
-    for run in filter(may_be_official, results.runs):
-        if run.source == Source.BASELINE:
-            official.add(run.pk)
-        elif results.entries[run.pk].is_complete(part):
-            by_team[run.team_id].append(run)
-    for runs in by_team.values():
-        official.update(run.pk for run in _choose(results, runs, _deciding(results, part)))
+    official = official_runs(results, results.scheme.part_of(ranked_by))
     entries = {pk: replace(entry, official=pk in official) for pk, entry in results.entries.items()}
     return replace(results, entries=entries)
 
 
-def _deciding(results: Results, part: str) -> str:
+def official_runs(results: Results, part: str) -> set[int]:
+    """The ids of the runs that are official in one part."""
+    official, by_team = set(), defaultdict(list)
+    for run in filter(may_be_official, results.runs):
+        if run.source == Source.BASELINE or results.task.official_rule == OfficialRule.ALL:
+            official.add(run.pk)
+        elif results.entries[run.pk].is_complete(part):
+            by_team[run.team_id].append(run)
+    deciding = primary_in(results, part)
+    for runs in by_team.values():
+        official.update(run.pk for run in _choose(results, runs, deciding))
+    return official
+
+
+def primary_in(results: Results, part: str) -> str:
     """The part's primary measure: sorting a table by another column makes no other run official."""
     scheme, primary = results.scheme, results.primary
     if scheme.part_of(primary) == part:
         return primary
-    subtasks = {subtask.name: subtask.primary for subtask in scheme.subtasks}
-    return subtasks.get(part) or f"{part}.{scheme.primary}".lstrip(".")
+    if subtask := next((found for found in scheme.subtasks if found.name == part), None):
+        return subtask.primary
+    # The organizers' choice holds in every part, unless it is a column that parts do not have.
+    own = f"{part}.{bare_name(scheme, primary)}".lstrip(".")
+    is_there = scheme.part_of(own) == part and any(
+        own in e.measures for e in results.entries.values()
+    )
+    return own if is_there else f"{part}.{scheme.primary}".lstrip(".")
 
 
 def _choose(results: Results, runs: Sequence[Run], name: str) -> Sequence[Run]:

@@ -7,12 +7,13 @@ from typing import Self
 from django.utils.translation import gettext as _
 
 from portal.campaigns.models import OfficialRule, Task
+from portal.reports.columns import bare_name
 from portal.reports.official import with_official_runs
 from portal.reports.results import Results
 from portal.reports.standings import standings
 from portal.teams.viewer import Sight, Viewer
 from tasks.base import Variant
-from tasks.scheme import Layout, Subset
+from tasks.scheme import Layout, Scheme, Subset
 from tasks.tables.model import Note, Table
 from tasks.tables.results import Entry, for_subset, result_table
 
@@ -40,15 +41,14 @@ class ResultView:
         scheme = results.scheme
         layouts = shown_layouts(results) or scheme.layouts
         layout = next((found for found in layouts if found.name == choices.get("view")), layouts[0])
-        narrowable = not any(scheme.subset_of(shown.measure) for shown in layout.columns)
+        narrowable = is_narrowable(scheme, layout)
         subsets = scheme.subsets if results.sight is Sight.WHOLE and narrowable else []
         subset = next((found for found in subsets if found.name == choices.get("subset")), None)
 
         ranked_by = _ranked_by(results, layout)
         if subset:
             layout = for_subset(layout, subset.name)
-            if not scheme.subset_of(ranked_by):
-                ranked_by = f"{subset.name}.{ranked_by}"
+            ranked_by = f"{subset.name}.{bare_name(scheme, ranked_by)}"
         sortable = (shown.measure for shown in layout.columns)
         return cls(
             with_official_runs(results, ranked_by),
@@ -93,6 +93,10 @@ class ResultView:
         if results.sight is Sight.SUBSET:
             notes.append(_("These scores are on a subset of the items, until the release."))
         return notes
+
+
+def is_narrowable(scheme: Scheme, layout: Layout) -> bool:
+    return not any(scheme.subset_of(shown.measure) for shown in layout.columns)
 
 
 def shown_layouts(results: Results) -> list[Layout]:

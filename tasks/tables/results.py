@@ -6,11 +6,12 @@ from dataclasses import dataclass, replace
 from scoring.measures import Values
 from scoring.ranks import ranks, sort_key
 from tasks.i18n import gettext as _
-from tasks.scheme import Coverage, Layout, Scheme, Shown
+from tasks.scheme import WHOLE, Coverage, Layout, Scheme, Shown
 from tasks.tables.model import Cell, Column, Note, Row, Table
 
 ABSENT = Cell("–")
 PARTIAL_MARK = "†"
+SOME_PARTS_MARK = "*"
 _NOTE_MARKS = "‡§¶abcdefghijklmnopqrstuvwxyz"
 
 
@@ -92,7 +93,7 @@ def result_table(
     for entry, rank, *cells in zip(
         entries, rank_entries(entries, scheme, ranked_by), *measured, strict=True
     ):
-        own_marks = [] if entry.is_complete(part) else [PARTIAL_MARK]
+        own_marks = _coverage_marks(entry, scheme, part)
         own_marks += [marks[note] for note in entry.notes]
         names = [Cell(entry.run, marks=tuple(own_marks), link=entry.link)]
         names += [Cell(entry.team)] if with_teams else []
@@ -102,10 +103,22 @@ def result_table(
     columns += [Column("team", _("Team"), numeric=False)] if with_teams else []
     columns += [Column(shown.measure, shown.label, shown.group) for shown in layout.columns]
     notes = [Note(note, mark) for note, mark in marks.items()]
-    if not all(entry.is_complete(part) for entry in entries):
-        partial = _("Partial run: scored on the items that it answers, and not ranked.")
-        notes.insert(0, Note(partial, PARTIAL_MARK))
+    used = {mark for entry in entries for mark in _coverage_marks(entry, scheme, part)}
+    wordings = {
+        PARTIAL_MARK: _("Partial run: scored on the items that it answers, and not ranked."),
+        SOME_PARTS_MARK: _("Enters some of the parts: scored on those, and ranked part by part."),
+    }
+    notes[:0] = [Note(text, mark) for mark, text in wordings.items() if mark in used]
     return Table(layout.title, columns, rows, notes)
+
+
+def _coverage_marks(entry: Entry, scheme: Scheme, part: str) -> list[str]:
+    """To leave whole parts out is a choice, and to leave items out of a part is a flaw."""
+    if entry.is_complete(part):
+        return []
+    entered = [s.name for s in scheme.subsets if s.is_part and not entry.skips(s.name)]
+    by_choice = part == WHOLE and entered and all(map(entry.is_complete, entered))
+    return [SOME_PARTS_MARK if by_choice else PARTIAL_MARK]
 
 
 def _cells(scheme: Scheme, shown: Shown, entries: Sequence[Entry]) -> list[Cell]:
