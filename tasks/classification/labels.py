@@ -4,12 +4,13 @@ import json
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Self
 
 from tasks.general.catalog import place_of
+from tasks.general.fields import split_names
 from tasks.general.parts import listed
-from tasks.general.rows import LONGEST_NAME, MISSING_VALUE, NOT_A_NAME, Row, as_name
-from tasks.general.tabular import Sheet, picker
+from tasks.general.rows import LONGEST_NAME, MISSING_VALUE, NOT_A_NAME, Row, as_name, picker
+from tasks.general.tabular import Sheet
 from tasks.i18n import gettext_noop
 from tasks.problems import Fault, Findings, quoted
 from tasks.reading.records import Record
@@ -43,6 +44,10 @@ class Form:
     name: str
     fields: Sequence[str]
     separator: str
+
+    @classmethod
+    def of(cls, options: Mapping[str, Any]) -> Self:
+        return cls(options["form"], split_names(options["label"]), options["separator"])
 
     @property
     def questions(self) -> Sequence[str]:

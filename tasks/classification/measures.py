@@ -18,6 +18,7 @@ from scoring.classification import (
 from scoring.measures import Measure, ratio
 from scoring.tallies import Tallies
 from tasks.classification.labels import ANY, Labels
+from tasks.general.parts import part_layouts
 from tasks.general.tabular import Gold, Names, tallies_of
 from tasks.i18n import gettext as _
 from tasks.i18n import gettext_noop
@@ -83,7 +84,11 @@ def make_scheme(labels: Names, subsets: Sequence[Subset]) -> Scheme:
         Measure(same[0].name, same[0].label, mean_of([measure.formula for measure in same]))
         for same in zip(*each, strict=True)
     ]
-    layouts = [_main_layout(), _averages_layout()]
+    layouts = [
+        _main_layout(),
+        *part_layouts(subsets, PRIMARY, _title("macro", "f")),
+        _averages_layout(),
+    ]
     several = len(labels) > 1
     if several:
         for question, found in zip(labels, each, strict=True):

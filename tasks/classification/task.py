@@ -19,14 +19,12 @@ from tasks.general.proposals import Proposal, preview_table, previewed_items
 from tasks.general.rows import as_name
 from tasks.general.survey import survey
 from tasks.general.tabular import (
-    FORMAT_FILE,
     Gold,
     Names,
     Sheet,
     Tabular,
     asked_fields,
     input_blocks,
-    read_format,
     require_fields,
 )
 from tasks.i18n import gettext as _
@@ -41,12 +39,6 @@ from tasks.tables.model import Table
 NO_LABELS = Fault(
     "no-labels",
     gettext_noop("Nothing says which labels there are. List them in the option “labels”."),
-)
-OTHER_OPTIONS = Fault(
-    "other-options",
-    gettext_noop(
-        "This sheet was made with other options. Set “label” and “form” as the task does."
-    ),
 )
 EMPTY_LISTS = Fault(
     "empty-lists", gettext_noop("No item of the gold has a label. Send the filled-in file.")
@@ -92,11 +84,11 @@ class Classification(Tabular[Labels]):
     title = gettext_noop("Classification")
     version = "1"
     declared_options = (*OPTIONS, *ROW_OPTIONS)
+    format_options = (*Tabular.format_options, "label", "form", "separator")
 
     @property
     def form(self) -> Form:
-        options = self.options
-        return Form(options["form"], split_names(options["label"]), options["separator"])
+        return Form.of(self.options)
 
     @classmethod
     def propose(cls, files: Sequence[File]) -> Proposal | None:
@@ -122,25 +114,20 @@ class Classification(Tabular[Labels]):
         inputs = read_inputs(rows, self.fields, form.fields)
         return Gold(replace(sheet, labels=labels), answers, inputs)
 
-    def read_sheet(self, files: Sequence[File], documents: Sequence[File] = ()) -> Sheet:
-        catalog, rows = self.read_rows(files)
-        if described := read_format(files, catalog):
-            if set(described.labels) != set(self.form.questions):
-                raise Refused(OTHER_OPTIONS(Place(FORMAT_FILE)))
-            return described
+    def own_sheet(self, catalog: Catalog, rows: Mapping[str, Record]) -> Sheet:
         sheet = self._declared_sheet(catalog)
         # A sheet that is filled in shows its labels itself.
         labels = sheet.labels or _labels_in(
             self.form.read(rows, sheet, Findings()).values(), self.form
         )
         if not sheet.labels and min(map(len, labels.values()), default=0) < 2:
-            raise Refused(NO_LABELS(Place(files[0].name)))
+            raise Refused(NO_LABELS(Place(next(iter(rows.values())).place.file)))
         return replace(sheet, labels=labels)
 
     def read_answers(
         self, rows: Mapping[str, Record], sheet: Sheet, findings: Findings
     ) -> dict[str, Labels]:
-        return self.form.read(rows, sheet, findings)
+        return Form.of({**self.options, **sheet.options}).read(rows, sheet, findings)
 
     def tally(self, answers: Mapping[str, Labels], gold: Gold[Labels]) -> Tallies:
         return tally_labels(answers, gold, self._measured(gold))

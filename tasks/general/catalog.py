@@ -14,6 +14,7 @@ from tasks.general.rows import (
     NOT_A_NAME,
     Row,
     as_name,
+    picker,
     read_rows,
     write_rows,
 )
@@ -111,7 +112,10 @@ def read_catalog(
 def with_ids(
     records: Sequence[Record], fields: Fields, findings: Findings
 ) -> Iterator[tuple[str, Record]]:
-    return ((name, row) for row in records if (name := read_name(row, fields.id, findings)))
+    for row in records:
+        # Most files spell the field as the options do, which saves looking it up.
+        if name := as_name(row.fields.get(fields.id)) or read_name(row, fields.id, findings):
+            yield name, row
 
 
 def read_name(record: Record, field: str, findings: Findings, item: str = "") -> str:
@@ -141,7 +145,8 @@ def read_inputs(
     """What participants may see of each item: the input fields, less those that hold answers."""
     hidden = {fold(name) for name in (*answers, fields.id, fields.part)}
     shown = [name for name in fields.inputs if fold(name) not in hidden]
+    pick = picker(shown)
     return {
-        item: {name: record.get(name) for name in shown if name in record}
+        item: {name: v for name, v in zip(shown, pick(record), strict=True) if v is not None}
         for item, record in rows.items()
     }

@@ -4,7 +4,8 @@ import re
 from collections.abc import Collection, Iterable, Sequence
 
 from tasks.base import Outline
-from tasks.scheme import WHOLE, Subset
+from tasks.i18n import gettext as _
+from tasks.scheme import WHOLE, Layout, Shown, Subset
 
 PART = "part"  # the tag in the tallies, and the field by which any run may name a row's part
 
@@ -57,6 +58,14 @@ def file_stem(part: str) -> str:
 def part_subsets(outline: Outline) -> list[Subset]:
     """For a scheme, from an outline that holds `Catalog.outline()`."""
     return [Subset(part, part, PART, part, is_part=True) for part in outline.get("parts", ())]
+
+
+def part_layouts(parts: Sequence[Subset], measure: str, label: str) -> list[Layout]:
+    """One measure in each part, if there are parts. A run's page shows those that it entered."""
+    columns = [Shown(f"{part.name}.{measure}", part.label) for part in parts]
+    return (
+        [Layout("by-part", _("{measure} by part").format(measure=label), columns)] if parts else []
+    )
 
 
 def listed(names: Iterable[str], most: int = 12) -> str:

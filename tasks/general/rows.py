@@ -5,13 +5,14 @@ import io
 import json
 import re
 import unicodedata
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import cache
 from typing import Any
 
 from tasks.i18n import gettext_noop
 from tasks.problems import Fault, Findings, Place, Refused
 from tasks.reading.files import File
-from tasks.reading.records import EMPTY_FILE, Record, read_records
+from tasks.reading.records import EMPTY_FILE, Record, fold, read_records
 from tasks.reading.spreadsheets import read_spreadsheet
 from tasks.reading.text import decode
 from tasks.tables.csv import as_text
@@ -19,7 +20,7 @@ from tasks.tables.csv import as_text
 MISSING_VALUE = Fault("missing-value", gettext_noop("This field is missing or empty. Fill it in."))
 NOT_A_NAME = Fault(
     "not-a-name",
-    gettext_noop("{value} cannot stand here. Write one text of at most {limit} characters."),
+    gettext_noop("{value} cannot stand here. Write one line of at most {limit} characters."),
 )
 
 LONGEST_NAME = 200
@@ -34,8 +35,12 @@ def is_workbook(file: File) -> bool:
 
 
 def is_json(file: File) -> bool:
-    """The content decides, since people misname files."""
-    return not is_workbook(file) and decode(file).lstrip().startswith(("[", "{"))
+    """The content decides, since people misname files. With JSON's name, any line may show it."""
+    if is_workbook(file):
+        return False
+    text = decode(file).lstrip()
+    is_named = file.name.lower().endswith((".json", ".jsonl"))
+    return text.startswith(("[", "{")) or (is_named and ("\n[" in text or "\n{" in text))
 
 
 def read_rows(file: File, columns: Sequence[str], findings: Findings) -> list[Record]:
@@ -49,6 +54,17 @@ def read_rows(file: File, columns: Sequence[str], findings: Findings) -> list[Re
         findings.refuse(*refusal.problems)
         return []
     return rows
+
+
+def picker(names: Sequence[str]) -> Callable[[Record], list[Any]]:
+    """Gives a row's values of these fields. It looks their spellings up once, not in every row."""
+
+    @cache
+    def spelled(keys: tuple[str, ...]) -> list[str]:
+        spellings = {fold(key): key for key in keys}
+        return [spellings.get(fold(name), name) for name in names]
+
+    return lambda record: list(map(record.fields.get, spelled(tuple(record.fields))))
 
 
 def as_name(value: object) -> str | None:

@@ -2,10 +2,9 @@
 
 import json
 from abc import abstractmethod
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cache
-from typing import Any, Generic, TypeGuard, TypeVar
+from typing import Any, ClassVar, Generic, TypeGuard, TypeVar
 
 import numpy as np
 
@@ -53,6 +52,7 @@ class Sheet:
     catalog: Catalog
     asked: Names  # each part's answer fields
     labels: Names = field(default_factory=dict)  # what a run may give, where answers are labels
+    options: Mapping[str, Any] = field(default_factory=dict)  # those that its format file sets
 
     def asked_by_item(self) -> Names:
         parts = self.catalog.parts.items()
@@ -67,7 +67,12 @@ class Gold(Generic[Answer]):
 
 
 class Tabular(TaskType[Gold[Answer], Sheet, Mapping[str, Answer]]):
-    """Its sheet is a file for each part, and `format.json`, which says what answers look like."""
+    """Its sheet is a file for each part, and `format.json`, which says what answers look like.
+
+    So a participant's check needs no options, and a run stays readable when the task's change.
+    """
+
+    format_options: ClassVar[Sequence[str]] = ("id", "part", "parts")
 
     @property
     def fields(self) -> Fields:
@@ -78,11 +83,31 @@ class Tabular(TaskType[Gold[Answer], Sheet, Mapping[str, Answer]]):
         self, rows: Mapping[str, Record], sheet: Sheet, findings: Findings
     ) -> dict[str, Answer]: ...
 
+    @abstractmethod
+    def own_sheet(self, catalog: Catalog, rows: Mapping[str, Record]) -> Sheet:
+        """An organizer's own sheet, which has no format file."""
+
     def make_sheet(self, gold: Gold[Answer]) -> list[File]:
-        described = {"fields": gold.sheet.asked, "labels": gold.sheet.labels}
+        options = {name: self.options[name] for name in self.format_options}
+        described = {"options": options, "fields": gold.sheet.asked, "labels": gold.sheet.labels}
         text = json.dumps(described, ensure_ascii=False, indent=2) + "\n"
         rows = gold.sheet.catalog.write("sheet", gold.inputs.__getitem__)
         return [*rows, File(FORMAT_FILE, text.encode(errors="backslashreplace"))]
+
+    def read_sheet(self, files: Sequence[File], documents: Sequence[File] = ()) -> Sheet:
+        file = next((file for file in files if file.base_name == FORMAT_FILE), None)
+        if file is None:
+            return self.own_sheet(*self.read_rows(files))
+        described = next((record.fields for record in read_records(file, Findings())), {})
+        given, asked, labels = (described.get(key) for key in ("options", "fields", "labels"))
+        if isinstance(given, dict) and _is_names(asked) and _is_names(labels):
+            own = {name: given[name] for name in self.format_options if name in given}
+            reader = type(self)(self.options | own)
+            catalog, _rows = reader.read_rows(files)
+            if catalog.parts.keys() <= asked.keys():
+                options = {name: reader.options[name] for name in own}
+                return Sheet(catalog, {p: asked[p] for p in catalog.parts}, labels, options)
+        raise Refused(BAD_FORMAT(Place(file.name)))
 
     def sheet_of(self, gold: Gold[Answer]) -> Sheet:
         return gold.sheet
@@ -107,18 +132,6 @@ class Tabular(TaskType[Gold[Answer], Sheet, Mapping[str, Answer]]):
         found = read_catalog(_without_format(files), self.fields, findings)
         findings.raise_if_refused()
         return found
-
-
-def read_format(files: Sequence[File], catalog: Catalog) -> Sheet | None:
-    """The sheet that its `format.json` describes. An organizer's own sheet may have none."""
-    file = next((file for file in files if file.base_name == FORMAT_FILE), None)
-    if file is None:
-        return None
-    records = read_records(file, Findings())
-    asked, labels = (records[0].get(key) if records else None for key in ("fields", "labels"))
-    if not (_is_names(asked) and _is_names(labels) and set(catalog.parts) <= set(asked)):
-        raise Refused(BAD_FORMAT(Place(file.name)))
-    return Sheet(catalog, {part: asked[part] for part in catalog.parts}, labels)
 
 
 def require_fields(
@@ -147,17 +160,6 @@ def asked_fields(names: Sequence[str], catalog: Catalog, rows: Mapping[str, Reco
         if not asked[part]:
             raise Refused(MISSING_VALUE(rows[next(iter(ids.values()))].place.at(names[0])))
     return asked
-
-
-def picker(names: Sequence[str]) -> Callable[[Record], list[Any]]:
-    """Gives a row's values of these fields. It looks their spellings up once, not in every row."""
-
-    @cache
-    def spelled(keys: tuple[str, ...]) -> list[str]:
-        spellings = {fold(key): key for key in keys}
-        return [spellings.get(fold(name), name) for name in names]
-
-    return lambda record: list(map(record.fields.get, spelled(tuple(record.fields))))
 
 
 def tallies_of(

@@ -8,6 +8,7 @@ import numpy as np
 from scoring.measures import Columns, Formula, Level, Measure, divide
 from scoring.regression import pearson, spearman
 from scoring.tallies import Mask, Numbers, Tallies
+from tasks.general.parts import part_layouts
 from tasks.general.tabular import Gold, tallies_of
 from tasks.i18n import gettext as _
 from tasks.i18n import gettext_noop
@@ -75,6 +76,7 @@ def make_scheme(fields: Sequence[str], subsets: Sequence[Subset]) -> Scheme:
     measures = [measure(name, _(k.label), k, range(len(fields))) for name, k in _KINDS.items()]
     shown = [Shown(found.name, found.label) for found in measures]
     layouts = [Layout("scores", _("Correlation and error"), shown, ["pearson", "spearman"])]
+    layouts += part_layouts(subsets, "pearson", _("Pearson"))
     for name, kind in _KINDS.items() if len(fields) > 1 else ():
         measures += [
             measure(f"{field}.{name}", f"{field}: {_(kind.label)}", kind, [number])

@@ -7,7 +7,7 @@ from statistics import fmean
 from scoring.tallies import Tallies
 from tasks.base import Outline
 from tasks.explanations import Block
-from tasks.general.catalog import place_of, read_inputs
+from tasks.general.catalog import Catalog, place_of, read_inputs
 from tasks.general.fields import ROW_OPTIONS, join_names, split_names
 from tasks.general.numbers import as_number
 from tasks.general.parts import part_subsets
@@ -19,7 +19,7 @@ from tasks.general.proposals import (
     preview_table,
     previewed_items,
 )
-from tasks.general.rows import MISSING_VALUE
+from tasks.general.rows import MISSING_VALUE, picker
 from tasks.general.survey import survey
 from tasks.general.tabular import (
     Gold,
@@ -27,8 +27,6 @@ from tasks.general.tabular import (
     Tabular,
     asked_fields,
     input_blocks,
-    picker,
-    read_format,
     require_fields,
 )
 from tasks.i18n import gettext as _
@@ -97,10 +95,8 @@ class Regression(Tabular[Scores]):
         findings.raise_if_refused()
         return Gold(sheet, answers, read_inputs(rows, self.fields, names))
 
-    def read_sheet(self, files: Sequence[File], documents: Sequence[File] = ()) -> Sheet:
-        catalog, _rows = self.read_rows(files)
-        asked = dict.fromkeys(catalog.parts, self.value_fields)
-        return read_format(files, catalog) or Sheet(catalog, asked)
+    def own_sheet(self, catalog: Catalog, rows: Mapping[str, Record]) -> Sheet:
+        return Sheet(catalog, dict.fromkeys(catalog.parts, self.value_fields))
 
     def read_answers(
         self, rows: Mapping[str, Record], sheet: Sheet, findings: Findings

@@ -158,6 +158,14 @@ def test_the_sheet_and_the_sample_are_the_same_whatever_the_answers():
     assert task.make_sample(one.sheet) == task.make_sample(two.sheet)
 
 
+def test_a_made_sheet_tells_the_check_all_that_it_needs():
+    task, checker = Classification(COLUMNS), Classification()
+    *rows, described = task.make_sheet(task.read_gold(EMOTIONS))
+    assert checker.check(EMOTIONS, checker.read_sheet([*rows, described])).coverage == (4, 4)
+    damaged = csv_file(described.data.decode()[:-9], "format.json")
+    assert refusal(checker.read_sheet, [*rows, damaged]) == [("bad-format-file", None, "")]
+
+
 def test_an_organizers_own_sheet_needs_the_labels_as_an_option():
     sheet = [csv_file("id,text\n1,a\n")]
     assert refusal(Classification().read_sheet, sheet) == [("no-labels", None, "")]

@@ -89,6 +89,11 @@ def test_an_empty_run_is_refused(text):
     assert problems(files(run=text), catalog_of(ONE_SET)) == [("empty-file", None, "")]
 
 
+def test_json_after_a_stray_line_is_not_taken_for_csv():
+    run = [File("run.json", b'```json\n[{"id": "7"}]\n```')]
+    assert problems(run, catalog_of(ONE_SET)) == [("not-json", None, "")]
+
+
 def test_a_run_may_skip_a_part_but_not_half_of_one():
     catalog = catalog_of(LANGUAGES)
     assert list(matched(files(pred_deu="id\n2\n1\n"), catalog)) == ["deu:2", "deu:1"]
