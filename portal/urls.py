@@ -6,6 +6,7 @@ urlpatterns = [
     path("", include("portal.pages.urls")),
     path("", include("portal.participate.urls")),
     path("", include("portal.organize.setup.urls")),
+    path("", include("portal.organize.quickstart.urls")),
     path("", include("portal.organize.conduct.urls")),
     path("", include("portal.organize.external.urls")),
     path("", include("portal.assessments.urls")),

@@ -1,0 +1,96 @@
+import pytest
+from django.urls import reverse
+
+from portal.campaigns.models import Task
+from tasks.reading.files import File
+from tests.portal.world import as_upload
+
+GOLD = File("gold.csv", b"id,text,label,score\n1,A <b>fine</b> day,pos,0.9\n2,A bad day,neg,0.2\n")
+
+
+def drop(client, *files, slug="made-up"):
+    return client.post(reverse("quickstart", args=[slug]), {"file": list(map(as_upload, files))})
+
+
+def send(client, url, **changes):
+    """The review page's form, as a browser would send it."""
+    context = client.get(url).context
+    fields = [*context["options"], *context["form"]]
+    data = {f.html_name: f.value() for f in fields if f.value() not in (None, False)}
+    if phase := context["campaign"].phases.first():
+        data["phase"] = phase.pk
+    return client.post(url, data | changes)
+
+
+@pytest.fixture
+def client(world):
+    return world.client("organizer")
+
+
+def test_a_confirmed_task_is_open_and_takes_its_own_sample(world, client):
+    url = drop(client, GOLD).url
+    assert "A &lt;b&gt;fine&lt;/b&gt; day" in client.get(url).text
+    response = send(client, url, confirm="", slug="mood")
+    task = Task.objects.get(slug="mood")
+    assert (response.url, task.type, task.feedback) == (
+        task.url("task"),
+        "classification",
+        "embargo",
+    )
+    assert task.sheet.as_sent()[1].data == b"id,text\n1,A <b>fine</b> day\n2,A bad day\n"
+
+    link = reverse("resource", args=["made-up", world.campaign.resources.get().pk])
+    teammate = world.client("teammate")
+    assert f'href="{link}"' in teammate.get(response.url).text
+    sample = File("sample.csv", teammate.get(link).getvalue())
+    assert world.send(sample, task=task).status == "scored"
+
+
+def test_a_correction_shows_in_the_preview_and_opens_nothing(client):
+    url = drop(client, GOLD).url
+    page = send(client, url, title="Kept", **{"option-inputs": ""})
+    assert [column.label for column in page.context["preview"].columns] == ["Item", "label"]
+    assert page.context["form"]["title"].value() == "Kept"
+    assert Task.objects.count() == 1
+
+
+def test_another_type_can_be_chosen(client):
+    send(client, drop(client, GOLD).url + "?type=regression", confirm="")
+    assert Task.objects.get(type="regression").options["value"] == "score"
+
+
+@pytest.mark.parametrize(
+    ("changes", "message"),
+    [
+        ({"option-label": "mood"}, "The gold has no values in this field"),
+        ({"option-form": "other"}, "Select a valid choice"),
+        ({"slug": "spans"}, "This is in use already"),
+        ({"closes": "2001-01-01T00:00"}, "must close after it opens"),
+    ],
+)
+def test_a_mistake_is_named_and_makes_nothing(world, client, changes, message):
+    page = send(client, drop(client, GOLD).url, confirm="", **changes)
+    assert page.status_code == 400
+    assert message in page.text
+    assert (Task.objects.count(), world.campaign.resources.count()) == (1, 0)
+
+
+@pytest.mark.parametrize(
+    "data", [b"\0\1\2\3\xff", b"", b"[1, 2]", b"id,label\n1,a\n1,b\n", b"id\n1\n"]
+)
+def test_files_that_no_type_can_read_get_an_explanation(client, data):
+    url = drop(client, File("gold.csv", data)).url
+    assert client.get(url + "?type=classification").context["problems"]
+    for name, *_ in client.get(url).context["types"]:
+        assert client.get(f"{url}?type={name}").status_code == 200
+
+
+def test_a_damaged_zip_is_refused_at_the_drop(client):
+    assert "This archive is damaged" in drop(client, File("gold.zip", b"PK\x03\x04")).text
+
+
+def test_a_draft_belongs_to_its_campaign_and_a_first_phase_is_made(world, client):
+    other = world.client("other_organizer")
+    assert other.get(drop(client, GOLD).url.replace("made-up", "other")).status_code == 404
+    response = send(other, drop(other, GOLD, slug="other").url, confirm="")
+    assert response.url == "/campaigns/other/phases/main/tasks/classification/"
