@@ -1,8 +1,10 @@
 """What classification and regression share: a few answer fields in each row."""
 
+import gc
 import json
 from abc import abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any, ClassVar, Generic, TypeGuard, TypeVar
 
@@ -66,6 +68,18 @@ class Gold(Generic[Answer]):
     inputs: Mapping[str, Row]
 
 
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """Rows hold no cycles, yet a third of the time to read many would go into looking for some."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
+
+
 class Tabular(TaskType[Gold[Answer], Sheet, Mapping[str, Answer]]):
     """Its sheet is a file for each part, and `format.json`, which says what answers look like.
 
@@ -118,6 +132,7 @@ class Tabular(TaskType[Gold[Answer], Sheet, Mapping[str, Answer]]):
     def find_item(self, spelling: str, sheet: Sheet) -> str:
         return sheet.catalog.find(spelling)
 
+    @_collector_paused()
     def check(self, files: Sequence[File], sheet: Sheet) -> Checked[Mapping[str, Answer]]:
         findings, (first, *others) = Findings(), sheet.asked.values()
         everywhere = [name for name in first if all(name in asked for asked in others)]
@@ -126,6 +141,7 @@ class Tabular(TaskType[Gold[Answer], Sheet, Mapping[str, Answer]]):
         findings.raise_if_refused()
         return Checked(answers, Coverage(len(rows), len(sheet.catalog.items)), findings.warnings)
 
+    @_collector_paused()
     def read_rows(self, files: Sequence[File]) -> tuple[Catalog, dict[str, Record]]:
         """A gold's or a sheet's."""
         findings = Findings()

@@ -46,6 +46,21 @@ def test_a_confirmed_task_is_open_and_takes_its_own_sample(world, client):
     assert world.send(sample, task=task).status == "scored"
 
 
+@pytest.mark.parametrize(
+    ("kind", "data"),
+    [
+        ("regression", b"id,score\n1,0.5\n2,0.75\n"),
+        ("generation", b"id,source,reference\n1,A long tale of a cat,A cat\n2,Of a dog,A dog\n"),
+        ("ranking", b"1 0 d1 1\n1 0 d2 0\n"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_each_kind_of_gold_finds_its_type(world, client, kind, data):
+    send(client, drop(client, File("gold.txt", data)).url, confirm="")
+    sample = world.campaign.resources.get().files.as_sent()
+    assert world.send(*sample, task=Task.objects.get(type=kind)).status == "scored"
+
+
 def test_a_correction_shows_in_the_preview_and_opens_nothing(client):
     url = drop(client, GOLD).url
     page = send(client, url, title="Kept", **{"option-inputs": ""})
