@@ -84,7 +84,7 @@ def demo_files(now: datetime) -> list[File]:
         closes=(now + timedelta(15)).isoformat(timespec="seconds"),
     )
     german, english = run({"deu": 0.1, "eng": 0.05})
-    spoilt = english.data.replace(b",1\n", b",yes\n", 1).replace(b"\n007,", b"\n7,")
+    spoilt = english.data.replace(b",0\n", b",no\n", 1).replace(b"\n007,", b"\n7,")
     return [
         File("campaign.toml", campaign.encode()),
         *write_rows({f"gold/{part}": rows for part, rows in gold.items()}),

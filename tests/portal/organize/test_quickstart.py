@@ -16,7 +16,7 @@ def send(client, url, **changes):
     """The review page's form, as a browser would send it."""
     context = client.get(url).context
     fields = [*context["options"], *context["form"]]
-    data = {f.html_name: f.value() for f in fields if f.value() not in (None, False)}
+    data = {field.html_name: field.value() for field in fields if field.value() is not None}
     if phase := context["campaign"].phases.first():
         data["phase"] = phase.pk
     return client.post(url, data | changes)
