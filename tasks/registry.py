@@ -1,6 +1,6 @@
 """Finds task types. Ours register through the same entry point as a stranger's.
 
-A plug-in that cannot be loaded is logged and left out; the other types go on working.
+A plug-in that cannot be loaded is logged and is not offered. Tasks that have it get a stand-in.
 """
 
 import inspect
@@ -17,6 +17,7 @@ from tasks.base import AnyTaskType, TaskType
 from tasks.i18n import gettext_noop
 from tasks.problems import Fault, Refused, nearest, quoted
 from tasks.reading.files import File
+from tasks.stand_in import stand_in
 
 ENTRY_POINT = "formalrun.task_types"
 
@@ -48,7 +49,7 @@ def task_type(name: str) -> type[AnyTaskType]:
         )
     found = _load(name)
     if isinstance(found, str):
-        raise Refused(BROKEN_TYPE(name=quoted(name), reason=found))
+        return stand_in(name, BROKEN_TYPE(name=quoted(name), reason=found))
     return found
 
 

@@ -76,8 +76,8 @@ def names_are_real(trial: Trial) -> Iterator[str]:
     """`scheme` must return a `Scheme`."""
     scheme = trial.scheme
     yield from _unknown_names(scheme)
-    if not scheme.layouts:
-        yield "The scheme has no layout, so no result would be shown. Add one."
+    if not scheme.layouts or not all(layout.columns for layout in scheme.layouts):
+        yield "The scheme has no layout, or one with no column. A result table needs both."
     for kind, named in (("measures", scheme.measures), ("layouts", scheme.layouts)):
         if repeated := _repeated(each.name for each in named):
             yield f"Several {kind} are named {repeated}. Give each its own name."

@@ -2,6 +2,7 @@
 
 import os
 import re
+import shutil
 import subprocess
 import sys
 
@@ -62,3 +63,21 @@ def test_it_runs_from_upload_to_result_table(installed, tmp_path):
     assert measures == pytest.approx({"precision": 3 / 4, "recall": 3 / 5, "f": 2 / 3})
     assert (row["run"], row["rank"]) == ("OURS-01", 1)
     assert all(text in page for text in ("OURS-01", "Precision", "0.667"))
+
+
+def test_once_it_breaks_its_campaign_stays_up(installed, tmp_path):
+    broken = shutil.copytree(installed, tmp_path / "installed")
+    campaign = shutil.copytree(EXAMPLE, tmp_path / "example") / "campaign.toml"
+    campaign.with_name("run.txt").rename(campaign.with_name("OURS-01.txt"))
+    campaign.write_text(campaign.read_text() + 'runs = ["OURS-01.txt"]\n[[teams]]\ncode = "OURS"\n')
+    with Site(tmp_path / "site", PYTHONPATH=str(broken)) as site:
+        site.run("campaign", "import", campaign)
+        token, _ = site.add_user("teammate", "phrases", "participant", "OURS")
+        (broken / "formalrun_keyphrases.py").write_text("import a_missing_library")
+        with site.start().api(token) as api:
+            paths = ["/campaigns/phrases/", f"{TASK}/", f"{TASK}/results/"]
+            pages = [api.get(site.url + path) for path in paths]
+            refused = api.post(f"{TASK}/runs/", files={"file": ("run.txt", b"made-up-1: a")})
+    assert [page.status_code for page in pages] == [200, 200, 200]
+    assert "cannot be loaded" in pages[-1].text
+    assert [problem["code"] for problem in refused.json()["problems"]] == ["broken-type"]

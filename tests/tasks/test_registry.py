@@ -54,8 +54,10 @@ def test_a_plug_in_that_cannot_be_loaded_is_left_out(install, source, reason):
     names, templates = registry.type_names(), registry.campaign_templates()
     install("odd", {"stranger.py": source})
     assert (registry.type_names(), registry.campaign_templates()) == (names, templates)
+    stand_in = registry.task_type("odd")({"its": "option"})
+    assert reason in stand_in.scheme({}).layouts[0].title
     with pytest.raises(Refused, match=reason):
-        registry.task_type("odd")
+        stand_in.read_gold([])
 
 
 def test_a_single_module_is_a_type_without_a_template(install):
