@@ -24,7 +24,7 @@ benchmarks: .venv/installed-dev
 # Needs GNU gettext.
 messages: .venv/installed-dev
 	$(BIN)/python manage.py makemessages --locale ja --no-location --no-obsolete --no-wrap \
-		--extension html,txt,py --ignore tests --ignore 'formalrun-*'
+		--extension html,txt,py --ignore tests --ignore examples --ignore 'formalrun-*'
 
 $(BIN)/pip:
 	$(PYTHON) -m venv .venv

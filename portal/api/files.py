@@ -1,7 +1,5 @@
-"""Downloads, by the very code of the site's pages."""
+"""Downloads."""
 
-import inspect
-from collections.abc import Callable
 from typing import Any
 
 from django.http import FileResponse
@@ -16,7 +14,7 @@ from portal.api.fields import StoredFileSerializer
 from portal.api.runs import RunRoute
 from portal.campaigns.models import Resource
 from portal.downloads import download
-from portal.pages import files
+from portal.runs import downloads
 from portal.runs.receipts import receipt_name, receipt_text
 
 as_download = extend_schema(
@@ -49,35 +47,42 @@ class Resources(PublicRoute, ListAPIView[Resource]):
 class ResourceFiles(PublicRoute):
     def get(self, request: Request, resource_id: int, **route: str) -> FileResponse:
         """A data file; several come in a zip."""
-        return _undecorated(files.resource)(request, self.viewer, resource_id)
+        return downloads.resource(self.viewer, resource_id)
 
 
 @as_download
 class Sheet(PublicRoute):
     def get(self, request: Request, **route: str) -> FileResponse:
         """The answer sheet, once the task has opened."""
-        return _undecorated(files.sheet)(request, self.viewer, self.task)
+        return downloads.sheet(self.viewer, self.task)
+
+
+@as_download
+class Questions(PublicRoute):
+    def get(self, request: Request, **route: str) -> FileResponse:
+        """Of a test that is taken twice, the questions without the documents."""
+        return downloads.questions(self.viewer, self.task)
 
 
 @as_download
 class Documents(PublicRoute):
     def get(self, request: Request, **route: str) -> FileResponse:
         """The documents that come with the sheet."""
-        return _undecorated(files.documents)(request, self.viewer, self.task)
+        return downloads.documents(self.viewer, self.task)
 
 
 @as_download
 class Gold(PublicRoute):
     def get(self, request: Request, **route: str) -> FileResponse:
         """The gold, once it is published."""
-        return _undecorated(files.gold)(request, self.viewer, self.task)
+        return downloads.gold(self.viewer, self.task)
 
 
 @as_download
 class RunFiles(RunRoute):
     def get(self, request: Request, run_id: int) -> FileResponse:
         """A run's files, as they were sent."""
-        return _undecorated(files.run)(request, self.viewer, run_id)
+        return downloads.run(self.viewer, run_id)
 
 
 @as_download
@@ -86,9 +91,3 @@ class Receipt(RunRoute):
         """What was received, and when, as text."""
         run = self.find_run()
         return download(receipt_name(run), receipt_text(run).encode())
-
-
-def _undecorated(page: Callable[..., object]) -> Callable[..., FileResponse]:
-    """A page's decorator finds the viewer in the session. Ours comes from the token."""
-    view: Callable[..., FileResponse] = inspect.unwrap(page)
-    return view

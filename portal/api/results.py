@@ -72,7 +72,7 @@ class TaskResults(PublicRoute):
         variant, measure = find_variant(task, asked.get("variant")), asked.get("measure", "")
         breakdowns = bool(measure and task.scheme().subset_of(measure))
         results = standings(self.viewer, task, variant, breakdowns)
-        measure = _known(results, measure or results.primary)
+        measure = _known(results, measure) if measure else results.primary
         rows = list(_rows(with_official_runs(results, measure), measure))
         answer = {
             "measure": measure,

@@ -25,8 +25,8 @@ from portal.api.run_serializers import (
 )
 from portal.campaigns.models import Campaign
 from portal.middleware import received_at
-from portal.pages.task import _may_check
 from portal.reports.standings import own_results
+from portal.runs.admission import may_check
 from portal.runs.choices import choose_runs, chosen_runs, hide_run, require_member, withdraw_run
 from portal.runs.intake import accept_run, check_run
 from portal.runs.models import Run, RunQuerySet, Scoring, Status
@@ -91,9 +91,10 @@ class Check(CampaignRoute):
 
     def post(self, request: Request, **route: str) -> Response:
         """Checks files as an upload would. It stores nothing and costs no quota."""
-        if not _may_check(self.viewer, self.task):
+        if not may_check(self.viewer, self.task):
             raise PermissionDenied(_("You can check a run once the answer sheet is open to you."))
-        return self.show(check_run(self.task, self.body(FilesSerializer)["file"]))
+        files = self.body(FilesSerializer)["file"]
+        return self.show(check_run(self.task, files, self.viewer.team))
 
 
 @extend_schema(tags=["runs"])

@@ -15,7 +15,13 @@ from portal.campaigns.models import OfficialRule, Task
 from portal.middleware import received_at
 from portal.participate.forms import CheckForm, ChoiceForm, UploadForm
 from portal.participate.steps import way_in
-from portal.runs.admission import http_status, require_quota, require_team, require_window
+from portal.runs.admission import (
+    http_status,
+    may_check,
+    require_quota,
+    require_team,
+    require_window,
+)
 from portal.runs.choices import chosen_runs, is_settled
 from portal.runs.intake import accept_run, check_run
 from portal.runs.questions import described
@@ -61,13 +67,13 @@ def upload(request: HttpRequest, viewer: Viewer, task: Task) -> HttpResponse:
 @signed_in
 @require_POST
 def check(request: HttpRequest, viewer: Viewer, task: Task) -> HttpResponse:
-    if not _may_check(viewer, task):
+    if not may_check(viewer, task):
         raise PermissionDenied(_("You can check a run once the answer sheet is open to you."))
     form = CheckForm(request.POST, request.FILES)
     if not form.is_valid():
         return _answer(request, viewer, task, 400, only_checked=True, refused_form=form)
     try:
-        checked = check_run(task, form.cleaned_data["file"])
+        checked = check_run(task, form.cleaned_data["file"], viewer.team)
     except Refused as refusal:
         status = http_status(refusal)
         return _answer(request, viewer, task, status, only_checked=True, problems=refusal.problems)
@@ -88,15 +94,6 @@ def _answer(
     return TemplateResponse(request, "pages/task.html", context, status=status)
 
 
-def _may_check(viewer: Viewer, task: Task) -> bool:
-    """A check's messages quote the sheet, so it is for those who may have it or upload to it."""
-    if viewer.user is None or task.sheet_id is None:
-        return False
-    if viewer.may_get_sheet(task):
-        return True
-    return task.has_opened and viewer.team is not None and viewer.team.is_registered_for(task)
-
-
 def _context(viewer: Viewer, task: Task) -> dict[str, Any]:
     team, now = viewer.team, timezone.now()
     chooses = team and task.official_rule == OfficialRule.CHOSEN
@@ -104,7 +101,7 @@ def _context(viewer: Viewer, task: Task) -> dict[str, Any]:
         "way": way_in(viewer, task.get_absolute_url(), task),
         "form": UploadForm(viewer.campaign),
         "obstacle": _obstacle(viewer, task),
-        "may_check": _may_check(viewer, task),
+        "may_check": may_check(viewer, task),
         "deadline": team.deadline_for(task) if team else task.closes,
         "quota": quota_of(team, task, now) if team else None,
         "quota_sharers": _quota_sharers(task),
@@ -112,7 +109,7 @@ def _context(viewer: Viewer, task: Task) -> dict[str, Any]:
         "choice": _choice(team, task) if team and chooses else None,
         "offers_sheet": task.sheet_id and viewer.may_get_sheet(task),
         "offers_documents": task.documents_id and viewer.may_get_documents(task),
-        "offers_gold": task.basis and viewer.may_see_gold(task),
+        "offers_gold": task.basis and task.basis.gold.files.entries and viewer.may_see_gold(task),
     }
 
 

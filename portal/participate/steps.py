@@ -88,7 +88,7 @@ def _agreement(viewer: Viewer, back: str) -> Step:
 
 def _first_run(viewer: Viewer, task: Task | None) -> Step:
     team = viewer.team
-    if task:
+    if task and not task.task_type().scored_elsewhere:
         title = _("Get the answer sheet")
         if team and team.runs.filter(task=task).exists():
             return Step(title, True)
@@ -100,6 +100,8 @@ def _first_run(viewer: Viewer, task: Task | None) -> Step:
         return Step(title, False, advice, task.url("sheet"))
 
     title = _("Send a first run")
+    if task:
+        return Step(title, bool(team and team.runs.filter(task=task).exists()))
     if team is None or team.runs.exists():
         return Step(title, team is not None)
     approved = {found.slug for found in registrations_of(team) if found.state == "approved"}

@@ -88,6 +88,7 @@ def _notes(run: Run) -> list[str]:
         (run.team.footnote, run.team.footnote),
         (not explained and not (run.ranked and run.team.ranked), _("Not ranked.")),
         (run.source == Source.BASELINE, _("Trivial baseline.")),
+        (run.team.organizer, _("An organizer is in this team.")),
         (run.late, _("Entered by the organizers after the deadline.")),
         (run.saw_gold, _("Received after its team could see gold, so not official.")),
         (run.hidden, _("Kept off the public leaderboard, so not official.")),

@@ -8,6 +8,8 @@ from portal.campaigns.models import Task
 from portal.campaigns.times import show_time
 from portal.runs.quotas import quota_of
 from portal.teams.models import Team
+from portal.teams.refusals import NotAllowed
+from portal.teams.viewer import Viewer
 from tasks.problems import Fault, Refused
 
 NO_TEAM = Fault(
@@ -29,10 +31,6 @@ TODAY_SPENT = Fault(
 )
 
 
-class NotAllowed(Refused):
-    pass
-
-
 class OverQuota(Refused):
     pass
 
@@ -40,6 +38,15 @@ class OverQuota(Refused):
 def takes_runs(task: Task) -> bool:
     """Whether there is something to check a run against, or no need of it."""
     return task.sheet_id is not None or task.task_type().scored_elsewhere
+
+
+def may_check(viewer: Viewer, task: Task) -> bool:
+    """A check's messages quote the sheet, so it is for those who may have it or upload to it."""
+    if viewer.user is None or not takes_runs(task):
+        return False
+    if viewer.may_get_sheet(task):
+        return True
+    return task.has_opened and viewer.team is not None and viewer.team.is_registered_for(task)
 
 
 def require_team(team: Team | None) -> Team:

@@ -12,9 +12,9 @@ from django.utils.translation import gettext_noop
 from portal.accounts.models import User
 from portal.campaigns.models import OfficialRule, Task
 from portal.campaigns.times import show_time
-from portal.runs.admission import NotAllowed
 from portal.runs.models import Run, RunQuerySet
 from portal.teams.models import Team
+from portal.teams.refusals import NotAllowed
 from tasks.problems import Fault, Refused
 
 NOT_A_MEMBER = Fault("not-a-member", gettext_noop("Only a member of {team} can do this."))

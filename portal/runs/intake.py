@@ -13,13 +13,14 @@ from django.utils.translation import gettext_noop
 from portal.accounts.models import User
 from portal.campaigns.models import FileSet, Task
 from portal.campaigns.parsed import parsed_sheet
-from portal.runs.admission import NotAllowed, require_quota, require_window, takes_runs
+from portal.runs.admission import require_quota, require_window, takes_runs
 from portal.runs.jobs import queue_scorings
 from portal.runs.models import Run, Source
 from portal.runs.queues import LONG, UPLOADS
 from portal.runs.rescoring import set_gold
 from portal.runs.sittings import ALREADY_SAT, first_sitting_of
 from portal.teams.models import Team
+from portal.teams.refusals import NotAllowed
 from tasks.base import Checked
 from tasks.problems import Fault, Refused
 from tasks.reading.archives import unpack
@@ -64,7 +65,7 @@ def accept_run(
     if taken_twice(task.task_type()):
         run.is_first_sitting, run.first_sitting = first is None, first
     with transaction.atomic():
-        _lock(team)
+        team.lock()
         # Asked again under the lock, since a parallel upload may have come in during the check.
         if earlier := _earlier_or_admit(task, team, files, received):
             return Accepted(earlier, is_new=False)
@@ -86,7 +87,7 @@ def enter_run(
     run = _new_run(task, team, files, checked, sender=organizer, source=source, **fields)
     run.first_sitting = first_sitting_of(team, task)
     with transaction.atomic():
-        _lock(team)
+        team.lock()
         return _store(run)
 
 
@@ -117,10 +118,6 @@ def _new_run(
         stored_warnings=[warning.stored() for warning in checked.warnings],
         **fields,
     )
-
-
-def _lock(team: Team) -> None:
-    Team.objects.select_for_update().get(pk=team.pk)
 
 
 def _store(run: Run) -> Run:

@@ -13,7 +13,7 @@ from portal.accounts.mail import send_to
 from portal.accounts.models import User
 from portal.campaigns.models import Announcement
 from portal.organize.conduct.telling import tell_mails
-from portal.organize.setup.editing import changing
+from portal.organize.editing import changing
 from portal.teams.access import for_organizers
 from portal.teams.viewer import Viewer
 

@@ -24,7 +24,7 @@ from portal.organize.conduct.fields import (
     TeamField,
     moment_field,
 )
-from portal.organize.setup.editing import sent
+from portal.organize.editing import sent
 from portal.runs.bundle import write_runs
 from portal.runs.entering import enter_for_team
 from portal.runs.models import Run, RunQuerySet

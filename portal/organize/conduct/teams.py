@@ -18,7 +18,7 @@ from portal.organize.conduct.team_forms import (
     RegistrationForm,
     TeamForm,
 )
-from portal.organize.setup.editing import changing
+from portal.organize.editing import changing
 from portal.teams.access import for_organizers
 from portal.teams.membership import enrol_team
 from portal.teams.models import Registration, Team

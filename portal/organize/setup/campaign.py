@@ -15,7 +15,7 @@ from portal.exchange.exporter import export_campaign
 from portal.exchange.importer import update_campaign
 from portal.exchange.sources import open_bundle
 from portal.forms import as_file
-from portal.organize.setup.editing import RecordForm, form_page, sent
+from portal.organize.editing import RecordForm, form_page, sent
 from portal.teams.access import for_organizers
 from portal.teams.viewer import Viewer
 

@@ -17,7 +17,7 @@ from portal.exchange.reading import read_campaign_file
 from portal.exchange.schema import CampaignFile
 from portal.exchange.sources import Bundle, open_bundle
 from portal.forms import as_file
-from portal.organize.setup.editing import form_page, sent
+from portal.organize.editing import form_page, sent
 from portal.organize.setup.staff import for_staff
 
 

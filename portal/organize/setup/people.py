@@ -13,7 +13,7 @@ from django.views.decorators.http import require_POST
 from portal.accounts.models import User
 from portal.campaigns.models import Role
 from portal.campaigns.rules import revoke_role
-from portal.organize.setup.editing import form_page, reporting, sent
+from portal.organize.editing import form_page, reporting, sent
 from portal.teams.access import for_organizers
 from portal.teams.viewer import Viewer
 

@@ -5,7 +5,7 @@ from django.utils.translation import gettext_lazy as _
 
 from portal.campaigns.models import FileSet, Milestone, Page, Phase, Resource
 from portal.forms import FilesField
-from portal.organize.setup.editing import RecordForm
+from portal.organize.editing import RecordForm
 from tasks.reading import limits
 
 SLUG_HELP = _("For the address: letters, digits and hyphens.")

@@ -17,7 +17,7 @@ from django_stubs_ext import StrOrPromise
 
 from portal.campaigns.models import Campaign
 from portal.campaigns.rules import delete_phase, next_position
-from portal.organize.setup.editing import RecordForm, changing, form_page, reporting, sent
+from portal.organize.editing import RecordForm, changing, form_page, reporting, sent
 from portal.organize.setup.record_forms import MilestoneForm, PageForm, PhaseForm, ResourceForm
 from portal.teams.access import for_organizers
 from portal.teams.viewer import Viewer

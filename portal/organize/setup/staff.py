@@ -18,7 +18,7 @@ from django.utils.crypto import constant_time_compare, salted_hmac
 from django.utils.translation import gettext as _
 
 from portal.accounts.models import User
-from portal.organize.setup.editing import form_page, sent
+from portal.organize.editing import form_page, sent
 from portal.organize.setup.people import AccountField
 from portal.teams.access import View
 

@@ -12,8 +12,8 @@ from portal.campaigns.materials import drop_given_sheet, mismatches, set_documen
 from portal.campaigns.models import Task
 from portal.downloads import download_files
 from portal.forms import FilesField
+from portal.organize.editing import form_page, reporting, sent
 from portal.organize.setup.baselines import enter_baseline
-from portal.organize.setup.editing import form_page, reporting, sent
 from portal.runs.models import Source
 from portal.runs.rescoring import set_gold
 from portal.teams.access import for_organizers

@@ -15,7 +15,7 @@ from portal.accounts.models import User
 from portal.campaigns.materials import mismatches, sheet_items
 from portal.campaigns.models import Task
 from portal.campaigns.rules import cautions, delete_task, next_position, require_subset
-from portal.organize.setup.editing import changing, form_page, reporting, sent
+from portal.organize.editing import changing, form_page, reporting, sent
 from portal.organize.setup.task_forms import NewTaskForm, TaskForm
 from portal.runs.rescoring import set_options, set_subset
 from portal.teams.access import for_organizers

@@ -25,6 +25,8 @@ def routes(world):
         Route(task.url("sheet"), EVERYONE),
         Route(twice.url("questions"), EVERYONE),
         Route(twice.url("sheet"), ORGANIZER),
+        Route(twice.url("api-questions"), EVERYONE),
+        Route(twice.url("api-sheet"), ORGANIZER),
         Route(task.url("documents"), EVERYONE),
         Route(task.url("gold"), ORGANIZER),
         Route(task.url("overview-tables"), ORGANIZER),

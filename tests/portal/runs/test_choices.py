@@ -4,8 +4,9 @@ import pytest
 from django.utils import timezone
 
 from portal.reports.standings import standings
-from portal.runs.admission import NotAllowed, OverQuota
+from portal.runs.admission import OverQuota
 from portal.runs.choices import choose_runs, chosen_runs, hide_run, withdraw_run
+from portal.teams.refusals import NotAllowed
 from tasks.problems import Refused
 from tests.portal.world import shifted
 

@@ -6,10 +6,10 @@ from django.utils import timezone
 
 from portal.accounts.models import User
 from portal.campaigns.models import Campaign
-from portal.runs.admission import NotAllowed
 from portal.runs.intake import enter_run
 from portal.runs.models import Source
 from portal.teams.membership import enrol_team
+from portal.teams.refusals import NotAllowed
 from tests.portal.world import shifted
 
 CLOSES = datetime(2020, 3, 1, 3, tzinfo=UTC)  # noon in Tokyo

@@ -1,0 +1,52 @@
+"""Each download with its rule, for the pages and the API alike.
+
+Whoever may not have a file is told that there is none.
+"""
+
+from django.http import FileResponse, Http404
+from django.shortcuts import get_object_or_404
+from django.utils.text import slugify
+
+from portal.campaigns.models import Task
+from portal.downloads import download_all, download_files
+from portal.runs.models import Run
+from portal.runs.sittings import first_sheet
+from portal.teams.viewer import Viewer
+
+
+def sheet(viewer: Viewer, task: Task) -> FileResponse:
+    return download_files(task.sheet if viewer.may_get_sheet(task) else None, _stem(task, "sheets"))
+
+
+def questions(viewer: Viewer, task: Task) -> FileResponse:
+    files = first_sheet(task) if viewer.may_get_questions(task) else []
+    return download_all(files, _stem(task, "questions"))
+
+
+def documents(viewer: Viewer, task: Task) -> FileResponse:
+    files = task.documents if viewer.may_get_documents(task) else None
+    return download_files(files, _stem(task, "documents"))
+
+
+def gold(viewer: Viewer, task: Task) -> FileResponse:
+    if task.basis is None or not viewer.may_see_gold(task):
+        raise Http404
+    version = task.basis.gold
+    return download_files(version.files, _stem(task, f"gold-v{version.number}"))
+
+
+def resource(viewer: Viewer, resource_id: int) -> FileResponse:
+    found = get_object_or_404(viewer.campaign.resources, pk=resource_id)
+    files = found.files if viewer.may_get_resource(found) else None
+    return download_files(files, slugify(found.title, allow_unicode=True) or "data")
+
+
+def run(viewer: Viewer, run_id: int) -> FileResponse:
+    found = get_object_or_404(Run.objects.open_to(viewer), pk=run_id)
+    if found.is_made_from_gold and not viewer.may_see_gold(found.task):
+        raise Http404
+    return download_files(found.files, found.name)
+
+
+def _stem(task: Task, kind: str) -> str:
+    return f"{task.phase.slug}-{task.slug}-{kind}"
