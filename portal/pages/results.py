@@ -4,14 +4,13 @@ from django.http import FileResponse, HttpRequest, HttpResponse
 from django.template.response import TemplateResponse
 
 from portal.campaigns.models import Task
-from portal.downloads import download
+from portal.downloads import download, download_table
 from portal.reports.charts import bar_chart
 from portal.reports.parts import PARTS_VIEW, Overview
 from portal.reports.tables import ResultView
 from portal.teams.access import public
 from portal.teams.viewer import Viewer
 from tasks.i18n import gettext
-from tasks.tables.csv import to_csv
 from tasks.tables.latex import to_latex
 
 
@@ -37,9 +36,7 @@ def page(request: HttpRequest, viewer: Viewer, task: Task) -> HttpResponse:
 @public
 def as_csv(request: HttpRequest, viewer: Viewer, task: Task) -> FileResponse:
     view, overview = _chosen(request, viewer, task)
-    text = to_csv((overview or view).table())
-    # Without the BOM, Excel misreads Japanese.
-    return download(f"{_stem(view, overview)}.csv", text.encode("utf-8-sig"))
+    return download_table((overview or view).table(), _stem(view, overview), "csv")
 
 
 @public

@@ -12,6 +12,7 @@ from portal.reports.official import with_official_runs
 from portal.reports.results import Results
 from portal.reports.standings import standings
 from portal.teams.viewer import Sight, Viewer
+from tasks import judging_scores
 from tasks.base import Variant
 from tasks.scheme import Layout, Scheme, Subset
 from tasks.tables.model import Note, Table
@@ -69,6 +70,8 @@ class ResultView:
     def table(self) -> Table:
         scheme, task = self.results.scheme, self.results.task
         table = result_table(scheme, self.layout, self.entries, self.ranked_by, self.sorted_by)
+        if self.layout.name == judging_scores.LAYOUT:
+            table = judging_scores.with_average_row(table)
         titles = [
             f"{task.title}, {task.phase.title}",
             table.title,

@@ -145,4 +145,4 @@ def _option_field(option: Option) -> forms.Field:
         shown["label"] = f"{option.name} ({option.allowed})"
     is_text = isinstance(option.default, str)
     widget = forms.TextInput() if is_text else forms.NumberInput({"step": "any"})
-    return forms.CharField(required=not is_text, max_length=200, widget=widget, **shown)
+    return forms.CharField(required=not is_text, max_length=20_000, widget=widget, **shown)

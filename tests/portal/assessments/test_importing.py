@@ -14,8 +14,10 @@ from portal.exchange.importer import import_campaign
 from portal.exchange.judgments import import_judgments
 from portal.exchange.sources import Folder
 from portal.reports.standings import standings
+from portal.reports.tables import ResultView
 from portal.teams.viewer import Viewer
 from tasks.judging_files import write_csv, write_xlsx
+from tasks.judging_scores import LAYOUT
 from tasks.problems import Refused
 from tasks.reading.files import File
 from tests.portal.judged import grades, work
@@ -47,6 +49,12 @@ def test_the_campaign_file_gives_the_papers_sixty_cells_however_often_it_is_impo
     assert found == pytest.approx(cells, abs=expected["tolerance"])
     assert {measures["qq.judgments"] for measures in ours.values()} == {396}
     assert not Judgment.objects.filter(is_current=False).exists()
+
+    table = ResultView.chosen(results.viewer, results.task, {"view": LAYOUT}).table()
+    position = [column.key for column in table.columns].index("qq.total")
+    totals = [value for (_, name), value in cells.items() if name == "qq.total"]
+    average = table.rows[-1].cells[position].value
+    assert average == pytest.approx(sum(totals) / len(totals), abs=expected["tolerance"])
 
 
 def test_equal_rows_for_a_shared_unit_count_once(judged):

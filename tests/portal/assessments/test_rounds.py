@@ -173,7 +173,7 @@ def pooled(judged, monkeypatch):
     """The type, changed so that whole items are judged and the best summaries become the gold."""
 
     def gold_from(self, verdicts, sheet, gold):
-        best = {unit.item: unit.text for unit, grades in verdicts if grades["total"] == "A"}
+        best = {unit.item: unit.text for unit, grades, _ in verdicts if grades["total"] == "A"}
         texts = [best.get(item, truth.summary) for item, truth in gold.truths.items()]
         return [summaries(texts, "Single-gold.json")]
 
