@@ -9,7 +9,7 @@ from scoring.tallies import Tallies
 from tasks.explanations import Block
 from tasks.judging import Judging, Unit, Verdict
 from tasks.options import Option, resolve_options
-from tasks.problems import Problem
+from tasks.problems import Problem, Refused
 from tasks.reading.files import File
 from tasks.scheme import Coverage, Scheme
 from tasks.tables.model import Table
@@ -92,6 +92,14 @@ class TaskType(ABC, Generic[Gold, Sheet, Answers]):
 
     def sheet_of(self, gold: Gold) -> Sheet:
         return self.read_sheet(self.make_sheet(gold))
+
+    def holds_answers(self, sheet_files: Sequence[File]) -> bool:
+        """Whether files that are given as the sheet would do as gold."""
+        try:
+            self.read_gold(sheet_files)
+        except Refused:
+            return False
+        return not self.scored_elsewhere
 
     def variants(self) -> Sequence[Variant]:
         """The ways in which the portal scores each run; the first is the task's own."""

@@ -53,6 +53,14 @@ def task_type(name: str) -> type[AnyTaskType]:
     return found
 
 
+def stored_type(name: str) -> type[AnyTaskType]:
+    """The type of a task that exists. Its pages outlive a plug-in that was uninstalled."""
+    try:
+        return task_type(name)
+    except Refused as refusal:
+        return stand_in(name, refusal.problems[0])
+
+
 def campaign_templates() -> dict[str, str]:
     """The `template.toml` beside each type that has one, by the name of its package."""
     templates: dict[str, str] = {}

@@ -35,7 +35,8 @@ def materials(task: Task) -> tuple[AnyTaskType, Any, Any]:
     if task.sheet is None:
         raise Refused(NO_SHEET())
     reader = task.task_type()
-    gold = parsed_gold(reader, task.basis.gold.files) if task.basis else None
+    basis = task.proposed_basis or task.basis  # or a round would undo what awaits its review
+    gold = parsed_gold(reader, basis.gold.files) if basis else None
     return reader, parsed_sheet(reader, task.sheet, task.documents), gold
 
 

@@ -171,7 +171,8 @@ def close_round(round: Round, organizer: User | None) -> None:
         return
     if round.makes_gold and (decided := with_classes(round, verdicts(round))):
         reader, sheet, gold = materials(round.task)
-        set_gold(round.task, reader.gold_from(decided, sheet, gold), organizer, note=round.title)
+        files = reader.gold_from(decided, sheet, gold)
+        set_gold(round.task, files, organizer, round.task.latest_options, round.title)
     _set_state(round, State.CLOSED)
     round.log(organizer, gettext_noop("Closed round {round} of {task}"))
 

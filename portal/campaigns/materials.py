@@ -34,6 +34,8 @@ def set_sheet(task: Task, files: Sequence[File]) -> None:
     """Runs that are already in stay with the sheet that they were checked against."""
     reader, plain = task.task_type(), unpack(files)
     reader.read_sheet(plain, task.documents.unpacked() if task.documents else [])
+    if reader.holds_answers(plain):
+        raise Refused(SHEET_IS_GOLD(Place(plain[0].name)))
     for gold in task.gold_versions.select_related("files"):
         _refuse_gold_as_sheet(gold.files.unpacked(), plain)
     task.sheet, task.sheet_is_given = FileSet.objects.store(plain), True

@@ -47,7 +47,8 @@ def import_file(options: argparse.Namespace) -> int:
     score_here(Scoring.objects.filter(run__team__campaign=campaign))
     failed = False
     for task in Task.objects.of(campaign):
-        accept_proposal(task, organizer=None)
+        if not Scoring.objects.filter(basis=task.proposed_basis, status=Status.WAITING).exists():
+            accept_proposal(task, organizer=None)
         statuses = [run.status for run in task.runs.with_status()]
         counts = [f"{statuses.count(status)} {status}" for status in sorted(set(statuses))]
         print(f"{campaign.slug}/{task}: {', '.join(counts) or 'no runs'}")

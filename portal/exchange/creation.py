@@ -1,5 +1,6 @@
 """A new campaign from a file, from a template, or from last year's."""
 
+import logging
 from datetime import datetime
 from typing import Any
 
@@ -13,7 +14,7 @@ from portal.exchange.reading import read_campaign_file
 from portal.exchange.saving import Import
 from portal.exchange.schema import CampaignFile
 from portal.exchange.sources import CAMPAIGN_FILE, Source
-from tasks.problems import Place
+from tasks.problems import Place, Refused
 from tasks.reading.files import File
 from tasks.registry import campaign_templates
 
@@ -27,10 +28,15 @@ def create_campaign(spec: CampaignFile, source: Source, creator: User) -> Campai
 
 
 def templates() -> dict[str, CampaignFile]:
-    return {
-        name: read_campaign_file(File(f"{name}/template.toml", text.encode()), slug=name)
-        for name, text in campaign_templates().items()
-    }
+    found = {}
+    for name, text in campaign_templates().items():
+        try:
+            found[name] = read_campaign_file(
+                File(f"{name}/template.toml", text.encode()), slug=name
+            )
+        except Refused as refusal:  # a plug-in's must not hide the others
+            logging.getLogger(__name__).warning("A template is left out: %s", refusal)
+    return found
 
 
 def structure_of(campaign: Campaign) -> CampaignFile:

@@ -85,6 +85,7 @@ class _Exporter:
             "runs": [f"{folder}/runs/*"] if runs else [],
             "run_facts": [self._run(run, f"{folder}/runs") for run in runs],
         }
+        _forget_imported_columns(task, table)
         if task.subset:
             table["subset"] = f"{folder}/subset.txt"
             self.files.append(File(table["subset"], _lines(task.subset)))
@@ -97,7 +98,7 @@ class _Exporter:
         return {key: value for key, value in facts.items() if value != usual[key]}
 
     def _add(self, folder: str, files: FileSet | None) -> list[str]:
-        if files is None:
+        if files is None or not files.entries:
             return []
         self.files += [File(f"{folder}/{_kept(file.name)}", file.data) for file in files.as_sent()]
         return [folder]
@@ -114,6 +115,17 @@ class _Exporter:
 
 def _table(record: models.Model, section: type[schema.Section], *leaving: str) -> Table:
     return {key: getattr(record, key) for key in section.model_fields if key not in leaving}
+
+
+def _forget_imported_columns(task: Task, table: Table) -> None:
+    """Their scores stay behind, and an import refuses a measure that it does not know."""
+    gone = set(task.external_columns.filter(is_imported=True).values_list("name", flat=True))
+    means = table["derived_columns"]
+    gone |= {mean["name"] for mean in means if gone.intersection(mean["measures"])}
+    table["derived_columns"] = [mean for mean in means if mean["name"] not in gone]
+    table["hidden_columns"] = [name for name in table["hidden_columns"] if name not in gone]
+    if table["primary"] in gone:
+        table["primary"] = ""
 
 
 def _is_out(resource: Resource) -> bool:

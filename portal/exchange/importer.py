@@ -128,7 +128,7 @@ def _check_measures(job: Import, task: Task, spec: TaskSection) -> None:
         named |= {f"{key}[{n}]": name for n, name in enumerate(column.measures, start=1)}
     if spec.primary:
         named["primary"] = spec.primary
-    if task.basis is None or not named:
+    if task.basis is None or task.task_type().scored_elsewhere or not named:
         return
     scheme = standings(Viewer.organizer(job.campaign), task, basis=task.proposed_basis).scheme
     known = [measure.name for measure in scheme.measures]

@@ -59,6 +59,7 @@ class RunSection(Section):
     description: Annotated[str, Field(max_length=2000)] = ""
     details: dict[str, str] = {}
     baseline: bool = False
+    is_first_sitting: bool = False
     hidden: bool = False
     late: bool = False
     saw_gold: bool = False

@@ -27,7 +27,8 @@ class Date(NamedTuple):
 @public
 def overview(request: HttpRequest, viewer: Viewer) -> HttpResponse:
     campaign = viewer.campaign
-    listed = Count("runs", filter=Q(runs__withdrawn__isnull=True, runs__hidden=False))
+    shown = Q(runs__withdrawn__isnull=True, runs__hidden=False, runs__is_first_sitting=False)
+    listed = Count("runs", filter=shown)
     tasks = list(
         Task.objects.of(campaign).annotate(run_count=listed).order_by(*Task._meta.ordering or ())
     )

@@ -53,6 +53,7 @@ def is_settled(team: Team, task: Task, at: datetime) -> bool:
 
 def eligible_runs(team: Team, task: Task) -> RunQuerySet:
     runs = Run.objects.not_failed().filter(team=team, task=task).select_related("team")
+    runs = runs.filter(is_first_sitting=False)
     return runs.filter(withdrawn=None, hidden=False, saw_gold=False, ranked=True)
 
 

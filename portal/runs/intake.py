@@ -80,12 +80,17 @@ def enter_run(
     organizer: User | None,
     files: Sequence[File],
     source: Source = Source.ORGANIZER,
+    is_first_sitting: bool = False,
     **fields: Any,
 ) -> Run:
     """A run that the organizers enter for a team, outside its window and quota."""
-    checked = check_run(task, files)
+    first = first_sitting_of(team, task)
+    is_first = is_first_sitting and taken_twice(task.task_type()) is not None
+    if is_first and first:
+        raise NotAllowed(ALREADY_SAT())
+    checked = check_run(task, files, team if is_first else None)
     run = _new_run(task, team, files, checked, sender=organizer, source=source, **fields)
-    run.first_sitting = first_sitting_of(team, task)
+    run.is_first_sitting, run.first_sitting = is_first, first
     with transaction.atomic():
         team.lock()
         return _store(run)

@@ -12,7 +12,7 @@ from tasks.sittings import taken_twice
 
 ALREADY_SAT = Fault(
     "already-sat",
-    gettext_noop("Your team has just sent its answers from before reading. Those now stand."),
+    gettext_noop("The team's answers from before reading are in already, and they stand."),
 )
 
 

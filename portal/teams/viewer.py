@@ -90,7 +90,8 @@ class Viewer:
 
     def may_get_sheet(self, task: Task) -> bool:
         """Of a task that is taken twice, a team gets only the questions until it answers them."""
-        if not self.is_organizer and taken_twice(task.task_type()):
+        held_back = taken_twice(task.task_type()) and not has_passed(last_deadline(task))
+        if held_back and not self.is_organizer:
             sittings = task.runs.filter(is_first_sitting=True)
             if self.team is None or not sittings.filter(team=self.team).exists():
                 return False

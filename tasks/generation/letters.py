@@ -10,21 +10,21 @@ from tasks.problems import Fault, Findings, Place
 MOSTLY_DROPPED = Fault(
     "letters-dropped",
     gettext_noop(
-        "The tokenizer {tokenizer} drops {percent}% of the references' letters, such as {letters}, "
+        "The tokenizer {tokenizer} drops {percent} of the references' letters, such as {letters}, "
         "so even a perfect run could score 0. Set the option tokenizer to {better}."
     ),
 )
 SOME_DROPPED = Fault(
     "some-letters-dropped",
     gettext_noop(
-        "The tokenizer {tokenizer} drops {percent}% of the references' letters, such as {letters}, "
+        "The tokenizer {tokenizer} drops {percent} of the references' letters, such as {letters}, "
         "so ROUGE takes some different words for the same. The tokenizer {better} keeps them."
     ),
 )
 DROPPED_FROM_RUN = Fault(
     "run-letters-dropped",
     gettext_noop(
-        "The task's tokenizer, {tokenizer}, drops {percent}% of this run's letters, "
+        "The task's tokenizer, {tokenizer}, drops {percent} of this run's letters, "
         "such as {letters}. They earn nothing in ROUGE."
     ),
 )
@@ -81,6 +81,6 @@ def _facts(letters: Letters, dropped: str, settings: Settings) -> dict[str, str]
     share = 100 * letters.share(dropped)
     return {
         "tokenizer": settings.tokenizer,
-        "percent": f"{share:.1f}" if share >= 0.1 else "<0.1",
+        "percent": f"{share:.1f}%" if share >= 0.1 else "<0.1%",
         "letters": " ".join(dropped[:_EXAMPLES]),
     }

@@ -41,10 +41,12 @@ def propose_fields(files: Sequence[File]) -> Proposal | None:
 
 
 def _output_fields(names: Sequence[str]) -> list[str]:
-    """Those with the likeliest name, so that `summary2` is hidden together with `summary1`."""
+    """All that are named like an output, the likeliest first. What is left goes into the sheet."""
     stems = {name: fold(name).rstrip("0123456789") for name in names}
-    best = next((output for output in _OUTPUTS if output in stems.values()), None)
-    return [name for name in names if stems[name] == best]
+    found = [name for output in _OUTPUTS for name in names if stems[name] == output]
+    if len(found) < len(names):
+        return found
+    return [name for name in found if stems[name] == stems[found[0]]]  # one must be the input
 
 
 def _holds_texts(found: Survey, column: str) -> bool:

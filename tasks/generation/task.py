@@ -66,6 +66,10 @@ class Generation(TaskType[Gold, Sheet, Texts]):
     def read_sheet(self, files: Sequence[File], documents: Sequence[File] = ()) -> Sheet:
         return read_sheet(files, self.settings)
 
+    def holds_answers(self, sheet_files: Sequence[File]) -> bool:
+        """Sources, one a line, look just like references."""
+        return False
+
     def sheet_of(self, gold: Gold) -> Sheet:
         return replace(gold.sheet, warnings=gold.warnings)
 

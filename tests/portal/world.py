@@ -9,6 +9,9 @@ from django.utils import timezone
 
 from portal.accounts.models import Token, User
 from portal.campaigns.models import Campaign, Role, Task
+from portal.exchange.exporter import export_campaign
+from portal.exchange.importer import import_campaign
+from portal.exchange.sources import open_bundle
 from portal.runs.intake import accept_run
 from portal.runs.jobs import score_here
 from portal.runs.models import Run, Scoring
@@ -96,3 +99,11 @@ class World:
     def score(self):
         """Does what the workers would, by the same code."""
         score_here(Scoring.objects.all())
+
+    def exported_and_imported(self, task):
+        """The organizers' view of a copy of the campaign, and the task's copy in it."""
+        archive = export_campaign(self.campaign, with_gold=True, with_runs=True)
+        Campaign.objects.filter(pk=self.campaign.pk).update(slug="original")
+        copy = import_campaign(*open_bundle(File("export.zip", archive)))
+        self.score()
+        return Viewer.organizer(copy), Task.objects.of(copy).get(slug=task.slug)

@@ -12,7 +12,7 @@ from portal.campaigns.models.campaign import Campaign, Phase
 from portal.campaigns.models.content import Audience
 from portal.campaigns.models.files import FileSet
 from tasks.base import AnyTaskType, Variant
-from tasks.registry import task_type
+from tasks.registry import stored_type
 from tasks.scheme import Scheme
 
 
@@ -137,7 +137,7 @@ class Task(models.Model):
         return dict(self.proposed_basis.options if self.proposed_basis else self.options)
 
     def task_type(self) -> AnyTaskType:
-        return task_type(self.type)(self.options)
+        return stored_type(self.type)(self.options)
 
     def scheme(self) -> Scheme:
         return self.basis.scheme() if self.basis else self.task_type().scheme({})
@@ -181,11 +181,11 @@ class Basis(models.Model):
         return list(self.task_type().variants())
 
     def task_type(self, variant: str | None = None) -> AnyTaskType:
-        own = task_type(self.type)(self.options)
+        own = stored_type(self.type)(self.options)
         if variant is None:
             return own
         chosen = next(found for found in own.variants() if found.name == variant)
-        return task_type(self.type)({**self.options, **chosen.options})
+        return stored_type(self.type)({**self.options, **chosen.options})
 
     def scheme(self) -> Scheme:
         return self.task_type().scheme(self.outline)

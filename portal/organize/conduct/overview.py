@@ -55,6 +55,7 @@ def turnouts(campaign: Campaign, teams: Sequence[Team]) -> list[Turnout]:
     approved = Registration.objects.filter(team__campaign=campaign, approved=True)
     registered = set(approved.values_list("team", "task_slug"))
     standing = Run.objects.filter(team__campaign=campaign, withdrawn__isnull=True)
+    standing = standing.filter(is_first_sitting=False)
     counted = standing.exclude(source=Source.BASELINE).values_list("task", "team")
     runs = {(task, team): n for task, team, n in counted.order_by().annotate(Count("pk"))}
     extensions = defaultdict(list)

@@ -21,7 +21,7 @@ from portal.reports.movement import movement, standings_on
 from portal.reports.official import with_official_runs
 from portal.reports.results import Results
 from portal.reports.tables import shown_layouts
-from portal.runs.models import UNFINISHED
+from portal.runs.models import UNFINISHED, Status
 from portal.runs.rescoring import accept_proposal, discard_proposal, set_options
 from portal.teams.access import for_organizers
 from portal.teams.viewer import Viewer
@@ -111,7 +111,7 @@ def _bases(task: Task) -> QuerySet[Basis]:
 
 def _progress(basis: Basis) -> dict[str, int]:
     return basis.scorings.aggregate(
-        total=Count("pk"), done=Count("pk", filter=~Q(status__in=UNFINISHED))
+        total=Count("pk"), done=Count("pk", filter=~Q(status__in=[*UNFINISHED, Status.WAITING]))
     )
 
 

@@ -15,7 +15,7 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_noop
 from django.views.decorators.http import require_POST
 
-from portal.campaigns.models import Campaign
+from portal.campaigns.models import Campaign, Task
 from portal.forms import FilesField
 from portal.organize.conduct.fields import (
     MARK_HELP,
@@ -31,6 +31,7 @@ from portal.runs.models import Run, RunQuerySet
 from portal.teams.access import for_organizers
 from portal.teams.viewer import Viewer
 from tasks.problems import Problem, Refused
+from tasks.sittings import taken_twice
 
 RUNS_A_PAGE = 50
 
@@ -73,6 +74,9 @@ class EntryForm(forms.Form):
                 initial=True,
             ),
         }
+        if any(taken_twice(task.task_type()) for task in Task.objects.of(campaign)):
+            label = _("These are the answers from before reading, in a test that is taken twice")
+            self.fields["is_first_sitting"] = forms.BooleanField(label=label, required=False)
 
     def clean_received(self) -> datetime:
         now = timezone.now()

@@ -8,7 +8,7 @@ from django.utils.translation import gettext_lazy as _
 
 from portal.campaigns.models import Feedback, Phase, Task
 from portal.forms import FilesField
-from portal.organize.setup.editing import RecordForm
+from portal.organize.editing import RecordForm
 from tasks.options import Option
 
 LONGEST_OPTION = 50_000  # a list of labels may be long

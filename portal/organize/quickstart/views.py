@@ -12,10 +12,10 @@ from django.utils.translation import gettext as _
 
 from portal.campaigns.models import Task
 from portal.campaigns.parsed import parsed_gold
+from portal.organize.editing import changing, sent
 from portal.organize.quickstart.drafts import find_draft, keep_draft, proposals
 from portal.organize.quickstart.forms import DropForm, OpeningForm, OptionsForm
 from portal.organize.quickstart.opening import open_task
-from portal.organize.setup.editing import changing, sent
 from portal.teams.access import for_organizers
 from portal.teams.viewer import Viewer
 from tasks.general.proposals import Proposing

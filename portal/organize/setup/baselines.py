@@ -1,6 +1,7 @@
 """The trivial runs that a task's type can make from the gold."""
 
 from itertools import count
+from typing import Any
 
 from django.db import transaction
 from django.utils.translation import gettext_noop
@@ -31,7 +32,7 @@ def enter_baseline(task: Task, name: str, organizer: User) -> Run:
         standing = task.runs.filter(source=Source.BASELINE, withdrawn__isnull=True)
         if earlier := standing.filter(fingerprint=fingerprint(files)).first():
             return earlier
-        fields = {"label": name, "description": maker.baselines()[name]}
+        fields: dict[str, Any] = {"label": name, "description": maker.baselines()[name]}
         return enter_run(task, _team(task.campaign), organizer, files, Source.BASELINE, **fields)
 
 

@@ -197,3 +197,15 @@ def test_the_campaign_without_its_key_gets_the_official_scores_by_judging(world,
     ]
     assert genres.rows[-1].cells[-1].value == expected[best, "official"]["correct"]
     assert judgments.rows[-1].cells[-1].value == len(official)
+
+
+def test_a_round_keeps_the_judgments_that_still_await_review(world):
+    task = add_pool_task(world)
+    for filler in (None, "Bolt", "Corp"):
+        run = world.send(fills(filler), task=task, who="rival") if filler else task.runs.get()
+        round = judged_round(world, task, [run], all_correct)
+        sort_into(world, round, "Q1", lambda unit: 1)
+        close_round(round, None)
+        task.refresh_from_db()
+    key, _ = task.proposed_basis.gold.files.unpacked()
+    assert sorted(row[2] for row in key_rows(key.data)) == ["Acme", "Acme Corp", "Bolt", "Corp"]

@@ -110,3 +110,17 @@ def test_the_pages_stand_before_any_score(scripted, feedback):
     for route in ("task", "results", "results-csv", "api-task-results"):
         assert client.get(scripted.script_task.url(route)).status_code == 200
     assert "own scoring script" in client.get(scripted.run.get_absolute_url()).text
+
+
+def test_a_task_with_no_sheet_still_has_its_upload_form(scripted):
+    assert 'type="file"' in scripted.client("teammate").get(scripted.script_task.url("task")).text
+
+
+def test_an_export_with_external_scores_can_be_imported(scripted):
+    scripted.send(shifted(1))
+    upload_scores(scripted, "run,edits\nOURS-01,1\n")
+    scripted.change_task(primary="edits")
+    scripted.script_task.primary = "f"
+    scripted.script_task.save()
+    _, copy = scripted.exported_and_imported(scripted.script_task)
+    assert (copy.primary, copy.runs.with_status().get().status) == ("f", "waiting")

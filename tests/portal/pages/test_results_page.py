@@ -7,6 +7,7 @@ import pytest
 from django.urls import reverse
 from django.utils import timezone
 
+from portal.campaigns.models import Basis
 from portal.campaigns.times import show_time
 from tasks.reading import limits
 from tasks.reading.files import File
@@ -109,3 +110,12 @@ def test_published_gold_waits_for_the_last_extension(world):
 def test_every_time_names_its_zone(zone, shown):
     """Pitfall 9."""
     assert show_time(datetime(2030, 5, 1, 12, tzinfo=UTC), zone) == shown
+
+
+def test_the_pages_outlive_an_uninstalled_plug_in(world):
+    run = world.send(shifted(1))
+    world.change_task(type="gone")
+    Basis.objects.update(type="gone")
+    client = world.client("teammate")
+    urls = [record.get_absolute_url() for record in (world.campaign, world.task, run)]
+    assert [client.get(url).status_code for url in [*urls, world.task.url("results")]] == [200] * 4

@@ -50,3 +50,9 @@ def test_gold_with_an_item_that_the_given_sheet_lacks_is_refused(world):
     set_sheet(world.task, [spans_file([(None, None)] * 3)])
     with pytest.raises(Refused, match="item 00004"):
         set_gold(world.task, [spans_file([*GOLD_SPANS, (1, 2)])], None)
+
+
+def test_a_sheet_with_answers_is_refused_before_there_is_gold(world):
+    task = world.add_task("later", world.task.type, None)
+    with pytest.raises(Refused, match="give the answers away"):
+        set_sheet(task, [spans_file(GOLD_SPANS)])

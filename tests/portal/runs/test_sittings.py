@@ -3,12 +3,15 @@
 import json
 
 import pytest
+from django.urls import reverse
 from django.utils import timezone
 
 from portal.reports.standings import standings
+from portal.runs.choices import eligible_runs
 from portal.runs.models import Run
 from tasks.problems import Refused
 from tasks.reading.files import File
+from tests.portal.world import as_upload
 
 DOCUMENT = "The ferry left at noon."
 
@@ -75,3 +78,24 @@ def test_the_same_answers_after_reading_are_a_run_of_their_own(world, task):
     world.send(answers("1222"), task=task)
     again = File("run.jsonl", answers("1222").data + b"\n")
     assert world.send(again, task=task).scorings.get().measures["gain"] == 0
+
+
+def test_the_sittings_survive_an_export(world, task):
+    world.send(answers("1222"), task=task)
+    world.send(answers("1112"), task=task)
+    (entry,) = standings(*world.exported_and_imported(task)).entries.values()
+    assert (entry.run, entry.measures["gain"]) == ("OURS-02", 0.5)
+
+
+def test_organizers_can_enter_a_first_sitting_and_it_is_no_submission(world, task):
+    form = {"task": task.pk, "team": world.team.pk, "is_first_sitting": "on"}
+    url = reverse("enter-run", args=[world.campaign.slug])
+    world.client("organizer").post(url, {**form, "files": as_upload(answers("1222"))})
+    assert world.viewer("teammate").may_get_sheet(task)
+    assert not eligible_runs(world.team, task).exists()
+    assert world.send(answers("1111"), task=task).scorings.get().measures["gain"] == 0.75
+
+
+def test_the_documents_open_to_all_after_the_last_deadline(world, task):
+    task.closes = timezone.now()
+    assert world.viewer("rival").may_get_sheet(task)

@@ -154,7 +154,7 @@ def test_gold_is_in_force_at_once_until_there_are_runs(world, organizer, upload)
 def test_a_sheet_that_does_not_fit_is_flagged_and_can_be_dropped(world, organizer, upload):
     made = world.task.sheet
     assert "would give the answers away" in upload("sheet", spans_file(GOLD_SPANS)).text
-    assert "do not fit together" in upload("sheet", spans_file([(0, 0)], "short.json")).text
+    assert "do not fit together" in upload("sheet", spans_file([(None, None)], "short.json")).text
     page = organizer.post(world.task.url("drop-sheet"), follow=True)
     assert "do not fit together" not in page.text
     assert Task.objects.get().sheet == made
