@@ -1,4 +1,5 @@
 import pytest
+from django.utils import translation
 from hypothesis import settings
 
 from tests.needs import SHARED, lacking
@@ -13,3 +14,9 @@ def shared_data():
     if not (SHARED / "data").is_dir():
         lacking(f"the campaigns' data in {SHARED}")
     return SHARED / "data"
+
+
+@pytest.fixture(autouse=True)
+def _english():
+    """A request in Japanese leaves its language on the thread, and so to the next test."""
+    translation.deactivate()

@@ -21,14 +21,14 @@ REPEATED_RUN = Fault(
 )
 NOT_A_SCORE = Fault(
     "not-a-score",
-    gettext_noop("{value} is not a number. Write it as in 0.125, or leave the cell empty."),
+    gettext_noop("{value} is not a number. Write it as in {example}, or leave the cell empty."),
 )
 NO_SCORES = Fault(
     "no-scores", gettext_noop("This table has no scores. Add a column for each measure.")
 )
 
 _NOT_MEASURES = ("run", "team", "")
-# 1,250 could be a thousand and more, or little more than one.
+# Not 1,250, which could be a thousand and more, or little more than one.
 _DECIMAL_COMMA = re.compile(r"[-+]?(0,\d+|\d+,(\d{1,2}|\d{4,}))")
 
 
@@ -38,7 +38,12 @@ def read_scores(file: File, runs: Collection[str]) -> dict[str, Values]:
     spellings = {run.casefold(): run for run in runs}
     scores: dict[str, Values] = {}
     lines: dict[str, int | None] = {}
-    for record in read_spreadsheet(file, ["run"], findings):
+    records = read_spreadsheet(file, ["run"], findings)
+    cells = [(column, cell) for record in records for column, cell in record.fields.items()]
+    # A column with no digit at all holds remarks.
+    columns = {c for c, cell in cells if fold(c) not in _NOT_MEASURES and re.search(r"\d", cell)}
+    mark = "," if any(_DECIMAL_COMMA.fullmatch(cell) for _, cell in cells) else "."
+    for record in records:
         typed, place = record.text("run"), record.place.at("run")
         run = spellings.get(typed.casefold())
         if run is None:
@@ -46,7 +51,7 @@ def read_scores(file: File, runs: Collection[str]) -> dict[str, Values]:
         elif run in lines:
             findings.refuse(REPEATED_RUN(place, run=run, line=lines[run]))
         else:
-            scores[run], lines[run] = _scores(record, findings), place.line
+            scores[run], lines[run] = _scores(record, columns, mark, findings), place.line
     findings.raise_if_refused()
     if not any(scores.values()):
         findings.refuse(NO_SCORES(Place(file.name)))
@@ -54,17 +59,19 @@ def read_scores(file: File, runs: Collection[str]) -> dict[str, Values]:
     return scores
 
 
-def _scores(record: Record, findings: Findings) -> Values:
+def _scores(record: Record, columns: Collection[str], mark: str, findings: Findings) -> Values:
+    """A table has one decimal mark, so the other one is refused wherever it stands."""
     scores: Values = {}
     for column, cell in record.fields.items():
-        if fold(column) in _NOT_MEASURES or not cell:
+        if column not in columns or not cell:
             continue
         text = unicodedata.normalize("NFKC", cell).replace("−", "-")
         try:
-            number = float(text.replace(",", ".") if _DECIMAL_COMMA.fullmatch(text) else text)
+            number = math.inf if mark == "," and "." in text else float(text.replace(mark, "."))
         except ValueError:
             number = math.inf
         if math.isinf(number):
-            findings.refuse(NOT_A_SCORE(record.place.at(column), value=quoted(cell)))
+            place = record.place.at(column)
+            findings.refuse(NOT_A_SCORE(place, value=quoted(cell), example=f"1250{mark}5"))
         scores[measure_name(column)] = None if math.isnan(number) else number
     return scores

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 
-from tasks.explanations import Block, Piece, Text, Tokens
+from tasks.explanations import Block, Piece, Text
 from tasks.i18n import gettext as _
 from tasks.i18n import gettext_noop
 from tasks.judging import Form, Grade, Grouping, Judging, Question, Unit, Verdict
@@ -20,9 +20,15 @@ LABELS = {
     "justification": gettext_noop("Justification"),
     "filler": gettext_noop("Filler"),
 }
+# Short enough for one row of buttons a question.
+GRADES = CODES | {
+    "R": gettext_noop("Known already"),
+    "L": gettext_noop("Too long"),
+    "S": gettext_noop("Too short"),
+}
 FORM = Form(
     tuple(
-        Question(name, LABELS[name], tuple(Grade(code, CODES[code]) for code in codes))
+        Question(name, LABELS[name], tuple(Grade(code, GRADES[code]) for code in codes))
         for name, codes in CHOICES.items()
     )
 )
@@ -61,13 +67,15 @@ def show_response(unit: Unit, sheet: Sheet) -> list[Block]:
         return [*blocks, Text.plain(_("Document"), f"{response.document}: {offsets}")]
     legend = [
         Piece(_("Filler"), True, "first"),
+        Piece(" "),
         Piece(_("Query entity"), True, "second"),
+        Piece(" "),
         Piece(_("Justification"), True),
     ]
     return [
         *blocks,
         Text(_("What the response cites"), cited_passage(document, response, context=0)),
-        Tokens(_("Highlights"), legend),
+        Text(_("Highlights"), legend, folded=True),
         Text(document.id, cited_passage(document, response, len(document.text)), folded=True),
     ]
 

@@ -59,3 +59,12 @@ def test_each_bad_row_of_a_table_is_named():
     assert [(p.place.line, p.code) for p in refusal.value.problems] == [
         *((2, "unknown-run"), (3, "not-a-score"), (4, "repeated-run"), (5, "not-a-score"))
     ]
+
+
+def test_a_table_has_one_decimal_mark_and_may_have_remarks():
+    table = "run;f;edits;remarks\nA-01;0,5;{};checked\n"
+    assert read_scores(File("s.csv", table.format("1,250").encode()), ["A-01"]) == {
+        "A-01": {"f": 0.5, "edits": 1.25}
+    }
+    with pytest.raises(Refused, match="as in 1250,5"):
+        read_scores(File("s.csv", table.format("1.250").encode()), ["A-01"])

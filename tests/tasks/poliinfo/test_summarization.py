@@ -2,6 +2,7 @@ import json
 
 import pytest
 
+from tasks.explanations import Piece
 from tasks.poliinfo.summarization import Summarization
 from tests.tasks.poliinfo.made_up import check, file_of, placed, refusal, scores, without
 
@@ -115,5 +116,5 @@ def test_the_item_view_highlights_shared_words_but_no_particles():
     assert [piece.text for piece in run.pieces if piece.highlighted] == ["直し"]
     assert "".join(piece.text for piece in run.pieces) == "橋を 直した。"
     assert run.label == "Run (7 of 10 characters)"
-    assert gold_words.pieces == [("道路", False), ("直す", True)]
+    assert gold_words.pieces == [Piece("道路", False), Piece("直す", True)]
     assert source.pieces[0].text == "お答えします。\n道路を直します。"
