@@ -5,6 +5,8 @@ import signal
 import sys
 import threading
 
+import django
+
 from portal.runs.queues import app
 
 
@@ -16,6 +18,9 @@ def _stop_with_parent() -> None:
 
 if __name__ == "__main__":
     queue = sys.argv[1]
+    # Celery would import our code with the current folder first on the path, where a stray
+    # tasks.py hides our package.
+    django.setup()
     threading.Thread(target=_stop_with_parent, daemon=True).start()
     quietly = ["--without-gossip", "--without-mingle", "--without-heartbeat"]
     app.start(["--quiet", "worker", f"--queues={queue}", "--concurrency=1", *quietly])

@@ -59,7 +59,9 @@ def test_twelve_parallel_uploads_against_a_quota_of_five_admit_five(small_site, 
 
 
 def test_killed_workers_are_replaced_and_all_stop_with_the_server(small_site):
-    site = small_site().start()
+    site = small_site()
+    (site.folder / "tasks.py").write_text("raise SystemExit('a stray file in the current folder')")
+    site.start()
     wait_for(lambda: len(descendants(site.process.pid)) == 4, "two workers and their children")
     for pid in descendants(site.process.pid):
         os.kill(pid, signal.SIGKILL)
