@@ -2,6 +2,7 @@
 
 import os
 import sqlite3
+import sys
 from contextlib import closing
 
 from celery import Celery
@@ -17,7 +18,10 @@ os.environ.setdefault("DJANGO_SETTINGS_MODULE", "portal.settings")
 # As a transport option, this would be passed on to SQLAlchemy and refused.
 Transport.polling_interval = 0.1
 
+_import_path = list(sys.path)
 app = Celery("formalrun", include=["portal.runs.jobs"])
+# Celery has put the current folder first, where a stray tasks.py would hide our package.
+sys.path[:] = _import_path
 app.conf.update(
     broker_url=f"sqla+sqlite:///{settings.BROKER_FILE}",
     broker_connection_retry_on_startup=True,

@@ -18,9 +18,7 @@ def _stop_with_parent() -> None:
 
 if __name__ == "__main__":
     queue = sys.argv[1]
-    # Celery would import our code with the current folder first on the path, where a stray
-    # tasks.py hides our package.
-    django.setup()
+    django.setup()  # before Celery does it, with the current folder on the path
     threading.Thread(target=_stop_with_parent, daemon=True).start()
     quietly = ["--without-gossip", "--without-mingle", "--without-heartbeat"]
     app.start(["--quiet", "worker", f"--queues={queue}", "--concurrency=1", *quietly])
