@@ -8,10 +8,8 @@ from django.db import transaction
 
 from portal.accounts.models import User
 from portal.campaigns.models import Task
-from portal.campaigns.models.task import has_passed
-from portal.runs.intake import Accepted, enter_run, fingerprint
+from portal.runs.intake import Accepted, earlier_run, enter_run
 from portal.teams.models import Team
-from portal.teams.viewer import Viewer
 from tasks.reading.files import File
 
 
@@ -26,14 +24,9 @@ def enter_for_team(
 ) -> Accepted:
     """It is late if received after the team's own deadline. The same files give the same run."""
     team.lock()
-    standing = team.runs.not_failed().filter(task=task, withdrawn__isnull=True)
-    if earlier := standing.filter(fingerprint=fingerprint(files)).first():
+    if earlier := earlier_run(task, team, files):
         return Accepted(earlier, is_new=False)
     deadline = team.deadline_for(task)
-    sees_gold = Viewer.organizer(task.campaign).previewing(team).may_see_gold(task)
-    marks: dict[str, Any] = {
-        "late": deadline is not None and received > deadline,
-        "saw_gold": sees_gold and has_passed(task.gold_releases, received),
-    }
-    run = enter_run(task, team, organizer, files, received=received, **marks, **fields)
+    late = deadline is not None and received > deadline
+    run = enter_run(task, team, organizer, files, received=received, late=late, **fields)
     return Accepted(run, is_new=True)

@@ -100,9 +100,14 @@ def fingerprint(files: Sequence[File]) -> str:
     return hashlib.sha256("".join(sorted(file.digest for file in files)).encode()).hexdigest()
 
 
-def _earlier_or_admit(task: Task, team: Team, files: Sequence[File], at: datetime) -> Run | None:
+def earlier_run(task: Task, team: Team, files: Sequence[File]) -> Run | None:
+    """The team's run with these very files, unless it is withdrawn or failed."""
     standing = team.runs.not_failed().filter(task=task, withdrawn__isnull=True)
-    earlier = standing.filter(fingerprint=fingerprint(files)).first()
+    return standing.filter(fingerprint=fingerprint(files)).first()
+
+
+def _earlier_or_admit(task: Task, team: Team, files: Sequence[File], at: datetime) -> Run | None:
+    earlier = earlier_run(task, team, files)
     if earlier is None:
         require_window(team, task, at)
         require_quota(team, task, at)
