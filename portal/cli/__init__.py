@@ -9,9 +9,26 @@ import io
 import sys
 from collections.abc import Sequence
 
-from portal.cli import campaign, correlate, score, scorer, serve, submit, team, user
+from portal.cli import (
+    archive,
+    backup,
+    campaign,
+    correlate,
+    export,
+    score,
+    scorer,
+    serve,
+    submit,
+    team,
+    user,
+    web,
+    worker,
+)
 from tasks.problems import Refused
 
+FOR_EVERYONE = (serve, score, correlate, submit, team)
+FOR_ORGANIZERS = (campaign, user, scorer, export, archive)
+FOR_OPERATORS = (web, worker, backup)
 REFUSED = 1
 INTERRUPTED = 130
 
@@ -24,7 +41,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         prog="formalrun", description="Run a shared task, from the upload to the result table."
     )
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
-    for module in (serve, score, correlate, submit, team, campaign, user, scorer):
+    for module in (*FOR_EVERYONE, *FOR_ORGANIZERS, *FOR_OPERATORS):
         module.add_commands(commands)
     options = parser.parse_args(arguments)
     try:

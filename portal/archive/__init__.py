@@ -1,0 +1,1 @@
+"""A campaign in one file that can be scored again."""

@@ -1,0 +1,7 @@
+"""`formalrun export`."""
+
+from portal.cli.common import Commands
+
+
+def add_commands(commands: Commands) -> None:
+    pass

@@ -1,0 +1,1 @@
+"""The overview paper: its tables, figures and sentences."""

@@ -1,0 +1,1 @@
+"""Turns a `Paper` into files. It reads no database."""

@@ -1,0 +1,1 @@
+"""Results frozen under a name."""

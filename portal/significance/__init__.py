@@ -1,0 +1,1 @@
+"""Intervals and significance tests: computed by a worker, and stored."""
