@@ -105,7 +105,11 @@ else:
         }
     }
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
+
+BROKER_URL = os.environ.get("FORMALRUN_BROKER_URL", "")  # empty for the embedded broker
 BROKER_FILE = DATA_DIR / "queue.sqlite3"
+SCORER_SECONDS = int(os.environ.get("FORMALRUN_SCORER_SECONDS", "120"))
+SCORER_MEGABYTES = int(os.environ.get("FORMALRUN_SCORER_MEGABYTES", "2048"))
 
 MEDIA_ROOT = DATA_DIR / "files"
 DATA_UPLOAD_MAX_NUMBER_FILES = limits.FILES
