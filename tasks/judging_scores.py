@@ -116,6 +116,7 @@ def quality_layout(form: Form, parts: Sequence[Subset]) -> Layout:
         [*columns, Shown(COUNT, _("Judgments"))],
         charted=[reading.name for reading in reversed(found)][:3],
         ranked_by=found[-1].name if found else COUNT,
+        averaged=True,
     )
 
 

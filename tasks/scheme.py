@@ -59,6 +59,7 @@ class Layout:
     columns: Sequence[Shown]
     charted: Sequence[str] = ()
     ranked_by: str = ""  # where the task's primary measure does not fit this table
+    averaged: bool = False  # ends with a row of each column's mean
 
 
 class Coverage(NamedTuple):

@@ -70,7 +70,7 @@ class ResultView:
     def table(self) -> Table:
         scheme, task = self.results.scheme, self.results.task
         table = result_table(scheme, self.layout, self.entries, self.ranked_by, self.sorted_by)
-        if self.layout.name == judging_scores.LAYOUT:
+        if self.layout.averaged:
             table = judging_scores.with_average_row(table)
         titles = [
             f"{task.title}, {task.phase.title}",
