@@ -1,11 +1,12 @@
 from django.urls import path
 
-from portal.pages import campaign, files, overview, results, run, site, task
+from portal.pages import campaign, files, job, overview, results, run, site, task
 from portal.teams.access import CAMPAIGN, TASK
 
 RUN = f"{CAMPAIGN}runs/<int:run_id>/"
 
 urlpatterns = [
+    path("jobs/<uuid:ticket>/", job.poll, name="job"),
     path("", site.home, name="home"),
     path("healthz", site.health, name="health"),
     path(CAMPAIGN, campaign.overview, name="campaign"),

@@ -1,41 +1,33 @@
-"""A scoring's way through the queue: queued, sent, claimed, finished, or found again."""
+"""A scoring's way through the queue."""
 
 import logging
-import threading
 import time
 import traceback
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
-from datetime import timedelta
+from collections.abc import Iterable
 
 from celery.exceptions import SoftTimeLimitExceeded
-from django.db import DatabaseError, connection, transaction
-from django.db.models import Case, F, Q, QuerySet, Value, When
+from django.conf import settings
+from django.db import DatabaseError, transaction
+from django.db.models import QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext_noop
 
 from portal.campaigns.models import Basis, Task
+from portal.runs.claims import BACK_IN_LINE, claim, fail, kept_alive, renew, send, sweep
 from portal.runs.models import UNFINISHED, Run, Scoring, Status
-from portal.runs.queues import ELSEWHERE, TIME_LIMIT, app
+from portal.runs.queues import ELSEWHERE, app
 from portal.runs.scorer import RunRefused, feedback_measures, score
 from tasks.problems import Fault, Problem
 
-logger = logging.getLogger(__name__)
+__all__ = ["claim", "fail", "renew", "sweep"]
 
-CLAIM_LASTS = timedelta(seconds=40)
-SEND_AGAIN_AFTER = timedelta(seconds=30)
-MOST_TRIES = 3
-# What is scored elsewhere is never sent: it waits until the organizers' command fetches it.
-BACK_IN_LINE = Case(When(queue=ELSEWHERE, then=Value(Status.WAITING)), default=Value(Status.QUEUED))
+logger = logging.getLogger(__name__)
 
 CRASHED = Fault(
     "scorer-failed",
     gettext_noop("The scorer stopped with an error. The organizers can see why."),
 )
 TOO_SLOW = Fault("scorer-too-slow", gettext_noop("Scoring took more than {seconds} seconds."))
-KILLED = Fault(
-    "scorer-killed", gettext_noop("The worker died {tries} times while it was scoring this run.")
-)
 NO_LONGER_FITS = Fault(
     "no-longer-fits", gettext_noop("The run does not fit the task's present options: {reason}")
 )
@@ -54,7 +46,7 @@ def queue_scorings(runs: Iterable[Run], basis: Basis, queue: str) -> None:
     ]
     Scoring.objects.bulk_create(scorings, ignore_conflicts=True)
     unsent = basis.scorings.filter(run__in=runs, status=Status.QUEUED, sent__isnull=True)
-    transaction.on_commit(lambda: _send(unsent), robust=True)
+    transaction.on_commit(lambda: send(unsent), robust=True)
 
 
 def try_again(scorings: QuerySet[Scoring]) -> None:
@@ -62,17 +54,7 @@ def try_again(scorings: QuerySet[Scoring]) -> None:
     failed = scorings.filter(status=Status.FAILED)
     again = Scoring.objects.filter(pk__in=list(failed.values_list("pk", flat=True)))
     again.update(status=BACK_IN_LINE, tries=0, sent=None, stored_failure=None, traceback="")
-    transaction.on_commit(lambda: _send(again.filter(status=Status.QUEUED)), robust=True)
-
-
-def sweep() -> None:
-    """Sends again what a lost message or a dead worker left behind."""
-    now = timezone.now()
-    lapsed = Scoring.objects.filter(status=Status.SCORING, claim_lapses__lt=now)
-    fail(lapsed.filter(tries__gte=MOST_TRIES).exclude(queue=ELSEWHERE), KILLED(tries=MOST_TRIES))
-    lapsed.update(status=BACK_IN_LINE, sent=None)
-    not_lately = Q(sent__isnull=True) | Q(sent__lt=now - SEND_AGAIN_AFTER)
-    _send(Scoring.objects.filter(not_lately, status=Status.QUEUED))
+    transaction.on_commit(lambda: send(again.filter(status=Status.QUEUED)), robust=True)
 
 
 def score_here(scorings: QuerySet[Scoring]) -> None:
@@ -84,7 +66,11 @@ def score_here(scorings: QuerySet[Scoring]) -> None:
             sweep()
 
 
-@app.task(name="formalrun.score")  # type: ignore[untyped-decorator]
+@app.task(
+    name=Scoring.CELERY_TASK,
+    soft_time_limit=settings.SCORER_SECONDS,
+    time_limit=settings.SCORER_SECONDS + 10,
+)  # type: ignore[untyped-decorator]
 def score_task(scoring_id: int) -> None:
     process(scoring_id)
 
@@ -96,7 +82,7 @@ def process(scoring_id: int) -> bool:
         return False
     ours = Scoring.objects.filter(pk=scoring_id, status=Status.SCORING, claims=scoring.claims + 1)
     try:
-        with _kept_alive(ours):
+        with kept_alive(ours):
             tallies, fields = score(scoring)
         with transaction.atomic():
             # Locked, so that a subset that is changing just now cannot miss this scoring.
@@ -111,63 +97,9 @@ def process(scoring_id: int) -> bool:
     return True
 
 
-def claim(scoring: Scoring) -> bool:
-    unclaimed = Scoring.objects.filter(pk=scoring.pk, status=scoring.status, claims=scoring.claims)
-    return bool(
-        unclaimed.update(
-            status=Status.SCORING,
-            claims=F("claims") + 1,
-            tries=F("tries") + 1,
-            claim_lapses=timezone.now() + CLAIM_LASTS,
-        )
-    )
-
-
-def renew(claimed: QuerySet[Scoring]) -> None:
-    claimed.update(claim_lapses=timezone.now() + CLAIM_LASTS)
-
-
-def fail(scorings: QuerySet[Scoring], reason: Problem, details: str = "") -> None:
-    """The team sees the reason; only organizers see the details."""
-    scorings.update(
-        status=Status.FAILED,
-        finished=timezone.now(),
-        stored_failure=reason.stored(),
-        traceback=details.replace("\0", "").encode(errors="replace").decode(),
-    )
-
-
-@contextmanager
-def _kept_alive(claimed: QuerySet[Scoring]) -> Iterator[None]:
-    """Renews the claim for as long as this process lives and works."""
-    done = threading.Event()
-
-    def keep_renewing() -> None:
-        while not done.wait(CLAIM_LASTS.total_seconds() / 4):
-            renew(claimed)
-            connection.close()
-
-    threading.Thread(target=keep_renewing, daemon=True).start()
-    try:
-        yield
-    finally:
-        done.set()
-
-
 def _reason(error: Exception) -> Problem:
     if isinstance(error, SoftTimeLimitExceeded):
-        return TOO_SLOW(seconds=TIME_LIMIT)
+        return TOO_SLOW(seconds=settings.SCORER_SECONDS)
     if isinstance(error, RunRefused):
         return NO_LONGER_FITS(reason=error.problems[0])
     return CRASHED()
-
-
-def _send(scorings: QuerySet[Scoring]) -> None:
-    sent = []
-    try:
-        for scoring_id, queue in list(scorings.order_by("pk").values_list("pk", "queue")):
-            score_task.apply_async([scoring_id], queue=queue)
-            sent.append(scoring_id)
-    except Exception:  # each transport has errors of its own
-        logger.exception("The broker took no message; the sweep will send it again")
-    Scoring.objects.filter(pk__in=sent).update(sent=timezone.now())

@@ -1,3 +1,6 @@
+import uuid
+from typing import ClassVar
+
 from django.conf import settings
 from django.db import models
 from django.db.models.functions import Coalesce
@@ -6,7 +9,7 @@ from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from portal.campaigns import storage
-from portal.campaigns.models import Basis, FileSet, Task
+from portal.campaigns.models import Basis, Campaign, FileSet, Task
 from portal.teams.models import Team
 from portal.teams.viewer import Viewer
 from scoring.tallies import Tallies
@@ -145,15 +148,13 @@ class Run(models.Model):
         return scorings.filter(variant=variant).first()
 
 
-class Scoring(models.Model):
-    """One run, scored in one variant of one basis. It is also the job's record."""
+class Work(models.Model):
+    """The record of something that a worker does. `claims` moves it along."""
 
-    run = models.ForeignKey(Run, models.CASCADE, related_name="scorings")
-    basis = models.ForeignKey(Basis, models.PROTECT, related_name="scorings")
-    variant = models.CharField(max_length=200, blank=True)
-    is_primary = models.BooleanField()
+    CLAIMED: ClassVar[str]  # its status while a worker has it
+    CELERY_TASK: ClassVar[str]
 
-    status = models.CharField(max_length=20, choices=Status, default=Status.QUEUED, db_index=True)
+    status: "models.CharField[str, str]"
     queue = models.CharField(max_length=20)
     created = models.DateTimeField(default=timezone.now)
     sent = models.DateTimeField(null=True, blank=True)
@@ -161,6 +162,29 @@ class Scoring(models.Model):
     claim_lapses = models.DateTimeField(null=True, blank=True)
     tries = models.PositiveSmallIntegerField(default=0)  # claims since it was last queued by hand
     finished = models.DateTimeField(null=True, blank=True)
+    stored_failure = models.JSONField(null=True, blank=True)
+    traceback = models.TextField(blank=True)  # may quote gold: for organizers only
+
+    class Meta:
+        abstract = True
+
+    @property
+    def failure(self) -> Problem | None:
+        return Problem.from_stored(self.stored_failure) if self.stored_failure else None
+
+
+class Scoring(Work):
+    """One run, scored in one variant of one basis."""
+
+    CLAIMED = Status.SCORING
+    CELERY_TASK = "formalrun.score"
+
+    run = models.ForeignKey(Run, models.CASCADE, related_name="scorings")
+    basis = models.ForeignKey(Basis, models.PROTECT, related_name="scorings")
+    variant = models.CharField(max_length=200, blank=True)
+    is_primary = models.BooleanField()
+
+    status = models.CharField(max_length=20, choices=Status, default=Status.QUEUED, db_index=True)
 
     signature = models.TextField(blank=True)
     measures = models.JSONField(default=dict)
@@ -168,8 +192,6 @@ class Scoring(models.Model):
     coverage = models.JSONField(default=dict)
     feedback = models.JSONField(default=dict)  # the measures on the task's public subset
     tallies_digest = models.CharField(max_length=64, blank=True)
-    stored_failure = models.JSONField(null=True, blank=True)
-    traceback = models.TextField(blank=True)  # may quote gold: for organizers only
 
     class Meta:
         constraints = [
@@ -179,9 +201,53 @@ class Scoring(models.Model):
     def __str__(self) -> str:
         return f"{self.run} {self.variant}".strip()
 
-    @property
-    def failure(self) -> Problem | None:
-        return Problem.from_stored(self.stored_failure) if self.stored_failure else None
-
     def tallies(self) -> Tallies:
         return Tallies.from_bytes(storage.get(self.tallies_digest))
+
+
+class JobStatus(models.TextChoices):
+    QUEUED = "queued", _("Queued")
+    WORKING = "working", _("Working")
+    DONE = "done", _("Done")
+    FAILED = "failed", _("Failed")
+
+
+PENDING = (JobStatus.QUEUED, JobStatus.WORKING)
+
+
+class Job(Work):
+    """One call of a function that takes too long for a request. `background` starts it."""
+
+    CLAIMED = JobStatus.WORKING
+    CELERY_TASK = "formalrun.job"
+
+    campaign = models.ForeignKey(Campaign, models.CASCADE, related_name="jobs")
+    function = models.CharField(max_length=200)
+    key = models.TextField()
+    arguments = models.JSONField(default=dict)
+    language = models.CharField(max_length=10)
+    ticket = models.UUIDField(default=uuid.uuid4, unique=True)  # to ask whether it has finished
+    status = models.CharField(
+        max_length=20, choices=JobStatus, default=JobStatus.QUEUED, db_index=True
+    )
+    result = models.JSONField(null=True, blank=True)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(
+                fields=["campaign", "function", "key"],
+                condition=models.Q(status__in=PENDING),
+                name="one_pending_job",
+            )
+        ]
+
+    def __str__(self) -> str:
+        return self.function
+
+    @property
+    def is_pending(self) -> bool:
+        return self.status in PENDING
+
+    @property
+    def is_done(self) -> bool:
+        return self.status == JobStatus.DONE

@@ -12,14 +12,13 @@ from kombu.transport.sqlalchemy import Transport
 UPLOADS = "uploads"
 LONG = "long"  # re-scoring, which must never delay an upload
 ELSEWHERE = "elsewhere"  # no worker's: the organizers' own script scores these
-TIME_LIMIT = 120  # seconds for one scoring
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "portal.settings")
 # As a transport option, this would be passed on to SQLAlchemy and refused.
 Transport.polling_interval = 0.1
 
 _import_path = list(sys.path)
-app = Celery("formalrun", include=["portal.runs.jobs"])
+app = Celery("formalrun", include=["portal.runs.jobs", "portal.runs.background"])
 # Celery has put the current folder first, where a stray tasks.py would hide our package.
 sys.path[:] = _import_path
 app.conf.update(
@@ -28,8 +27,6 @@ app.conf.update(
     task_acks_late=True,
     task_ignore_result=True,
     task_publish_retry=False,
-    task_soft_time_limit=TIME_LIMIT,
-    task_time_limit=TIME_LIMIT + 10,
     worker_enable_remote_control=False,
     worker_hijack_root_logger=False,
     worker_prefetch_multiplier=1,

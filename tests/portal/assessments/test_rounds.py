@@ -94,7 +94,7 @@ def test_so_is_one_received_after_the_gold_was_published(judged):
 def test_a_late_run_joins_and_only_its_new_summaries_are_handed_out(
     judged, django_capture_on_commit_callbacks, monkeypatch
 ):
-    monkeypatch.setattr("portal.runs.jobs._send", lambda scorings: None)
+    monkeypatch.setattr("portal.runs.jobs.send", lambda scorings: None)
     joining, fixed = judged.open("assessor", takes_late_runs=True), judged.open("second")
     judged.grade(joining, "assessor", "同じ答え", "AAA")
     with django_capture_on_commit_callbacks(execute=True):

@@ -1,0 +1,17 @@
+from uuid import UUID
+
+from django.contrib.auth.decorators import login_not_required
+from django.http import HttpRequest, HttpResponse
+from django.views.decorators.http import require_safe
+from django_htmx.http import HttpResponseClientRefresh
+
+from portal.runs.models import PENDING, Job
+
+
+@login_not_required
+@require_safe
+def poll(request: HttpRequest, ticket: UUID) -> HttpResponse:
+    """Tells a page that shows a job when to load again. That page decides who sees the result."""
+    if Job.objects.filter(ticket=ticket, status__in=PENDING).exists():
+        return HttpResponse(status=204)
+    return HttpResponseClientRefresh()
