@@ -86,7 +86,7 @@ def make_basis(
         _refuse_unasked_items(reader, gold, parsed_sheet(reader, task.sheet, task.documents))
     stored, digest = FileSet.objects.store(plain), digest_of(plain)
     with transaction.atomic():
-        Task.objects.select_for_update(of=["self"]).get(pk=task.pk)
+        task.lock()
         version, _ = task.gold_versions.get_or_create(
             digest=digest,
             defaults={"number": task.gold_versions.count() + 1, "files": stored, "note": note},

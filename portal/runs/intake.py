@@ -131,8 +131,8 @@ def _new_run(
 
 
 def _store(run: Run) -> Run:
-    # Read again under its lock, so that gold that is arriving just now cannot miss this run.
-    task = Task.objects.select_for_update(of=["self"]).get(pk=run.task_id)
+    task = run.task
+    task.lock()  # so that gold that is arriving just now cannot miss this run
     if run.number is None:
         last = task.runs.filter(team=run.team).aggregate(last=Max("number"))["last"]
         run.number = (last or 0) + 1

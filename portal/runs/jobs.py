@@ -12,7 +12,7 @@ from django.db.models import QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext_noop
 
-from portal.campaigns.models import Basis, Task
+from portal.campaigns.models import Basis
 from portal.runs.claims import BACK_IN_LINE, claim, fail, kept_alive, renew, send, sweep
 from portal.runs.models import UNFINISHED, Run, Scoring, Status
 from portal.runs.queues import ELSEWHERE, app
@@ -85,8 +85,8 @@ def process(scoring_id: int) -> bool:
         with kept_alive(ours):
             tallies, fields = score(scoring)
         with transaction.atomic():
-            # Locked, so that a subset that is changing just now cannot miss this scoring.
-            task = Task.objects.select_for_update(of=["self"]).get(pk=scoring.run.task_id)
+            task = scoring.run.task
+            task.lock()  # so that a subset that is changing just now cannot miss this scoring
             feedback = feedback_measures(scoring.basis.scheme(), tallies, task.subset)
             ours.update(status=Status.SCORED, finished=timezone.now(), feedback=feedback, **fields)
     except DatabaseError:

@@ -36,7 +36,7 @@ def set_gold(
     """Where no run has a score to lose this takes effect at once; otherwise it is proposed."""
     basis = make_basis(task, files, task.options if options is None else options, note)
     with transaction.atomic():
-        _lock(task)
+        task.lock()
         if basis in (task.basis, task.proposed_basis):
             if basis == task.basis:
                 discard_proposal(task, organizer)
@@ -61,7 +61,7 @@ def set_options(task: Task, options: Mapping[str, Any], organizer: User | None) 
 
 @transaction.atomic
 def accept_proposal(task: Task, organizer: User | None) -> None:
-    _lock(task)
+    task.lock()
     if basis := task.proposed_basis:
         if basis.scorings.filter(status__in=[*UNFINISHED, Status.WAITING]).exists():
             raise Refused(NOT_READY())
@@ -70,7 +70,7 @@ def accept_proposal(task: Task, organizer: User | None) -> None:
 
 @transaction.atomic
 def discard_proposal(task: Task, organizer: User | None) -> None:
-    _lock(task)
+    task.lock()
     if basis := task.proposed_basis:
         task.proposed_basis = None
         task.save(update_fields=["proposed_basis"])
@@ -86,7 +86,7 @@ def set_subset(task: Task, items: Sequence[str], source: str = "") -> None:
         findings.refuse(*(UNKNOWN_SUBSET_ITEM(Place(source, item=item)) for item in unknown))
         findings.raise_if_refused()
     with transaction.atomic():
-        _lock(task)
+        task.lock()
         if task.subset == list(items):
             return
         task.subset = list(items)
@@ -95,11 +95,6 @@ def set_subset(task: Task, items: Sequence[str], source: str = "") -> None:
         for scoring in scored.select_related("basis"):
             scoring.feedback = feedback_measures(scoring.basis.scheme(), scoring.tallies(), items)
             scoring.save(update_fields=["feedback"])
-
-
-def _lock(task: Task) -> None:
-    current = Task.objects.select_for_update(of=["self"])
-    task.refresh_from_db(fields=["basis", "proposed_basis", "subset"], from_queryset=current)
 
 
 def _adopt(task: Task, basis: Basis, organizer: User | None) -> None:

@@ -111,6 +111,12 @@ class Task(models.Model):
             message = _("Gold can be published only once the task has closed.")
             raise ValidationError({"gold_releases": message})
 
+    def lock(self) -> None:
+        """Until the transaction ends. What a change of gold or subset moves is read again."""
+        # Without the key, so that rows that only point at the task need not wait.
+        locked = Task.objects.select_for_update(of=["self"], no_key=True)
+        self.refresh_from_db(fields=["basis", "proposed_basis", "subset"], from_queryset=locked)
+
     def url(self, route: str, **more: Any) -> str:
         slugs = {"campaign": self.campaign.slug, "phase": self.phase.slug, "task": self.slug}
         return reverse(route, kwargs={**slugs, **more})

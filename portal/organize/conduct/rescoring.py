@@ -100,8 +100,8 @@ def upgrade(request: HttpRequest, viewer: Viewer, task: Task) -> HttpResponse:
 
 def _require_proposed(task: Task, basis_id: int) -> None:
     """An organizer decides on the re-scoring that they saw, not on a colleague's later one."""
-    locked = Task.objects.select_for_update(of=["self"]).get(pk=task.pk)
-    if locked.proposed_basis_id != basis_id:
+    task.lock()
+    if task.proposed_basis_id != basis_id:
         raise Refused(SUPERSEDED())
 
 
