@@ -3,11 +3,13 @@
 import fcntl
 import os
 import secrets
+import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 VARIABLE = "FORMALRUN_DATA_DIR"
+KEY_FILE = "secret-key"
 
 
 def data_dir() -> Path:
@@ -25,9 +27,23 @@ def locked(folder: Path, name: str) -> Iterator[None]:
 
 
 def secret_key(folder: Path) -> str:
-    path = folder / "secret-key"
+    path = folder / KEY_FILE
     with locked(folder, "secret-key"):
         if not path.exists() or not path.stat().st_size:
             path.touch(mode=0o600)
             path.write_text(secrets.token_urlsafe(50))
         return path.read_text().strip()
+
+
+@contextmanager
+def private_file(path: Path) -> Iterator[Path]:
+    """A file to fill, for its owner's eyes only. It takes the place of `path` once it is whole."""
+    handle, name = tempfile.mkstemp(prefix=".formalrun-", suffix=".partial", dir=path.parent)
+    partial = Path(name)
+    try:
+        yield partial
+        os.fsync(handle)
+        partial.replace(path)
+    finally:
+        os.close(handle)
+        partial.unlink(missing_ok=True)

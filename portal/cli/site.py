@@ -1,6 +1,9 @@
-"""Starts Django on a data folder, and sets the folder up if it is new."""
+"""Starts Django on a data folder, and sets the site up if it is new or of an older version."""
 
 import os
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from portal import datadir
@@ -10,21 +13,43 @@ from tasks.problems import Fault, Place, Refused
 BAD_FOLDER = Fault(
     "bad-data-dir", gettext_noop("A site cannot be kept here: {reason}. Choose another folder.")
 )
+BAD_DATABASE = Fault("bad-database", gettext_noop("The database cannot be used: {reason}"))
 
 
-def open_site(folder: Path | None) -> None:
+def open_site(folder: Path | None, migrate: bool = True) -> None:
+    """Without `migrate`, a database that is behind the code is refused. One ahead always is."""
+    start_django(folder)
+    from portal.backups import schema
+    from portal.runs.queues import prepare_broker
+
+    with site_errors():
+        if not migrate:
+            schema.require_current()
+        elif copy := schema.upgrade():
+            print(f"Upgraded the database. A copy from before is in {copy}", file=sys.stderr)
+        with datadir.locked(datadir.data_dir(), "broker"):
+            prepare_broker()
+
+
+def start_django(folder: Path | None) -> None:
+    """Leaves the database as it is."""
     import django
-    from django.core.management import call_command
 
     if folder:
         os.environ[datadir.VARIABLE] = str(folder.resolve())
     os.environ["DJANGO_SETTINGS_MODULE"] = "portal.settings"
-    try:
-        with datadir.locked(datadir.data_dir(), "migrate"):
-            django.setup()
-            from portal.runs.queues import prepare_broker
+    with site_errors():
+        django.setup()
 
-            call_command("migrate", verbosity=0, skip_checks=True)
-            prepare_broker()
+
+@contextmanager
+def site_errors() -> Iterator[None]:
+    from django.db import DatabaseError
+
+    try:
+        yield
     except OSError as error:
-        raise Refused(BAD_FOLDER(Place(str(error.filename)), reason=error.strerror)) from error
+        place = Place(str(error.filename or ""))
+        raise Refused(BAD_FOLDER(place, reason=error.strerror or error)) from error
+    except DatabaseError as error:
+        raise Refused(BAD_DATABASE(reason=str(error).partition("\n")[0])) from error
