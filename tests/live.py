@@ -9,6 +9,8 @@ from pathlib import Path
 
 import httpx
 
+from tests.databases import database_of
+
 FORMALRUN = [sys.executable, "-P", "-m", "portal"]
 PATIENCE = 120  # seconds, for a busy machine
 
@@ -26,7 +28,11 @@ class Site:
         self.folder = Path(folder)
         self.folder.mkdir(parents=True, exist_ok=True)
         self.command = command
-        self.environment = {**os.environ, "FORMALRUN_DATA_DIR": str(folder), **environment}
+        own = {
+            "FORMALRUN_DATA_DIR": str(folder),
+            "FORMALRUN_DATABASE_URL": database_of(self.folder),
+        }
+        self.environment = {**os.environ, **own, **environment}
         self.environment.pop("DJANGO_SETTINGS_MODULE", None)
         self.log = self.folder / "serve.log"
         self.process = None
