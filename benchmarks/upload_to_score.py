@@ -49,7 +49,7 @@ def _upload(page: Page, url: str, run: Path) -> float:
     started = time.perf_counter()
     page.get_by_role("button", name="Upload", exact=True).click()
     page.wait_for_url("**/runs/*/", wait_until="commit")
-    page.wait_for_function("document.querySelector('.headline')")
+    page.wait_for_function("() => document.querySelector('.headline')")
     return time.perf_counter() - started
 
 

@@ -1,32 +1,73 @@
 """What happens to every request before its body is read."""
 
+import logging
+import re
+import time
 from collections.abc import Callable
-from datetime import datetime
+from contextlib import suppress
+from datetime import UTC, datetime, timedelta
+from http import HTTPStatus
+from ipaddress import ip_address
 
+from django.conf import settings
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import render
 from django.utils import timezone
+from django.utils.encoding import escape_uri_path
+from django.utils.translation import gettext_noop
 
+from tasks.problems import Fault, Problem
 from tasks.reading import limits
 from tasks.reading.files import too_large
+
+logger = logging.getLogger("portal.requests")
 
 Handler = Callable[[HttpRequest], HttpResponse]
 _RECEIVED = "formalrun.received"
 _ROOM_FOR_FIELDS = limits.MEGABYTE
+LARGEST_BODY = limits.UPLOAD_BYTES + _ROOM_FOR_FIELDS
+# Up to here a server takes in a large upload, so that the site can say what the limit is.
+LARGEST_ANSWERED = 4 * limits.UPLOAD_BYTES
+LONGEST_WAIT = timedelta(minutes=5)  # between the proxy's stamp and our turn
+
+BODY_FAILURE = "formalrun.body_failure"
+BODY_FAULTS = {
+    HTTPStatus.BAD_REQUEST: Fault(
+        "cut-off", gettext_noop("Only a part of this arrived. Send it again. No quota was spent.")
+    ),
+    HTTPStatus.INSUFFICIENT_STORAGE: Fault(
+        "no-room",
+        gettext_noop("The site has no room for this now. Tell the organizers. No quota was spent."),
+    ),
+}
+
+
+def identify(get_response: Handler) -> Handler:
+    """Finds the client's address, for the limits on attempts, and logs the request."""
+
+    def middleware(request: HttpRequest) -> HttpResponse:
+        began = time.monotonic()
+        address = request.META["REMOTE_ADDR"] = _client_address(request)
+        response = get_response(request)
+        # No query and no header: either may hold a key.
+        asked = f"{address} {request.method} {escape_uri_path(request.path)}"
+        logger.info("%s %d %.0f ms", asked, response.status_code, 1000 * (time.monotonic() - began))
+        return response
+
+    return middleware
 
 
 def receive(get_response: Handler) -> Handler:
     """Notes the time of receipt, which decides a deadline, and turns away what is too large."""
 
     def middleware(request: HttpRequest) -> HttpResponse:
-        request.META[_RECEIVED] = timezone.now()
+        request.META[_RECEIVED] = _time_of_receipt(request)
         length = str(request.META.get("CONTENT_LENGTH", ""))
-        if not length.isdecimal() or int(length) <= limits.UPLOAD_BYTES + _ROOM_FOR_FIELDS:
-            return get_response(request)
-        problems = too_large("", limits.UPLOAD_BYTES).problems
-        if request.path.startswith("/api/"):
-            return JsonResponse({"problems": [p.as_json() for p in problems]}, status=413)
-        return render(request, "413.html", {"problems": problems}, status=413)
+        if length.isdecimal() and int(length) > limits.UPLOAD_BYTES + _ROOM_FOR_FIELDS:
+            return _turn_away(request, too_large("", limits.UPLOAD_BYTES).problems, 413)
+        if status := request.META.get(BODY_FAILURE):
+            return _turn_away(request, [BODY_FAULTS[status]()], status)
+        return get_response(request)
 
     return middleware
 
@@ -34,3 +75,28 @@ def receive(get_response: Handler) -> Handler:
 def received_at(request: HttpRequest) -> datetime:
     received: datetime = request.META[_RECEIVED]
     return received
+
+
+def _client_address(request: HttpRequest) -> str:
+    """Each proxy adds whom it heard from. What stands before that, the client may have made up."""
+    forwarded = request.headers.get("X-Forwarded-For", "").split(",")
+    if 0 < settings.PROXIES <= len(forwarded):
+        with suppress(ValueError):
+            return str(ip_address(forwarded[-settings.PROXIES].strip()))
+    return str(request.META.get("REMOTE_ADDR", ""))
+
+
+def _time_of_receipt(request: HttpRequest) -> datetime:
+    """The proxy's stamp, if it sets one, so that a wait for a busy site makes no upload late."""
+    now = timezone.now()
+    header = request.headers.get("X-Request-Start", "") if settings.PROXY_STAMPS else ""
+    if not (stamp := re.fullmatch(r"t=([0-9]{10})\.?([0-9]{3})", header)):
+        return now
+    stamped = datetime.fromtimestamp(float(f"{stamp[1]}.{stamp[2]}"), UTC)
+    return min(max(stamped, now - LONGEST_WAIT), now)
+
+
+def _turn_away(request: HttpRequest, problems: list[Problem], status: int) -> HttpResponse:
+    if request.path.startswith("/api/"):
+        return JsonResponse({"problems": [p.as_json() for p in problems]}, status=status)
+    return render(request, "not_received.html", {"problems": problems}, status=status)

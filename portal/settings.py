@@ -1,15 +1,14 @@
 """One set of settings for every site. Environment variables choose; docs/site.md lists them."""
 
-import os
 from importlib.resources import files
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
-import dj_database_url
 import django_stubs_ext
 
 from portal.api import settings as api
 from portal.datadir import data_dir, secret_key
+from portal.deployment import environment as env
 from tasks.reading import limits
 
 django_stubs_ext.monkeypatch()
@@ -19,12 +18,37 @@ PACKAGE = Path(__file__).resolve().parent
 ASSETS = PACKAGE / "_assets" if (PACKAGE / "_assets").is_dir() else PACKAGE.parent
 DATA_DIR = data_dir()
 
-SECRET_KEY = os.environ.get("FORMALRUN_SECRET_KEY") or secret_key(DATA_DIR)
-DEBUG = os.environ.get("FORMALRUN_DEBUG") == "1"
-SITE_URL = os.environ.get("FORMALRUN_URL", "http://127.0.0.1:8000").rstrip("/")
+PRODUCTION = env.switch("FORMALRUN_PRODUCTION")
+GIVEN_SECRET_KEY = env.text("FORMALRUN_SECRET_KEY")
+SECRET_KEY = GIVEN_SECRET_KEY or secret_key(DATA_DIR)
+DEBUG = env.switch("FORMALRUN_DEBUG")
+SITE_URL = env.site_url()
 ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", urlsplit(SITE_URL).hostname]
 CSRF_TRUSTED_ORIGINS = [SITE_URL]
-SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SITE_URL.startswith("https:")
+
+PROXIES = env.number("FORMALRUN_PROXIES", 0, least=0)
+PROXY_STAMPS = env.switch("FORMALRUN_PROXY_STAMPS")
+_https = SITE_URL.startswith("https:")
+SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = LANGUAGE_COOKIE_SECURE = _https
+SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https") if PROXIES else None
+SECURE_SSL_REDIRECT = _https and PROXIES > 0  # only a proxy can say that a request came by TLS
+SECURE_SSL_HOST = urlsplit(SITE_URL).netloc
+SECURE_REDIRECT_EXEMPT = ["^healthz$", "^readyz$"]
+SECURE_HSTS_SECONDS = 365 * 24 * 60 * 60 if _https else 0
+SECURE_HSTS_INCLUDE_SUBDOMAINS = True
+SILENCED_SYSTEM_CHECKS = ["security.W021"]  # HSTS preloading is for a domain's owner to ask for
+CONTENT_SECURITY_POLICY = {
+    "DIRECTIVES": {
+        "default-src": ["'self'"],
+        # Plotly styles its charts inline, and draws a heat map as an image.
+        "style-src": ["'self'", "'unsafe-inline'"],
+        "img-src": ["'self'", "data:", "blob:"],
+        "base-uri": ["'none'"],
+        "form-action": ["'self'"],
+        "frame-ancestors": ["'none'"],
+        "object-src": ["'none'"],
+    }
+}
 
 INSTALLED_APPS = [
     "portal.accounts",
@@ -38,6 +62,7 @@ INSTALLED_APPS = [
     "portal.paper",
     "portal.releases",
     "portal.health",
+    "portal.deployment",
     "portal.pages",
     "portal.participate",
     "whitenoise.runserver_nostatic",
@@ -51,6 +76,7 @@ INSTALLED_APPS = [
     "allauth",
     "allauth.account",
     "bootstrap",
+    "csp",
     "django_htmx",
     "drf_spectacular",
     "drf_spectacular_sidecar",
@@ -59,6 +85,8 @@ INSTALLED_APPS = [
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
+    "csp.middleware.CSPMiddleware",
+    "portal.middleware.identify",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.locale.LocaleMiddleware",
     "portal.middleware.receive",
@@ -89,28 +117,28 @@ TEMPLATES = [
 ]
 FORM_RENDERER = "portal.forms.BootstrapRenderer"
 
-if _database_url := os.environ.get("FORMALRUN_DATABASE_URL"):
-    DATABASES = {"default": dict(dj_database_url.parse(_database_url))}
-else:
-    DATABASES = {
-        "default": {
-            "ENGINE": "django.db.backends.sqlite3",
-            "NAME": DATA_DIR / "site.sqlite3",
-            "OPTIONS": {
-                "init_command": "PRAGMA journal_mode=WAL",
-                "timeout": 20,
-                # Each atomic block takes the write lock first, so parallel ones wait, not fail.
-                "transaction_mode": "IMMEDIATE",
-            },
-        }
-    }
+DATABASES = {"default": env.database(DATA_DIR)}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
-BROKER_URL = os.environ.get("FORMALRUN_BROKER_URL", "")  # empty for the embedded broker
+BROKER_URL = env.broker_url()  # empty for the embedded broker
 BROKER_FILE = DATA_DIR / "queue.sqlite3"
-SCORER_SECONDS = int(os.environ.get("FORMALRUN_SCORER_SECONDS", "120"))
-SCORER_MEGABYTES = int(os.environ.get("FORMALRUN_SCORER_MEGABYTES", "2048"))
+SCORER_SECONDS = env.number("FORMALRUN_SCORER_SECONDS", 120)
+SCORER_MEGABYTES = env.number("FORMALRUN_SCORER_MEGABYTES", 2048)
 
+# The caches hold only counts for rate limits. None is in Redis, which may be down.
+_room = {"OPTIONS": {"MAX_ENTRIES": 50_000}}
+_in_memory = {"BACKEND": "django.core.cache.backends.locmem.LocMemCache", **_room}
+_in_database = {
+    "BACKEND": "django.core.cache.backends.db.DatabaseCache",
+    "LOCATION": "accounts_attempts",
+    **_room,
+}
+CACHES = {"default": _in_database if PRODUCTION else _in_memory, "process": _in_memory}
+
+STORAGES = {
+    "default": env.file_storage(),
+    "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
+}
 MEDIA_ROOT = DATA_DIR / "files"
 DATA_UPLOAD_MAX_NUMBER_FILES = limits.FILES
 STATIC_URL = "/static/"
@@ -142,14 +170,14 @@ ACCOUNT_LOGIN_ON_EMAIL_CONFIRMATION = True
 ACCOUNT_SESSION_REMEMBER = True
 ACCOUNT_EMAIL_SUBJECT_PREFIX = "[formalrun] "
 
-DEFAULT_FROM_EMAIL = os.environ.get("FORMALRUN_EMAIL_FROM", "formalrun@localhost")
-_smtp = urlsplit(os.environ.get("FORMALRUN_SMTP_URL", ""))
+DEFAULT_FROM_EMAIL = env.text("FORMALRUN_EMAIL_FROM", "formalrun@localhost")
+_smtp = env.mail_server()
 HAS_MAIL_SERVER = bool(_smtp.hostname)
 EMAIL_BACKEND = f"django.core.mail.backends.{'smtp' if HAS_MAIL_SERVER else 'console'}.EmailBackend"
 EMAIL_USE_SSL = _smtp.scheme == "smtps"
 EMAIL_USE_TLS = _smtp.scheme == "smtp+tls"
 EMAIL_HOST = _smtp.hostname or ""
-EMAIL_PORT = _smtp.port or {"smtps": 465, "smtp+tls": 587}.get(_smtp.scheme, 25)
+EMAIL_PORT = _smtp.port or env.SMTP_PORTS.get(_smtp.scheme, 25)
 EMAIL_HOST_USER = unquote(_smtp.username or "")
 EMAIL_HOST_PASSWORD = unquote(_smtp.password or "")
 EMAIL_TIMEOUT = 10
@@ -166,8 +194,12 @@ TIME_ZONE = "UTC"
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
-    "formatters": {"plain": {"format": "{asctime} {levelname} {name}: {message}", "style": "{"}},
+    "formatters": {"plain": {"()": "portal.deployment.logs.WithoutKeys"}},
     "handlers": {"console": {"class": "logging.StreamHandler", "formatter": "plain"}},
     "root": {"handlers": ["console"], "level": "WARNING"},
-    "loggers": {"django.request": {"level": "ERROR"}, "waitress.queue": {"level": "ERROR"}},
+    "loggers": {
+        "portal.requests": {"level": "INFO" if PRODUCTION else "WARNING"},
+        "django.request": {"level": "ERROR"},
+        "waitress.queue": {"level": "ERROR"},
+    },
 }

@@ -2,6 +2,7 @@
 
 from typing import TYPE_CHECKING
 
+from django.core.cache import caches
 from rest_framework.permissions import SAFE_METHODS
 from rest_framework.request import Request
 from rest_framework.throttling import UserRateThrottle
@@ -10,11 +11,17 @@ if TYPE_CHECKING:
     from rest_framework.views import APIView
 
 
-class RequestRate(UserRateThrottle):
+class Rate(UserRateThrottle):
+    """Each web process counts for itself, so that polling writes nothing to the database."""
+
+    cache = caches["process"]
+
+
+class RequestRate(Rate):
     scope = "requests"
 
 
-class ChangeRate(UserRateThrottle):
+class ChangeRate(Rate):
     """Uploads and checks cost the site far more than polling does."""
 
     scope = "changes"

@@ -1,6 +1,6 @@
 """The API's part of the settings."""
 
-import os
+from portal.deployment.environment import number
 
 REST_FRAMEWORK = {
     "DEFAULT_AUTHENTICATION_CLASSES": ["portal.api.authentication.TokenAuthentication"],
@@ -17,10 +17,10 @@ REST_FRAMEWORK = {
     "DEFAULT_SCHEMA_CLASS": "portal.api.schema.AutoSchema",
     "DEFAULT_THROTTLE_CLASSES": ["portal.api.rates.RequestRate", "portal.api.rates.ChangeRate"],
     "DEFAULT_THROTTLE_RATES": {
-        "requests": f"{int(os.environ.get('FORMALRUN_API_REQUESTS_A_MINUTE', 6000))}/minute",
-        "changes": f"{int(os.environ.get('FORMALRUN_API_CHANGES_A_MINUTE', 600))}/minute",
+        "requests": f"{number('FORMALRUN_API_REQUESTS_A_MINUTE', 6000)}/minute",
+        "changes": f"{number('FORMALRUN_API_CHANGES_A_MINUTE', 600)}/minute",
     },
-    "NUM_PROXIES": 0,  # a caller cannot name their own address in X-Forwarded-For
+    "NUM_PROXIES": 0,  # portal.middleware has already found the caller's address
     "EXCEPTION_HANDLER": "portal.api.errors.as_problems",
 }
 

@@ -8,15 +8,9 @@ from django.core.files.storage import default_storage
 
 def put(data: bytes) -> str:
     digest = hashlib.sha256(data).hexdigest()
-    path = _path(digest)
-    if default_storage.exists(path) and default_storage.size(path) != len(data):
-        # A crash or a full disk cut it short, or another request is writing it. Whoever is still
-        # writing keeps their handle, and we store the same bytes.
-        default_storage.delete(path)
-    if not default_storage.exists(path):
-        saved = default_storage.save(path, ContentFile(data))
-        if saved != path:
-            default_storage.delete(saved)
+    if _size(_path(digest)) != len(data):
+        # Either storage replaces a file in one step, so two who store the same bytes do no harm.
+        default_storage.save(_path(digest), ContentFile(data))
     return digest
 
 
@@ -24,6 +18,13 @@ def get(digest: str) -> bytes:
     with default_storage.open(_path(digest)) as stream:
         data: bytes = stream.read()
     return data
+
+
+def _size(path: str) -> int | None:
+    try:
+        return default_storage.size(path)
+    except FileNotFoundError:
+        return None
 
 
 def _path(digest: str) -> str:

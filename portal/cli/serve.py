@@ -11,11 +11,14 @@ from portal.cli.common import Commands, add_command, add_data_dir
 from portal.cli.site import open_site
 from tasks.i18n import gettext_noop
 from tasks.problems import Fault, Refused
-from tasks.reading import limits
 
 CANNOT_LISTEN = Fault(
     "cannot-listen",
     gettext_noop("Cannot listen on {address}: {reason}. Choose another --host or --port."),
+)
+NO_DEMO_HERE = Fault(
+    "demo-in-production",
+    gettext_noop("FORMALRUN_PRODUCTION is set, and the demo has no place on a production site."),
 )
 THREADS = 8
 
@@ -32,10 +35,14 @@ def add_commands(commands: Commands) -> None:
 
 def serve(options: argparse.Namespace) -> None:
     """Start the site and its workers."""
+    from portal.deployment.environment import switch
+
+    if options.demo and switch("FORMALRUN_PRODUCTION"):
+        raise Refused(NO_DEMO_HERE())
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     signal.signal(signal.SIGINT, signal.default_int_handler)
-    listener = _listen(options.host, options.port)
-    address = os.environ.setdefault("FORMALRUN_URL", _address(listener))
+    listener = listen(options.host, options.port)
+    address = os.environ.setdefault("FORMALRUN_URL", address_of(listener))
     default = Path("formalrun-demo") if options.demo and not os.getenv(datadir.VARIABLE) else None
     open_site(options.data_dir or default)
 
@@ -43,6 +50,7 @@ def serve(options: argparse.Namespace) -> None:
 
     from portal.cli.welcome import welcome
     from portal.demo.load import load_demo
+    from portal.middleware import LARGEST_ANSWERED
     from portal.runs.supervisor import Supervisor
     from portal.wsgi import application
 
@@ -54,14 +62,14 @@ def serve(options: argparse.Namespace) -> None:
             application,
             sockets=[listener],
             threads=THREADS,
-            # Up to here the site itself answers a large upload, and can say what the limit is.
-            max_request_body_size=4 * limits.UPLOAD_BYTES,
+            max_request_body_size=LARGEST_ANSWERED,
+            clear_untrusted_proxy_headers=False,  # the site decides whether to believe a proxy
         )
         print(welcome(address, options.demo), flush=True)
         server.run()  # returns on Ctrl-C, which SIGTERM now also raises
 
 
-def _listen(host: str, port: int) -> socket.socket:
+def listen(host: str, port: int) -> socket.socket:
     """Takes the port at once, so that a busy one is reported before anything slow is done."""
     listener = socket.socket(socket.AF_INET6 if ":" in host else socket.AF_INET)
     listener.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
@@ -74,7 +82,7 @@ def _listen(host: str, port: int) -> socket.socket:
     return listener
 
 
-def _address(listener: socket.socket) -> str:
+def address_of(listener: socket.socket) -> str:
     host, port = listener.getsockname()[:2]
     if host in ("0.0.0.0", "::"):
         host = socket.gethostname()

@@ -1,7 +1,49 @@
 """`formalrun web` and `migrate`."""
 
-from portal.cli.common import Commands
+import argparse
+import os
+
+from portal.cli.common import Commands, add_command, add_data_dir
+from portal.cli.serve import THREADS, address_of, listen
+from portal.cli.site import open_site
 
 
 def add_commands(commands: Commands) -> None:
-    pass
+    parser = add_command(commands, "web", web)
+    parser.add_argument("--host", help="default: $FORMALRUN_WEB_HOST, or 127.0.0.1")
+    parser.add_argument("--port", type=int, help="default: $FORMALRUN_WEB_PORT, or 8000")
+    add_data_dir(parser)
+    add_data_dir(add_command(commands, "migrate", migrate))
+
+
+def web(options: argparse.Namespace) -> None:
+    """Serve a production site's pages and API, with gunicorn."""
+    from portal.deployment import environment as env
+
+    env.require_package("gunicorn", "formalrun web")
+    # Each thread keeps a connection, and PostgreSQL allows 100 unless it is told otherwise.
+    processes = env.number("FORMALRUN_WEB_PROCESSES", min(max(os.cpu_count() or 1, 2), 4))
+    threads = env.number("FORMALRUN_WEB_THREADS", THREADS)
+    port = env.number("FORMALRUN_WEB_PORT", 8000, 0) if options.port is None else options.port
+    listener = listen(options.host or env.text("FORMALRUN_WEB_HOST", "127.0.0.1"), port)
+    os.environ["FORMALRUN_PRODUCTION"] = "1"
+    open_site(options.data_dir)
+
+    from django.urls import reverse
+
+    from portal.deployment.server import Server
+    from portal.wsgi import application
+
+    reverse("home")  # loads every view now, once for all the processes
+    print(f"formalrun is running at {address_of(listener)}/", flush=True)
+    Server(application, listener, processes, threads).run()
+
+
+def migrate(options: argparse.Namespace) -> None:
+    """Set up the database, or bring it up to this version."""
+    open_site(options.data_dir)
+    from django.conf import settings
+
+    from portal.cli.welcome import first_staff_lines
+
+    print("The database is up to date.", *first_staff_lines(settings.SITE_URL), sep="\n")

@@ -12,7 +12,11 @@ def welcome(address: str, demo: bool) -> str:
     if demo:
         lines += [f"  Sign in as {role:<12} password {demo_password()}" for role in Role.values]
         lines += ["", f"Files to upload, good and bad: {samples_folder()}"]
-    if needs_first_staff():
-        link = address + reverse("first-staff", args=[first_staff_key()])
-        lines += ["Make the first staff account with this link, which works once:", f"  {link}", ""]
-    return "\n".join([*lines, "Stop it with Ctrl-C."])
+    return "\n".join([*lines, *first_staff_lines(address), "Stop it with Ctrl-C."])
+
+
+def first_staff_lines(address: str) -> list[str]:
+    if not needs_first_staff():
+        return []
+    link = address + reverse("first-staff", args=[first_staff_key()])
+    return ["Make the first staff account with this link, which works once:", f"  {link}", ""]

@@ -14,7 +14,28 @@ def browser():
     if not find_chromium():
         lacking("Chromium")
     with chromium() as running:
+        running.violations = []
+        new_context = running.new_context
+
+        def note(message):
+            if "Content Security Policy" in message.text:
+                running.violations.append(f"{message.location['url']}: {message.text}")
+
+        def watched_context(**options):
+            context = new_context(**options)
+            context.on("console", note)
+            return context
+
+        running.new_context = watched_context
         yield running
+
+
+@pytest.fixture(autouse=True)
+def _policy_is_kept(browser):
+    """Fails the test if any page breaks the content security policy."""
+    yield
+    violations, browser.violations = browser.violations, []
+    assert violations == []
 
 
 @pytest.fixture
