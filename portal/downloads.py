@@ -8,8 +8,7 @@ from django.http import FileResponse, Http404
 from portal.campaigns.models import FileSet
 from tasks.reading.archives import pack
 from tasks.reading.files import File
-from tasks.tables.csv import to_csv
-from tasks.tables.latex import to_latex
+from tasks.tables.formats import FORMATS, table_file
 from tasks.tables.model import Table
 
 
@@ -33,8 +32,7 @@ def download_files(files: FileSet | None, stem: str) -> FileResponse:
 
 
 def download_table(table: Table, stem: str, extension: str) -> FileResponse:
-    if extension == "csv":  # without the BOM, Excel misreads Japanese
-        return download(f"{stem}.csv", to_csv(table).encode("utf-8-sig"))
-    if extension == "tex":
-        return download(f"{stem}.tex", to_latex(table).encode())
-    raise Http404
+    if extension not in FORMATS:
+        raise Http404
+    file = table_file(table, stem, extension)
+    return download(file.name, file.data)

@@ -2,6 +2,7 @@
 
 import csv
 import io
+from dataclasses import replace
 
 from tasks.i18n import gettext as _
 from tasks.tables.model import Cell, Row, Table
@@ -11,24 +12,14 @@ _FORMULA_STARTS = tuple("=+-@＝＋－＠\t\r\n")
 
 
 def to_csv(table: Table) -> str:
-    with_counts = [
-        any(row.cells[index].counts for row in table.rows) for index in range(len(table.columns))
-    ]
+    table = with_count_columns(table)
     with_notes = any(cell.marks for row in table.rows for cell in row.cells)
     buffer = io.StringIO()
     writer = csv.writer(buffer)
-
-    labels = []
-    for column, counted in zip(table.columns, with_counts, strict=True):
-        suffixes = ["", f" ({_('count')})", f" ({_('out of')})"] if counted else [""]
-        labels += [as_text(column.full_label + suffix) for suffix in suffixes]
+    labels = [as_text(column.full_label) for column in table.columns]
     writer.writerow(labels + [_("Notes")] * with_notes)
-
     for row in table.rows:
-        fields: list[str | int] = []
-        for cell, counted in zip(row.cells, with_counts, strict=True):
-            fields += [_field(cell), *((cell.counts or ("", "")) if counted else ())]
-        writer.writerow(fields + [as_text(_notes_on(row, table))] * with_notes)
+        writer.writerow([*map(_field, row.cells), *[as_text(_notes_on(row, table))] * with_notes])
     return buffer.getvalue()
 
 
@@ -37,10 +28,38 @@ def as_text(text: str) -> str:
     return f"'{text}" if text.lstrip(" ").startswith(_FORMULA_STARTS) else text
 
 
+def inert_text(text: str) -> str:
+    """A table's text for a spreadsheet. A lone sign, such as - for none, is no formula."""
+    return text if len(text) == 1 else as_text(text)
+
+
+def with_count_columns(table: Table) -> Table:
+    """The two counts behind a ratio move into columns beside it, where they are numbers."""
+    columns = []
+    cells: list[list[Cell]] = [[] for _row in table.rows]
+    for index, column in enumerate(table.columns):
+        counted = any(row.cells[index].counts for row in table.rows)
+        columns.append(column)
+        for name in (_("count"), _("out of")) if counted else ():
+            columns.append(replace(column, label=f"{column.label} ({name})", numeric=True))
+        for row, found in zip(table.rows, cells, strict=True):
+            cell = row.cells[index]
+            found.append(replace(cell, counts=None))
+            found += map(Cell, (cell.counts or ("", "")) if counted else ())
+    rows = [Row(found, row.apart) for row, found in zip(table.rows, cells, strict=True)]
+    return replace(table, columns=columns, rows=rows)
+
+
 def _field(cell: Cell) -> str:
-    return as_text(cell.text) if isinstance(cell.value, str) else cell.text.replace(",", "")
+    return inert_text(cell.text) if isinstance(cell.value, str) else cell.text.replace(",", "")
 
 
 def _notes_on(row: Row, table: Table) -> str:
-    marks = [mark for cell in row.cells for mark in cell.marks]
-    return " ".join(note.text for note in table.notes if note.mark in marks)
+    """A note on a number names its columns, since the number itself carries no mark here."""
+    texts = []
+    for note in table.notes:
+        pairs = zip(table.columns, row.cells, strict=True)
+        if marked := [column for column, cell in pairs if note.mark in cell.marks]:
+            labels = ", ".join(column.full_label for column in marked if column.numeric)
+            texts.append(f"{labels}: {note.text}" if labels else note.text)
+    return " ".join(texts)

@@ -1,74 +1,133 @@
-"""A table as LaTeX, for the package booktabs."""
+"""A table as LaTeX floats, each of which fits a page.
 
+Floats and not a longtable, which the two-column classes of most proceedings refuse.
+"""
+
+import math
+
+from tasks.i18n import gettext as _
+from tasks.tables import fitting
+from tasks.tables.fitting import GAP, PAGE_HEIGHT, Piece
+from tasks.tables.latex_text import escape, widest_word
 from tasks.tables.model import Cell, Header, Table
+from tasks.tables.widths import width
 
-_ESCAPES = str.maketrans(
-    {character: "\\" + character for character in "&%$#_{}"}
-    | {
-        "\\": r"\textbackslash{}",
-        "~": r"\textasciitilde{}",
-        "^": r"\textasciicircum{}",
-        "<": r"\textless{}",
-        ">": r"\textgreater{}",
-        "|": r"\textbar{}",
-        # After the \\ that ends a row, these two would be read as its arguments.
-        "[": "{[}",
-        "*": "{*}",
-        "\n": " ",
-        "\r": " ",
-        "–": "--",
-        "∞": r"$\infty$",
-        "†": r"\dag{}",
-        "‡": r"\ddag{}",
-        "§": r"\S{}",
-        "¶": r"\P{}",
-    }
+_NEEDS = (
+    r"% Needs \usepackage{adjustbox,array,booktabs}, and with pdfLaTeX \usepackage[T1]{fontenc}"
 )
+_FLOATS_WAITING = 12  # LaTeX stops when too many wait for a page
 
 
-def escape(text: str) -> str:
-    return text.translate(_ESCAPES)
+def to_latex(table: Table, label: str = "") -> str:
+    lines = [_NEEDS]
+    for number, piece in enumerate(fitting.pieces(table)):
+        if number and number % _FLOATS_WAITING == 0:
+            lines.append(r"\clearpage")
+        lines += _float(piece, _caption(table.title, label, continued=number > 0))
+    return "\n".join([*lines, ""])
 
 
-def to_latex(table: Table) -> str:
-    alignment = "".join("r" if column.numeric else "l" for column in table.columns)
+def _caption(title: str, label: str, continued: bool) -> str:
+    if continued:
+        text = escape(_("{title} (continued)").format(title=title))
+        return rf"\addtocounter{{table}}{{-1}}\caption{{{text}}}"
+    return rf"\caption{{{escape(title)}}}" + (rf"\label{{{label}}}" if label else "")
+
+
+def _float(piece: Piece, caption: str) -> list[str]:
+    table = piece.table
+    notes = [rf"{escape(str(note))}\par" for note in table.notes]
+    notes = [r"{\footnotesize\raggedright", *notes, "}"] if notes else []
+    # Notes that would crowd the table off its page follow it as ordinary text.
+    below = fitting.text_height(table.notes) < 0.6 * PAGE_HEIGHT
+    beside = fitting.text_height([table.title, "", *(table.notes if below else ())])
+    share = max(0.98 - beside / PAGE_HEIGHT, 0.2)
+    return [
+        r"\begin{table*}[!htbp]",
+        caption,
+        rf"\centering\small\setlength{{\tabcolsep}}{{{GAP / 2}em}}",
+        # The widths here are estimates, and another class has another page.
+        rf"\begin{{adjustbox}}{{max width=\linewidth, max totalheight={share:.2f}\textheight}}",
+        *_tabular(piece),
+        r"\end{adjustbox}\par\smallskip",
+        *(notes if below else ()),
+        r"\end{table*}",
+        *(() if below else notes),
+    ]
+
+
+def _tabular(piece: Piece) -> list[str]:
+    table, indexes = piece.table, range(len(piece.widths))
+    # A column whose cells all fit has no limit, and takes the width that it needs.
+    rooms = [
+        room
+        if any(fitting.cell_width(row.cells[i]) > room + 0.01 for row in table.rows)
+        else math.inf
+        for i, room in enumerate(piece.widths)
+    ]
+    kinds = (_kind(c.numeric, room) for c, room in zip(table.columns, rooms, strict=True))
     lines = [
-        r"% Needs \usepackage{booktabs}",
-        r"\begin{table*}",
-        r"\centering",
-        rf"\caption{{{escape(table.title)}}}",
-        rf"\begin{{tabular}}{{{alignment}}}",
+        rf"\begin{{tabular}}{{{''.join(kinds) or 'l'}}}",
         r"\toprule",
-        *map(_group_row, table.group_rows),
-        _row([escape(column.label) for column in table.columns]),
+        *(_group_row(headers, piece) for headers in table.group_rows),
+        _row([_label(piece, index, rooms[index] < math.inf) for index in indexes]),
     ]
     apart = None
     for row in table.rows:
         if row.apart != apart:
             lines.append(r"\midrule")
         apart = row.apart
-        lines.append(_row([_cell(cell) for cell in row.cells]))
-    lines += [r"\bottomrule", r"\end{tabular}"]
-    lines += [rf"\par{{\footnotesize {escape(str(note))}}}" for note in table.notes]
-    return "\n".join([*lines, r"\end{table*}", ""])
+        lines.append(_row(list(map(_cell, row.cells, rooms))))
+    return [*lines, r"\bottomrule", r"\end{tabular}"]
+
+
+def _kind(numeric: bool, room: float) -> str:
+    if room == math.inf:
+        return "r" if numeric else "l"
+    return rf">{{{_ragged(numeric)}\arraybackslash}}p{{{room:.1f}em}}"
+
+
+def _ragged(numeric: bool) -> str:
+    return r"\raggedleft" if numeric else r"\raggedright"
 
 
 def _row(texts: list[str]) -> str:
     return " & ".join(texts) + r" \\"
 
 
-def _group_row(headers: list[Header]) -> str:
-    texts, rules, start = [], [], 1
+def _wrapped(text: str, room: float, alignment: str) -> str:
+    if width(text) <= room + 0.01:
+        return escape(text, math.inf)
+    return rf"\parbox[b]{{{room:.1f}em}}{{{alignment}\strut {escape(text, room)}\strut}}"
+
+
+def _label(piece: Piece, index: int, in_paragraph: bool) -> str:
+    column = piece.table.columns[index]
+    if piece.turned and index >= piece.stub:
+        text = _wrapped(column.label, fitting.turned_length(column.label), r"\raggedright")
+        return rf"\rotatebox{{90}}{{{text}}}"
+    text = _wrapped(column.label, piece.widths[index], _ragged(column.numeric))
+    side = _kind(column.numeric, math.inf)
+    return rf"\multicolumn{{1}}{{{side}}}{{{text}}}" if in_paragraph else text
+
+
+def _group_row(headers: list[Header], piece: Piece) -> str:
+    texts, rules, start = [], [], 0
     for label, span in headers:
-        texts.append(rf"\multicolumn{{{span}}}{{c}}{{{escape(label)}}}")
+        room = sum(piece.widths[start : start + span]) + GAP * (span - 1)
+        text = _wrapped(label, max(room, min(widest_word(label), 11), 4), r"\centering")
+        texts.append(rf"\multicolumn{{{span}}}{{c}}{{{text}}}")
         if label:
-            rules.append(rf"\cmidrule(lr){{{start}-{start + span - 1}}}")
+            rules.append(rf"\cmidrule(lr){{{start + 1}-{start + span}}}")
         start += span
     return f"{_row(texts)} {''.join(rules)}"
 
 
-def _cell(cell: Cell) -> str:
-    text = rf"\textbf{{{escape(cell.text)}}}" if cell.best else escape(cell.text)
-    if cell.marks:
-        text += rf"\textsuperscript{{{escape(''.join(cell.marks))}}}"
+def _cell(cell: Cell, room: float) -> str:
+    marks = "".join(cell.marks)
+    text = escape(cell.text, (room - width(marks)) / (1.2 if cell.best else 1))
+    if cell.best:
+        text = rf"\textbf{{{text}}}"
+    if marks:
+        text += rf"\textsuperscript{{{escape(marks)}}}"
     return f"{text} {cell.counts_text}".rstrip()

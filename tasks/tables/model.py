@@ -43,6 +43,11 @@ class Cell:
     def counts_text(self) -> str:
         return "({:,}/{:,})".format(*self.counts) if self.counts else ""
 
+    @property
+    def full_text(self) -> str:
+        """With its marks and counts, for formats that have no type styles."""
+        return f"{self.text}{''.join(self.marks)} {self.counts_text}".rstrip()
+
 
 @dataclass(frozen=True)
 class Row:

@@ -2,13 +2,13 @@
 
 from unicodedata import east_asian_width
 
-from tasks.tables.model import Cell, Header, Table
+from tasks.tables.model import Header, Table
 
 GAP = "  "
 
 
 def to_terminal(table: Table) -> str:
-    body = [[_text(cell) for cell in row.cells] for row in table.rows]
+    body = [[cell.full_text for cell in row.cells] for row in table.rows]
     labels = [column.label for column in table.columns]
     widths = [max(map(_width, texts)) for texts in zip(labels, *body, strict=True)]
     for headers in table.group_rows:
@@ -25,10 +25,6 @@ def to_terminal(table: Table) -> str:
     groups = [_group_line(headers, widths) for headers in table.group_rows]
     notes = map(str, table.notes)
     return "\n".join([table.title, *groups, line(labels), rule, *map(line, body), *notes])
-
-
-def _text(cell: Cell) -> str:
-    return f"{cell.text}{''.join(cell.marks)} {cell.counts_text}".rstrip()
 
 
 def _width(text: str) -> int:

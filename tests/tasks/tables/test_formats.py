@@ -4,7 +4,8 @@ import io
 import pytest
 
 from tasks.tables.csv import to_csv
-from tasks.tables.latex import escape, to_latex
+from tasks.tables.latex import to_latex
+from tasks.tables.latex_text import escape
 from tasks.tables.model import Cell, Column, Note, Row, Table
 from tasks.tables.terminal import to_terminal
 
@@ -46,8 +47,10 @@ def test_an_empty_header_level_leaves_no_gap_in_a_label():
 
 
 def test_latex():
-    assert to_latex(TABLE).splitlines()[3:-1] == [
-        r"\caption{Q\&A}",
+    lines = to_latex(TABLE).splitlines()
+    assert r"\caption{Q\&A}" in lines
+    assert r"\dag{} Partial, 50\%.\par" in lines
+    assert lines[5:-5] == [
         r"\begin{tabular}{lrr}",
         r"\toprule",
         r"\multicolumn{1}{c}{} & \multicolumn{2}{c}{Answer} \\ \cmidrule(lr){2-3}",
@@ -58,7 +61,6 @@ def test_latex():
         r"=1+1\textsuperscript{\dag{}} & NaN & 0.000 \\",
         r"\bottomrule",
         r"\end{tabular}",
-        r"\par{\footnotesize \dag{} Partial, 50\%.}",
     ]
 
 

@@ -1,0 +1,135 @@
+"""The figures, drawn at the size at which they are printed."""
+
+import io
+import math
+import threading
+from collections.abc import Iterable
+from functools import cache
+from typing import Any
+
+import matplotlib
+import matplotlib.style
+import matplotlib_fontja
+from matplotlib.axes import Axes
+from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.figure import Figure as Drawing
+from matplotlib.font_manager import findfont, get_font
+from matplotlib.ticker import MaxNLocator
+
+from portal.paper.kit.labelling import label_points
+from portal.paper.kit.model import Figure, Intervals, Profile, Scatter
+from tasks.tables.latex_text import printable
+from tasks.tables.widths import width
+
+_STYLE: dict[str, Any] = {
+    "font.family": ["DejaVu Sans", "IPAexGothic"],
+    "font.size": 8,
+    "text.parse_math": False,
+    "pdf.fonttype": 42,  # publishers refuse Type 3 fonts
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.axisbelow": True,
+    "axes.formatter.useoffset": False,
+    "grid.color": "0.9",
+    "savefig.dpi": 200,
+}
+_UNDATED: dict[str, dict[str, None]] = {"pdf": {"CreationDate": None}, "png": {}}
+_INK, _APART = "#1f4e79", "0.4"
+_WIDTH = 6.5  # inches
+_ROWS_IN_PANEL = 60
+_style_lock = threading.Lock()  # Matplotlib's settings are global, and the server has threads
+
+
+def draw(figure: Figure, extensions: Iterable[str]) -> dict[str, bytes]:
+    files = {}
+    with _style_lock, matplotlib.style.context(["default", _STYLE]):
+        drawing = Drawing(layout="constrained")
+        FigureCanvasAgg(drawing)
+        match figure:
+            case Intervals():
+                _intervals(drawing, figure)
+            case Scatter():
+                _scatter(drawing, figure)
+            case Profile():
+                _profile(drawing, figure)
+        for extension in extensions:
+            buffer = io.BytesIO()
+            drawing.savefig(buffer, format=extension, metadata=_UNDATED[extension])
+            files[extension] = buffer.getvalue()
+    return files
+
+
+def _intervals(drawing: Drawing, figure: Intervals) -> None:
+    """Many runs go on in a second and a third panel, on the same scale."""
+    estimates = [estimate for estimate in figure.estimates if math.isfinite(estimate.value)]
+    panels = min(math.ceil(len(estimates) / _ROWS_IN_PANEL), 3) or 1
+    rows = math.ceil(len(estimates) / panels) or 1
+    drawing.set_size_inches(_WIDTH, 0.7 + rows * (0.18 if rows < 25 else 0.13))
+    for index, axes in enumerate(drawing.subplots(1, panels, sharex=True, squeeze=False)[0]):
+        shown = estimates[index * rows : (index + 1) * rows]
+        for apart, colour, fill in ((False, _INK, _INK), (True, _APART, "white")):
+            kind = {y: estimate for y, estimate in enumerate(shown) if estimate.apart == apart}
+            lows, highs = [e.low for e in kind.values()], [e.high for e in kind.values()]
+            axes.hlines(list(kind), lows, highs, colour, linewidth=1.2)
+            values = [e.value for e in kind.values()]
+            axes.plot(values, list(kind), "o", color=colour, markerfacecolor=fill, markersize=3.5)
+        labels = [_text(estimate.label, 22 / panels) for estimate in shown]
+        axes.set_yticks(range(len(shown)), labels, fontsize=7)
+        axes.set_ylim(rows - 0.4, -0.6)
+        axes.xaxis.set_major_locator(MaxNLocator(8 // panels, steps=[1, 2, 5, 10]))
+        axes.tick_params(axis="y", length=0)
+        axes.set_xlabel(_text(figure.axis, 36 / panels))
+        axes.grid()
+    _settle(drawing)
+
+
+def _scatter(drawing: Drawing, figure: Scatter) -> None:
+    points = [point for point in figure.points if math.isfinite(point.x + point.y)]
+    axes = _axes(drawing, figure, height=3.6 if len(points) < 15 else 4.8)
+    axes.plot([p.x for p in points], [p.y for p in points], "o", color=_INK, markersize=3)
+    axes.margins(0.08)
+    _settle(drawing)
+    label_points(axes, [(_text(point.label, 14), point.x, point.y) for point in points])
+
+
+def _profile(drawing: Drawing, figure: Profile) -> None:
+    axes = _axes(drawing, figure, height=2.6)
+    if figure.values:
+        edges = [index + 0.5 for index in range(len(figure.values) + 1)]
+        axes.stairs(figure.values, edges, fill=True, facecolor="#c9d9ea")
+        axes.stairs(figure.values, edges, baseline=None, color=_INK)
+    axes.margins(x=0)
+    axes.xaxis.set_major_locator(MaxNLocator(integer=True, steps=[1, 2, 5, 10]))
+    _settle(drawing)
+
+
+def _axes(drawing: Drawing, figure: Scatter | Profile, height: float) -> Axes:
+    drawing.set_size_inches(_WIDTH, height)
+    axes = drawing.add_subplot()
+    axes.set_xlabel(_text(figure.x_axis, 44))
+    axes.set_ylabel(_text(figure.y_axis, 7.5 * height))
+    axes.grid()
+    return axes
+
+
+def _settle(drawing: Drawing) -> None:
+    """Lays the figure out once, so that it is the same in every format."""
+    if engine := drawing.get_layout_engine():
+        engine.execute(drawing)
+    drawing.set_layout_engine(None)
+
+
+def _text(text: str, room: float) -> str:
+    """What is wider than `room` ems loses its middle. A character in no font shows its code."""
+    text = printable(text)
+    kept = min(len(text) // 2, 100)
+    while width(text) > room and kept > 1:
+        kept -= 1
+        text = f"{text[:kept]}…{text[-kept:]}"
+    return "".join(c if ord(c) in _drawable() else f"[U+{ord(c):X}]" for c in text)
+
+
+@cache
+def _drawable() -> set[int]:
+    paths = (findfont("DejaVu Sans"), matplotlib_fontja.get_font_ttf_path())
+    return {code for path in paths for code in get_font(path).get_charmap()}

@@ -1,0 +1,21 @@
+"""The kinds of file that a table becomes."""
+
+from collections.abc import Callable
+
+from tasks.reading.files import File
+from tasks.tables.csv import to_csv
+from tasks.tables.latex import to_latex
+from tasks.tables.markdown import to_markdown
+from tasks.tables.model import Table
+from tasks.tables.xlsx import to_xlsx
+
+FORMATS: dict[str, Callable[[Table], bytes]] = {
+    "csv": lambda table: to_csv(table).encode("utf-8-sig"),  # else Excel misreads Japanese
+    "tex": lambda table: to_latex(table).encode(),
+    "md": lambda table: to_markdown(table).encode(),
+    "xlsx": lambda table: to_xlsx({table.title: table}),
+}
+
+
+def table_file(table: Table, stem: str, extension: str) -> File:
+    return File(f"{stem}.{extension}", FORMATS[extension](table))

@@ -1,0 +1,40 @@
+"""How wide text is in print, in ems. The figures are Latin Modern's, rounded up."""
+
+import unicodedata
+from functools import lru_cache
+
+_ASCII = {
+    character: ems
+    for characters, ems in {
+        "!',.:;[]il|": 0.29,
+        " -fj": 0.35,
+        '"()Irst': 0.41,
+        "?cez": 0.49,
+        "$*/0123456789\\`ago{}": 0.52,
+        "J^Sbdhknpquvxy~": 0.58,
+        "EFLPZ": 0.71,
+        "&+<=>@ABCDGHKNOQRTUVXY_w": 0.81,
+        "#%Mm": 0.95,
+        "W": 1.06,
+    }.items()
+    for character in characters
+}
+_STAND_IN = 3.2  # a character that no font has is printed as its code
+
+
+def width(text: str) -> float:
+    return sum(map(_width, text))
+
+
+def is_japanese(character: str) -> bool:
+    """Kana, kanji and their punctuation, between which a line may break."""
+    return "\u3000" <= character <= "\u9fff" or "\uff00" <= character <= "\uffef"
+
+
+@lru_cache(maxsize=4096)
+def _width(character: str) -> float:
+    if character > "\uffff":
+        return _STAND_IN
+    if character in "–†‡§¶":
+        return 0.6
+    return _ASCII.get(unicodedata.normalize("NFD", character)[0], 1.05)

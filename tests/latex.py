@@ -1,0 +1,67 @@
+"""Compiles a kit with XeLaTeX, and fails on anything that a reader would see as a fault."""
+
+import re
+import shutil
+import subprocess
+from dataclasses import dataclass
+from html import unescape
+from pathlib import Path
+
+from tests.needs import lacking
+
+MARGIN = 22 / 25.4 * 72
+SLACK = 2  # points; a word's box is a little larger than its ink
+_FAULTS = re.compile(r"^(?:!|Missing character|Overfull|.*Float too large).*(?:\n.*){0,3}", re.M)
+_PAGE = re.compile(r'<page width="([\d.]+)" height="([\d.]+)">(.*?)</page>', re.S)
+_WORD = re.compile(r'<word xMin="(.+?)" yMin="(.+?)" xMax="(.+?)" yMax="(.+?)">(.*?)</word>')
+
+
+@dataclass(frozen=True)
+class Printed:
+    path: Path
+    pages: list[str]
+
+    def count(self, text):
+        """Line breaks and spaces aside."""
+        return "".join("".join(self.pages).split()).count("".join(text.split()))
+
+
+def run_latex(files, folder, *options):
+    """XeLaTeX's exit status and log. As on Overleaf, an error alone does not end the run."""
+    if not (shutil.which("xelatex") and shutil.which("pdftotext")):
+        lacking("XeLaTeX and pdftotext")
+    for file in files:
+        (folder / file.name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / file.name).write_bytes(file.data)
+    command = ["xelatex", "-interaction=nonstopmode", "-no-shell-escape", *options, "overview.tex"]
+    done = subprocess.run(command, cwd=folder, capture_output=True, timeout=300)
+    return done.returncode, (folder / "overview.log").read_text(errors="replace")
+
+
+def compile_kit(files, folder):
+    status, log = run_latex(files, folder)
+    assert not (faults := _FAULTS.findall(log)), "\n\n".join(faults[:5])
+    assert status == 0, log[-2000:]
+    path = folder / "overview.pdf"
+    assert not (outside := words_in_margins(path)), outside[:10]
+    return Printed(path, pdf_text(path, "-raw").split("\f")[:-1])
+
+
+def pdf_text(path, *options):
+    command = ["pdftotext", *options, path, "-"]
+    return subprocess.run(command, capture_output=True, encoding="utf-8", check=True).stdout
+
+
+def words_in_margins(path):
+    pages = _PAGE.findall(pdf_text(path, "-bbox"))
+    assert pages
+    found = []
+    for number, (width, height, words) in enumerate(pages, start=1):
+        for *box, word in _WORD.findall(words):
+            left, top, right, bottom = map(float, box)
+            is_page_number = word == str(number) and top > float(height) - MARGIN
+            across = min(left, float(width) - right)
+            down = min(top, float(height) - bottom) + (bottom - top) / 2
+            if min(across, down) < MARGIN - SLACK and not is_page_number:
+                found.append((number, unescape(word)))
+    return found
