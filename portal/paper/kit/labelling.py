@@ -19,11 +19,11 @@ def label_points(axes: Axes, points: Sequence[tuple[str, float, float]]) -> None
     taken = np.array([[*(spot - 2 * pixels), *(spot + 2 * pixels)] for spot in spots])
     for (label, x, y), spot in zip(points, spots, strict=True):
         text = axes.text(x, y, label, fontsize=6, ha="center", va="center")
-        size = text.get_window_extent().size + pixels
+        size = np.array(text.get_window_extent().size) + pixels
         for distance, edge, box in _places(spot, size, pixels):
             apart = (taken[:, :2] >= box.max).any(axis=1) | (taken[:, 2:] <= box.min).any(axis=1)
             if apart.all() and axes.bbox.contains(*box.min) and axes.bbox.contains(*box.max):
-                text.set_position(tuple(to_data.transform((box.min + box.max) / 2)))
+                text.set_position(tuple(to_data.transform(box.get_points().mean(axis=0))))
                 taken = np.vstack([taken, box.extents])
                 if distance > _DISTANCES[0]:
                     line = to_data.transform([spot, edge]).T

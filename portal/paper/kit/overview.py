@@ -65,12 +65,10 @@ def overview_tex(paper: Paper) -> str:
 def _section(section: Section, paper: Paper, depth: int) -> Iterator[str]:
     yield rf"\{_LEVELS[min(depth, len(_LEVELS) - 1)]}{{{escape(section.title)}}}"
     yield from map(_paragraph, section.paragraphs)
-    if section.tables:
-        yield "\n".join(rf"\input{{tables/{key}.tex}}" for key in section.tables)
-    for key in section.figures:
-        yield _figure(key, paper.figures[key].caption)
-    if section.tables or section.figures:
-        yield r"\FloatBarrier"
+    tables = [rf"\input{{tables/{key}.tex}}" for key in section.tables]
+    figures = [_figure(key, paper.figures[key].caption) for key in section.figures]
+    for floats in filter(None, (tables, figures)):
+        yield "\n".join([*floats, r"\FloatBarrier"])
     for subsection in section.subsections:
         yield from _section(subsection, paper, depth + 1)
 
