@@ -8,7 +8,7 @@ from tasks.options import Option
 from tasks.problems import Fault, Findings, Place, Refused
 from tasks.reading.files import File
 from tasks.reading.text import decode
-from tasks.scheme import Coverage, Layout, Scheme, Shown
+from tasks.scheme import Coverage, Layout, Resampled, Scheme, Shown
 
 __all__ = [
     "Checked",
@@ -21,6 +21,7 @@ __all__ = [
     "Option",
     "Place",
     "Refused",
+    "Resampled",
     "Scheme",
     "Shown",
     "Tallies",

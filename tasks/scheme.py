@@ -4,10 +4,11 @@ from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 from scoring.measures import Measure, Values, evaluate
 from scoring.tallies import Tallies
+from tasks.i18n import gettext as _
 
 WHOLE = ""  # the name of the part that is the whole task
 
@@ -62,6 +63,18 @@ class Layout:
     averaged: bool = False  # ends with a row of each column's mean
 
 
+@dataclass(frozen=True)
+class Resampled:
+    """What intervals and tests treat as drawn at random: the items, or their groups."""
+
+    label: str  # a plural, such as "topics"
+    by_group: bool = False
+
+    @classmethod
+    def items(cls) -> Self:
+        return cls(_("items"))
+
+
 class Coverage(NamedTuple):
     answered: int
     total: int
@@ -89,6 +102,7 @@ class Scheme:
     subtasks: Sequence[Subtask] = ()
     item_measures: Sequence[str] = field(default=())  # shown beside each item; the first sorts
     optional: Collection[str] = ()  # measures that a run lacks where they are undefined
+    resampled: Resampled | None = None  # items, unless it says otherwise
 
     @cached_property
     def _by_name(self) -> dict[str, Measure]:

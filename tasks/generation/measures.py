@@ -11,7 +11,7 @@ from tasks.base import Outline
 from tasks.general.parts import part_subsets
 from tasks.generation.settings import Settings
 from tasks.i18n import gettext as _
-from tasks.scheme import Layout, Scheme, Shown
+from tasks.scheme import Layout, Resampled, Scheme, Shown
 
 _LABELS = {kind: f"ROUGE-{kind.removeprefix('rouge')}" for kind in KINDS}
 _STATISTICS = {"f": "F", "precision": "P", "recall": "R"}
@@ -68,4 +68,11 @@ def make_scheme(outline: Outline) -> Scheme:
         Layout("rouge", _("ROUGE in detail"), details, _ROUGE[:3]),
     ]
     by_item = ["rouge1.f", "rouge2.f", "rougeL.f", "chrf"]
-    return Scheme(measures, "rouge1.f", layouts, part_subsets(outline), item_measures=by_item)
+    return Scheme(
+        measures,
+        "rouge1.f",
+        layouts,
+        part_subsets(outline),
+        item_measures=by_item,
+        resampled=Resampled(_("texts")),
+    )

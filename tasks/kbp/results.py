@@ -11,7 +11,7 @@ from tasks.i18n import gettext as _
 from tasks.kbp.documents import GENRES
 from tasks.kbp.matching import OUTCOMES
 from tasks.kbp.queries import ENTITY_TYPES, SLOTS
-from tasks.scheme import Layout, Scheme, Shown, Subset
+from tasks.scheme import Layout, Resampled, Scheme, Shown, Subset
 from tasks.tables.model import Cell, Column, Row, Table
 from tasks.tables.results import ABSENT
 
@@ -25,7 +25,14 @@ def make_scheme() -> Scheme:
         Subset(name.lower(), _(label), "type", name) for name, label in ENTITY_TYPES.items()
     ]
     beside_items = ("f", "correct", "system", "reference", "unjudged")
-    return Scheme(_measures(), "f", _layouts(), subsets, item_measures=beside_items)
+    return Scheme(
+        _measures(),
+        "f",
+        _layouts(),
+        subsets,
+        item_measures=beside_items,
+        resampled=Resampled(_("queries")),
+    )
 
 
 def _measures() -> list[Measure]:

@@ -18,7 +18,7 @@ from tasks.machine_reading.questions import (
     Question,
     Response,
 )
-from tasks.scheme import Layout, Scheme, Shown, Subset
+from tasks.scheme import Layout, Resampled, Scheme, Shown, Subset
 
 _COUNTS = ("questions", "right", "wrong", "unanswered", "right_candidates")
 # `both_phases` is 1 in each row of a run that answers both before and after reading.
@@ -110,6 +110,7 @@ def make_scheme(outline: Outline, pass_mark: float) -> Scheme:
         subsets,
         item_measures=["accuracy", "unanswered"],
         optional=[measure.name for measure in twice],
+        resampled=Resampled(_("documents"), by_group=True),
     )
 
 

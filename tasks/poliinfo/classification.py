@@ -26,7 +26,7 @@ from tasks.poliinfo.sheets import Form, Item, Sheet, match_key, read_form, witho
 from tasks.problems import Fault, Findings, Place, quoted
 from tasks.reading.files import File
 from tasks.reading.values import whole_number
-from tasks.scheme import Layout, Scheme, Subset
+from tasks.scheme import Layout, Resampled, Scheme, Subset
 from tasks.tables.model import Cell, Column, Row, Table
 
 BAD_LABEL = Fault("bad-label", gettext_noop("{value} is not a label here. Use one of {allowed}."))
@@ -158,6 +158,7 @@ class Classification(PoliInfoType[Votes, Labels]):
                 for number, topic in enumerate(outline.get("topics", ()), start=1)
             ],
             item_measures=["class.accuracy"],
+            resampled=Resampled(_("topics"), by_group=True),
         )
 
     def explain_run(self, tallies: Tallies, gold: Gold[Votes]) -> Sequence[Block]:

@@ -7,7 +7,7 @@ from scoring.measures import Measure, ratio
 from scoring.rouge import MEASURES
 from tasks.i18n import gettext as _
 from tasks.i18n import gettext_noop
-from tasks.scheme import Layout, Scheme, Shown, Subset
+from tasks.scheme import Layout, Resampled, Scheme, Shown, Subset
 
 VIEWS = {
     "content": gettext_noop("Content words"),
@@ -72,6 +72,7 @@ def rouge_scheme(parts: Iterable[str]) -> Scheme:
         layouts,
         subsets=[Subset(part, _(PARTS[part]), "part", part, is_part=True) for part in parts],
         item_measures=("content.n1.recall", "content.n1.f"),
+        resampled=Resampled(_("summaries")),
     )
 
 

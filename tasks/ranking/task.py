@@ -25,7 +25,7 @@ from tasks.ranking import trec
 from tasks.ranking.item_view import explain_topic
 from tasks.ranking.runs import check_run
 from tasks.reading.files import File
-from tasks.scheme import WHOLE, Layout, Scheme, Shown
+from tasks.scheme import WHOLE, Layout, Resampled, Scheme, Shown
 from tasks.tables.model import Table
 
 UNKNOWN_MEASURE = Fault(
@@ -151,7 +151,14 @@ class Ranking(TaskType[Gold, Catalog, trec.Scores]):
         means = [measure.name for measure in measures if not measure.is_count]
         layout = Layout("main", _("Ranking"), columns, charted=means[:3])
         subsets = part_subsets(outline)
-        return Scheme(measures, self.measures[0], [layout], subsets, item_measures=means[:5])
+        return Scheme(
+            measures,
+            self.measures[0],
+            [layout],
+            subsets,
+            item_measures=means[:5],
+            resampled=Resampled(_("topics")),
+        )
 
     def explain_item(self, item: str, answers: trec.Scores, gold: Gold) -> Sequence[Block]:
         return explain_topic(answers.get(item, {}), gold.grades[item])

@@ -8,7 +8,7 @@ from scoring.distributions import Distribution, jsd, nmd, rnss, rsnod
 from scoring.measures import Measure, ratio
 from tasks.i18n import gettext as _
 from tasks.i18n import gettext_noop
-from tasks.scheme import Layout, Scheme, Shown, Subtask
+from tasks.scheme import Layout, Resampled, Scheme, Shown, Subtask
 from tasks.stc3.dialogues import CRITERIA, CUSTOMER, HELPDESK, Estimate, Turn
 
 Distance = Callable[[Distribution, Distribution], float]
@@ -87,6 +87,7 @@ def make_scheme() -> Scheme:
             Subtask("quality", _("Dialogue quality"), "quality.a.nmd"),
         ],
         item_measures=["nugget.jsd", *(next(iter(names)) for names in _QUALITY.values())],
+        resampled=Resampled(_("dialogues")),
     )
 
 

@@ -1,0 +1,101 @@
+"""A study with its findings. `portal.significance.tables` prints them.
+
+study = Study.of(view)  # or Study(results, ["f", "recall"], runs=ids)
+analysis = stored(study) or computed(study)
+table = with_marks(view.table(), analysis)
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from portal.significance.computing import find
+from portal.significance.models import Finding
+from portal.significance.studies import Study
+from scoring.resampling.tails import LEVEL
+from tasks.scheme import Resampled
+
+
+class Interval(NamedTuple):
+    low: float
+    high: float
+
+
+class Difference(NamedTuple):
+    value: float  # the first run's value less the second's, whichever way is better
+    interval: Interval | None
+    p: float
+
+    @property
+    def is_significant(self) -> bool:
+        return self.p <= LEVEL
+
+
+class Design(NamedTuple):
+    unit: str  # a plural, in the reader's language
+    units: int
+    trials: int
+    seed: int
+
+
+@dataclass(frozen=True)
+class Analysis:
+    """Runs go by their ids, and measures by their flat names. `None` is no answer."""
+
+    study: Study
+    findings: Mapping[str, Finding]  # for each of the study's `measures`, so perhaps none
+
+    def design(self, name: str) -> Design:
+        found, named = self.findings[name], self.study.resampled(name)
+        unit = named if named.by_group == found.by_group else Resampled.items()
+        return Design(unit.label, found.units, found.trials, found.seed)
+
+    def interval(self, run: int, name: str) -> Interval | None:
+        found = self.findings.get(name)
+        if found is None or run not in found.runs or not found.intervals:
+            return None
+        low, high = found.intervals[found.runs.index(run)]
+        return None if low is None else Interval(low, high)
+
+    def difference(self, run: int | None, other: int | None, name: str) -> Difference | None:
+        found = self.findings.get(name)
+        if found is None or run is None or other is None or not {run, other} <= set(found.runs):
+            return None
+        row, column = found.runs.index(run), found.runs.index(other)
+        if (p := found.p[row][column]) is None:
+            return None
+        value = self.study.value(run, name) - self.study.value(other, name)
+        margin = found.margins[row][column] if found.margins else None
+        ends = None if margin is None else Interval(value - margin, value + margin)
+        return Difference(value, ends, p)
+
+    def winner_beats_baseline(self, name: str) -> bool | None:
+        """Whether the best official run is significantly better than the strongest baseline."""
+        if name not in self.findings:
+            return None
+        found = self.difference(self.study.winner(name), self.study.baseline(name), name)
+        if found is None:
+            return None
+        is_ahead = (found.value > 0) == self.study.measures[name].higher_is_better
+        return found.is_significant and is_ahead
+
+
+def stored(study: Study) -> Analysis | None:
+    """`None` until every measure has a finding for just these runs and tallies."""
+    findings = _stored_findings(study)
+    return Analysis(study, findings) if len(findings) == len(study.measures) else None
+
+
+def computed(study: Study) -> Analysis:
+    """Computes here, and stores, what is not stored yet. Refuses a study that is too large."""
+    known = _stored_findings(study)
+    missing = [name for name in study.measures if name not in known]
+    for finding in find(study, missing):
+        Finding.objects.bulk_create([finding], ignore_conflicts=True)
+    return Analysis(study, _stored_findings(study) if missing else known)
+
+
+def _stored_findings(study: Study) -> dict[str, Finding]:
+    digests = {name: study.digest(name) for name in study.measures}
+    found = {row.digest: row for row in Finding.objects.filter(digest__in=digests.values())}
+    return {name: found[digest] for name, digest in digests.items() if digest in found}

@@ -1,0 +1,27 @@
+from django.db import models
+from django.utils import timezone
+
+from portal.campaigns.models import Task
+
+
+class Finding(models.Model):
+    """What one method found about one measure. Never changed: other input has another digest."""
+
+    task = models.ForeignKey(Task, models.CASCADE, related_name="findings")
+    digest = models.CharField(max_length=64, unique=True)  # of all that decides it
+    created = models.DateTimeField(default=timezone.now)
+
+    seed = models.PositiveIntegerField()
+    trials = models.PositiveIntegerField()
+    by_group = models.BooleanField()
+    units = models.PositiveIntegerField()
+
+    # The lists follow the order of `runs`, and have `None` where there is no answer.
+    runs = models.JSONField()  # ids
+    p = models.JSONField()  # a matrix
+    margins = models.JSONField(default=list)  # a matrix; only the bootstrap has these three
+    intervals = models.JSONField(default=list)
+    undefined = models.JSONField(default=list)  # the trials that were left out
+
+    def __str__(self) -> str:
+        return self.digest

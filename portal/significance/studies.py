@@ -1,0 +1,178 @@
+"""What is asked: which measures, of which runs, on which tallies."""
+
+import hashlib
+import json
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from enum import StrEnum
+from functools import cached_property
+from typing import Self
+
+from portal.assessments.counting import scored_rounds, tallies_by_run
+from portal.assessments.models import State
+from portal.campaigns import storage
+from portal.campaigns.models import Basis
+from portal.reports.columns import bare_name, is_score
+from portal.reports.results import Results
+from portal.reports.tables import ResultView
+from portal.runs.models import Scoring, Source, Status
+from portal.teams.viewer import Sight
+from scoring.measures import Measure
+from scoring.ranks import sort_key
+from scoring.tallies import Tallies
+from tasks import judging_scores
+from tasks.scheme import Resampled
+
+VERSION = 1  # change it whenever the same tallies and seed would give another number
+SEED = 1
+TRIALS = 5000
+
+
+class Method(StrEnum):
+    BOOTSTRAP = "bootstrap"  # intervals, and the max-t test
+    TUKEY = "tukey"
+
+
+@dataclass(frozen=True)
+class Study:
+    """It holds nothing that the viewer of its results may not see."""
+
+    results: Results
+    asked: Sequence[str]  # flat names of measures; the first leads
+    variant: str | None = None  # as given to `standings`
+    runs: Collection[int] | None = None  # ids; by default, all that are not hidden
+    method: Method = Method.BOOTSTRAP
+    basis: Basis | None = None  # by default, the task's current one
+    judged: Mapping[int, Tallies] | None = None  # by default, the judgments as they stand
+    seed: int = SEED
+    trials: int = TRIALS
+
+    @classmethod
+    def of(cls, view: ResultView, runs: Collection[int] | None = None) -> Self:
+        """The measure that ranks a table, and its other scores."""
+        scheme = view.results.scheme
+        scores = (s.measure for s in view.layout.columns if is_score(scheme, s.measure))
+        variant = view.variant.name if view.variant and view.variant in view.variants[1:] else None
+        return cls(view.results, list(dict.fromkeys([view.ranked_by, *scores])), variant, runs)
+
+    def only(self, name: str, method: Method = Method.BOOTSTRAP) -> Self:
+        return replace(self, asked=[name], method=method)
+
+    @cached_property
+    def measures(self) -> dict[str, Measure]:
+        """Those of the asked measures that can be resampled, and that some covered run has."""
+        if self.results.sight is not Sight.WHOLE:
+            return {}
+        found = {name: self.results.scheme.measure(name) for name in self.asked}
+        return {n: m for n, m in found.items() if m and self.has_formula(n) and self.covered(n)}
+
+    def has_formula(self, name: str) -> bool:
+        """Derived and imported columns have none."""
+        return self._is_automatic(name) or self.is_human(name)
+
+    def is_human(self, name: str) -> bool:
+        scheme = self.results.scheme
+        is_judged = any(layout.name == judging_scores.LAYOUT for layout in scheme.layouts)
+        is_named_so = bare_name(scheme, name).startswith(judging_scores.PREFIX)
+        return is_judged and is_named_so and not self._is_automatic(name)
+
+    def resampled(self, name: str) -> Resampled:
+        """Judgments know their item, but not its group."""
+        named = self.results.scheme.resampled or Resampled.items()
+        return Resampled.items() if named.by_group and self.is_human(name) else named
+
+    def covered(self, name: str) -> list[int]:
+        """The complete runs with a value. Hidden ones would move what everybody else sees."""
+        results, part = self.results, self.results.scheme.part_of(name)
+        return sorted(
+            run.pk
+            for run in results.runs
+            if (not run.hidden if self.runs is None else run.pk in self.runs)
+            and (entry := results.entries.get(run.pk))
+            and entry.is_complete(part)
+            and entry.measures.get(name) is not None
+        )
+
+    def value(self, run: int, name: str) -> float:
+        return self.results.entries[run].measures[name] or 0.0
+
+    def ordered(self, name: str) -> list[int]:
+        """The covered runs, best first."""
+        higher, entries = self.measures[name].higher_is_better, self.results.entries
+        return sorted(
+            self.covered(name),
+            key=lambda run: (sort_key(self.value(run, name), higher), entries[run].run),
+        )
+
+    def best(self, name: str) -> int | None:
+        return next(iter(self._official(name)), None)
+
+    def winner(self, name: str) -> int | None:
+        """The best official run that is not a baseline."""
+        return next((run for run in self._official(name) if run not in self._baselines), None)
+
+    def baseline(self, name: str) -> int | None:
+        """The strongest of the trivial baselines."""
+        return next((run for run in self.ordered(name) if run in self._baselines), None)
+
+    def digest(self, name: str) -> str:
+        """Of all that decides the measure's finding. It reads no stored tallies."""
+        inputs = self._judged_digests if self.is_human(name) else self._tallies_digests
+        deciding = [
+            [VERSION, self.method, self.seed, self.trials, name, self.resampled(name).by_group],
+            [(run, inputs.get(run), self.value(run, name)) for run in self.covered(name)],
+        ]
+        return _digest(deciding)
+
+    def tallies(self, run: int, name: str) -> Tallies:
+        """The rows that the run's value of the measure comes from."""
+        if self.is_human(name):
+            whole = self._judged[run]
+        else:
+            whole = Tallies.from_bytes(storage.get(self._tallies_digests[run][0]))
+        subset = self.results.scheme.subset_of(name)
+        return whole.tagged(subset.tag, subset.value) if subset else whole
+
+    def _official(self, name: str) -> Iterable[int]:
+        return (run for run in self.ordered(name) if self.results.entries[run].official)
+
+    def _is_automatic(self, name: str) -> bool:
+        return bare_name(self.results.scheme, name) in self._automatic
+
+    @cached_property
+    def _baselines(self) -> set[int]:
+        return {run.pk for run in self.results.runs if run.source == Source.BASELINE}
+
+    @cached_property
+    def _automatic(self) -> set[str]:
+        basis = self.basis or self.results.task.basis
+        return {measure.name for measure in basis.scheme().measures} if basis else set()
+
+    @cached_property
+    def _tallies_digests(self) -> dict[int, tuple[str, str]]:
+        """With the signature, which names the options that a formula may use."""
+        chosen = {"is_primary": True} if self.variant is None else {"variant": self.variant}
+        scorings = Scoring.objects.filter(
+            basis=self.basis or self.results.task.basis, status=Status.SCORED, **chosen
+        )
+        rows = scorings.values_list("run", "tallies_digest", "signature")
+        return {run: (digest, signature) for run, digest, signature in rows}
+
+    @cached_property
+    def _judged(self) -> Mapping[int, Tallies]:
+        if self.judged is not None:
+            return self.judged
+        rounds = scored_rounds(self.results.task)
+        sees_open = self.results.viewer.is_organizer
+        return tallies_by_run([r for r in rounds if sees_open or r.state == State.CLOSED])
+
+    @cached_property
+    def _judged_digests(self) -> dict[int, str]:
+        return {
+            run: _digest([rows.items, rows.columns, rows.tags, rows.values.tobytes().hex()])
+            for run, rows in self._judged.items()
+        }
+
+
+def _digest(plain: object) -> str:
+    return hashlib.sha256(json.dumps(plain, sort_keys=True).encode()).hexdigest()

@@ -1,0 +1,1 @@
+"""Intervals and significance tests for any measure, from tallies alone. All are seeded."""

@@ -1,0 +1,106 @@
+"""Several runs' tallies side by side, in the units that are drawn or shuffled."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from scoring.measures import Columns, Measure, by_name
+from scoring.tallies import Numbers, Tallies
+
+Indices = NDArray[np.intp]
+
+FEWEST_GROUPS = 5  # fewer say next to nothing about other groups, so their items are drawn
+
+
+@dataclass(frozen=True, eq=False)
+class Sample:
+    columns: Sequence[str]
+    rows: Numbers  # item, run, column
+    group_of_row: Indices
+    by_group: bool  # whether the units are groups, and not items
+
+    @classmethod
+    def of(
+        cls, runs: Sequence[Tallies], measures: Iterable[Measure], by_group: bool = False
+    ) -> Self:
+        """Keeps the columns that the measures read. An item that a run lacks counts nothing."""
+        group_of = {
+            i: group for run in runs for i, group in zip(run.items, run.groups, strict=True)
+        }
+        if by_group:
+            # A gold policy may leave whole groups uncounted, and those are no evidence.
+            counted = {g for run in runs for g in run.where(run.values.any(axis=1)).groups}
+            group_of = {item: group for item, group in group_of.items() if group in counted}
+            by_group = len(counted) >= FEWEST_GROUPS
+        position = {item: index for index, item in enumerate(sorted(group_of))}
+        columns = _read_by(measures, runs[0].columns)
+        rows = np.zeros((len(position), len(runs), len(columns)))
+        for index, run in enumerate(runs):
+            own = run.only(position)
+            kept = own.values[:, [own.columns.index(name) for name in columns]]
+            rows[[position[item] for item in own.items], index] = kept * own.answered[:, None]
+        groups = np.array([group_of[item] for item in position], dtype=str)
+        return cls(columns, rows, np.unique(groups, return_inverse=True)[1], by_group)
+
+    @cached_property
+    def unit_of_row(self) -> Indices:
+        return self.group_of_row if self.by_group else np.arange(len(self.rows))
+
+    @cached_property
+    def units(self) -> Numbers:
+        """The rows summed within each unit."""
+        return summed(self.rows, self.group_of_row) if self.by_group else self.rows
+
+    def observed(self, measure: Measure) -> Numbers:
+        """Each run's value."""
+        return self.of_rows(measure, self.rows, self.group_of_row)
+
+    def of_rows(self, measure: Measure, rows: Numbers, group_of_row: Indices) -> Numbers:
+        if measure.over == "sums":
+            return self.apply(measure, rows.sum(axis=0))
+        entries = summed(rows, group_of_row) if measure.over == "groups" else rows
+        by_column = np.ascontiguousarray(entries.transpose(2, 1, 0))
+        return self.apply(measure, np.moveaxis(by_column, 0, -1))
+
+    def apply(self, measure: Measure, values: Numbers) -> Numbers:
+        found = measure.formula(by_name(self.columns, values))
+        return np.where(np.isfinite(found), found, np.nan)
+
+
+def summed(rows: Numbers, group_of_row: Indices) -> Numbers:
+    """One entry for each group that has a row."""
+    order = np.argsort(group_of_row, kind="stable")
+    starts = np.flatnonzero(np.diff(group_of_row[order], prepend=-1))
+    return np.add.reduceat(rows[order], starts, axis=0)
+
+
+class _Watched(Columns):
+    """Stands in for tallies, to learn which columns a formula reads."""
+
+    def __init__(self, names: Sequence[str]) -> None:
+        self.names = names
+        self.read: set[str] = set()
+
+    def __getitem__(self, name: str) -> Numbers:
+        if name not in self.names:
+            raise KeyError(name)
+        self.read.add(name)
+        return np.ones((1, 1))
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.names)
+
+    def __len__(self) -> int:
+        return len(self.names)
+
+
+def _read_by(measures: Iterable[Measure], names: Sequence[str]) -> list[str]:
+    watched = _Watched(names)
+    with np.errstate(all="ignore"):
+        for measure in measures:
+            measure.formula(watched)
+    return [name for name in names if name in watched.read]
