@@ -1,5 +1,6 @@
 """The paired bootstrap: every run is scored on the same draws of units."""
 
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from statistics import NormalDist
@@ -8,7 +9,7 @@ import numpy as np
 
 from scoring.measures import Measure
 from scoring.resampling.sample import Sample
-from scoring.resampling.tails import LEVEL, widened
+from scoring.resampling.tails import LEVEL
 from scoring.tallies import Mask, Numbers
 
 MOST_UNDEFINED = 0.05  # with more undefined trials than this share, the rest would mislead
@@ -22,6 +23,7 @@ class Resamples:
     observed: Numbers  # run
     values: Numbers  # run, trial
     units: int
+    seed: int
 
     @property
     def undefined(self) -> list[int]:
@@ -38,10 +40,20 @@ class Resamples:
         """Each run's low and high end: percentiles, further out where units are few."""
         ends, usable = np.full((len(self.observed), 2), np.nan), self.usable
         if usable.any():
-            normal = NormalDist()
-            tail = normal.cdf(float(-widened(np.array(normal.inv_cdf(1 - LEVEL / 2)), self.units)))
+            tail = _tail(self.units)
             ends[usable] = np.nanquantile(self.values[usable], [tail, 1 - tail], axis=1).T
         return ends
+
+
+def _tail(units: int) -> float:
+    """The share that an interval cuts off at each end: 2.5% with many units, and less with few.
+
+    A bootstrap divides its variance by n and has normal tails. This gives it n - 1, and the tails
+    of Student's t by Wallace's approximation.
+    """
+    normal, freedom = NormalDist(), units - 1
+    z = normal.inv_cdf(1 - LEVEL / 2) * (8 * freedom + 3) / (8 * freedom + 1)
+    return normal.cdf(-math.sqrt(units * math.expm1(z**2 / freedom)))
 
 
 def bootstrap(
@@ -54,7 +66,9 @@ def bootstrap(
     for weights in draws(units, trials, seed, chunk):
         values[:, :, done : done + len(weights)] = weighted(sample, measures, weights)
         done += len(weights)
-    return [Resamples(sample.observed(m), v, units) for m, v in zip(measures, values, strict=True)]
+    return [
+        Resamples(sample.observed(m), v, units, seed) for m, v in zip(measures, values, strict=True)
+    ]
 
 
 def draws(units: int, trials: int, seed: int, chunk: int) -> Iterator[Numbers]:

@@ -7,8 +7,10 @@ import numpy as np
 
 from scoring.measures import divide
 from scoring.resampling.bootstrap import Resamples
-from scoring.resampling.tails import LEVEL, SAME, p_values, widened
+from scoring.resampling.tails import LEVEL, SAME, p_values
 from scoring.tallies import Numbers
+
+MANY_UNITS = 1000  # from here on, a standard error is as good as known
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,12 +26,16 @@ class Pairs:
 
 def max_t(resamples: Resamples) -> Pairs:
     observed = np.where(resamples.usable, resamples.observed, np.nan)
-    gaps = abs(observed[:, None] - observed)
+    gaps: Numbers = abs(observed[:, None] - observed)
     if not resamples.usable.any():
         return Pairs(gaps, gaps)
     noise = SAME * float(np.nanmax(abs(observed)))
-    errors, largest = _errors_and_maxima(resamples.values - observed[:, None], noise)
-    largest = np.sort(widened(largest, resamples.units))
+    # An order of their own, so that it does not matter in which the runs came.
+    order = np.lexsort((resamples.values.sum(axis=1), observed))
+    errors = np.empty(gaps.shape)
+    deviations = (resamples.values - observed[:, None])[order]
+    errors[np.ix_(order, order)], largest = _errors_and_maxima(deviations, resamples, noise)
+    largest.sort()
 
     p = p_values(largest, divide(gaps, errors))
     # The value that a statistic must pass for its p to be at most the level.
@@ -46,10 +52,13 @@ def max_t(resamples: Resamples) -> Pairs:
     return Pairs(p, margins)
 
 
-def _errors_and_maxima(deviations: Numbers, noise: float) -> tuple[Numbers, Numbers]:
+def _errors_and_maxima(
+    deviations: Numbers, resamples: Resamples, noise: float
+) -> tuple[Numbers, Numbers]:
     """Each pair's standard error, and each trial's largest deviation in such errors."""
     runs, trials = deviations.shape
     errors, largest = np.zeros((runs, runs)), np.zeros(trials)
+    generator = np.random.default_rng([resamples.seed, 1])
     for run in range(runs):
         apart = deviations[run:] - deviations[run]
         undefined = np.isnan(apart)
@@ -60,5 +69,9 @@ def _errors_and_maxima(deviations: Numbers, noise: float) -> tuple[Numbers, Numb
         error[error <= noise] = 0
         errors[run, run:] = errors[run:, run] = error
         apart /= np.where(error > 0, error, np.inf)[:, None]
+        if (units := resamples.units) < MANY_UNITS:
+            # An error from few units is itself uncertain, so it varies as Student's t has it.
+            # Held fixed, it gave 20 runs on 14 topics far too many false positives.
+            apart /= np.sqrt(generator.chisquare(units - 1, apart.shape) / units)
         largest = np.maximum(largest, abs(apart).max(axis=0))
     return errors, largest

@@ -33,7 +33,7 @@ class Sample:
         }
         if by_group:
             # A gold policy may leave whole groups uncounted, and those are no evidence.
-            counted = {g for run in runs for g in run.where(run.values.any(axis=1)).groups}
+            counted = {g for run in runs for g in run.where(abs(run.values).sum(axis=1) > 0).groups}
             group_of = {item: group for item, group in group_of.items() if group in counted}
             by_group = len(counted) >= FEWEST_GROUPS
         position = {item: index for index, item in enumerate(sorted(group_of))}

@@ -6,30 +6,41 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-
     initial = True
 
     dependencies = [
-        ('campaigns', '0001_initial'),
+        ("campaigns", "0001_initial"),
     ]
 
     operations = [
         migrations.CreateModel(
-            name='Finding',
+            name="Finding",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('digest', models.CharField(max_length=64, unique=True)),
-                ('created', models.DateTimeField(default=django.utils.timezone.now)),
-                ('seed', models.PositiveIntegerField()),
-                ('trials', models.PositiveIntegerField()),
-                ('by_group', models.BooleanField()),
-                ('units', models.PositiveIntegerField()),
-                ('runs', models.JSONField()),
-                ('p', models.JSONField()),
-                ('margins', models.JSONField(default=list)),
-                ('intervals', models.JSONField(default=list)),
-                ('undefined', models.JSONField(default=list)),
-                ('task', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='findings', to='campaigns.task')),
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("digest", models.CharField(max_length=64, unique=True)),
+                ("created", models.DateTimeField(default=django.utils.timezone.now)),
+                ("seed", models.PositiveIntegerField()),
+                ("trials", models.PositiveIntegerField()),
+                ("by_group", models.BooleanField()),
+                ("units", models.PositiveIntegerField()),
+                ("runs", models.JSONField()),
+                ("p", models.JSONField()),
+                ("margins", models.JSONField(default=list)),
+                ("intervals", models.JSONField(default=list)),
+                ("undefined", models.JSONField(default=list)),
+                (
+                    "task",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="findings",
+                        to="campaigns.task",
+                    ),
+                ),
             ],
         ),
     ]

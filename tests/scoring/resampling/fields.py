@@ -1,0 +1,34 @@
+"""Made-up fields of runs. Each comes with a mask of the runs whose true scores are the same."""
+
+import numpy as np
+
+from scoring.measures import Measure, ratio
+from scoring.resampling.sample import Sample
+from scoring.resampling.tails import LEVEL
+
+MEAN = Measure("mean", "Mean", ratio("score", "items"))
+
+
+def sample_of(scores):
+    """From each run's score on each item."""
+    scores = np.asarray(scores, dtype=float).T
+    rows = np.stack([scores, np.ones_like(scores)], axis=-1)
+    return Sample(["score", "items"], rows, np.arange(len(rows)), by_group=False)
+
+
+def near_duplicates(generator, items=300):
+    """18 runs redo 3% of one system's answers; one run is its own; the last is very poor."""
+    right = generator.random((21, items)) < 0.7
+    copies = np.where(generator.random((18, items)) < 0.03, right[:18], right[20])
+    poor = generator.random(items) < 0.1
+    return np.vstack([copies, right[18], poor]), np.arange(20) < 19
+
+
+def topics(generator, count=14, runs=20):
+    """Few units, where a standard error is itself uncertain."""
+    difficulty = generator.normal(0.5, 0.1, count)
+    return difficulty + generator.normal(0, 0.05, (runs, count)), np.ones(runs, dtype=bool)
+
+
+def any_false(p, alike):
+    return bool((p[np.ix_(alike, alike)] <= LEVEL).any())
