@@ -2,7 +2,7 @@
 
 import hashlib
 import unicodedata
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass, field
 from typing import Any, Literal, NamedTuple, Self
 
@@ -68,6 +68,11 @@ class Form:
 
     def is_complete(self, grades: Grades) -> bool:
         return all(name in grades for name in self.names)
+
+    @classmethod
+    def joint(cls, forms: Iterable[Self]) -> Self:
+        """Every question that one of the forms asks, in the latest wording."""
+        return cls(tuple({q.name: q for form in forms for q in form.questions}.values()))
 
     def stored(self) -> dict[str, Any]:
         return asdict(self)

@@ -63,9 +63,7 @@ def scored_rounds(task: Task) -> list[Round]:
 
 
 def joint_form(rounds: Iterable[Round]) -> Form:
-    """Every question that one of the rounds asks, in the latest wording."""
-    questions = {question.name: question for round in rounds for question in round.form.questions}
-    return Form(tuple(questions.values()))
+    return Form.joint(round.form for round in rounds)
 
 
 def tallies_by_run(rounds: Sequence[Round]) -> dict[int, Tallies]:

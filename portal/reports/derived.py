@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
-from statistics import fmean
 from typing import NamedTuple
 
 import numpy as np
@@ -13,8 +12,8 @@ from portal.reports.official import with_official_runs
 from portal.reports.results import Results
 from portal.runs.scorer import FEEDBACK_DECIMALS
 from portal.teams.viewer import Sight
+from scoring.means import Scale, mean_of, scale_of
 from scoring.measures import Columns, Measure, Values
-from scoring.ranks import sort_key
 from scoring.tallies import Numbers
 from tasks.scheme import WHOLE, Coverage, Scheme, Subtask
 from tasks.tables.results import Entry
@@ -27,22 +26,6 @@ class Derived(NamedTuple):
     label: str
     measures: Sequence[str]
     normalise: bool = False
-
-
-class Scale(NamedTuple):
-    """Takes the worst official value of a measure to 0, and the best to 1."""
-
-    worst: float
-    best: float
-    higher_is_better: bool
-
-    def __call__(self, value: float) -> float:
-        own, worst, best = (
-            sort_key(v, self.higher_is_better) for v in (value, self.worst, self.best)
-        )
-        if worst == best:
-            return float(own <= best)
-        return (value - self.worst) / (self.best - self.worst) + 0.0  # never -0.0
 
 
 @dataclass(frozen=True)
@@ -149,19 +132,19 @@ def _with_mean(results: Results, column: Derived, normalised: set[str]) -> Resul
             continue
         scales: list[Scale | None] = []
         if column.normalise:
-            official = _setting_the_scale(results, name, normalised)
+            official = [results.entries[pk] for pk in setting_the_scale(results, name, normalised)]
             scales = [_scale(scheme, each, official) for each in inputs]
         for pk, entry in results.entries.items():
             if all(each in entry.measures for each in inputs):
-                mean = _mean([entry.measures[each] for each in inputs], scales)
+                mean = mean_of([entry.measures[each] for each in inputs], scales)
                 rounded = mean is not None and results.sight is Sight.SUBSET
                 means[pk][name] = round(mean or 0.0, FEEDBACK_DECIMALS) if rounded else mean
     entries = {pk: replace(e, measures=e.measures | means[pk]) for pk, e in results.entries.items()}
     return replace(results, entries=entries)
 
 
-def _setting_the_scale(results: Results, name: str, normalised: set[str]) -> list[Entry]:
-    """The official runs; or all that may be, where a scale says which of them are the best."""
+def setting_the_scale(results: Results, name: str, normalised: set[str]) -> list[int]:
+    """The official runs' ids; or all that may be, where a scale says which of them are best."""
     scheme = results.scheme
     part = scheme.part_of(name)
     deciding = {subtask.name: subtask.primary for subtask in scheme.subtasks}
@@ -169,21 +152,9 @@ def _setting_the_scale(results: Results, name: str, normalised: set[str]) -> lis
     by_a_scale = bare_name(scheme, deciding.get(part, "")) in normalised
     if not (by_a_scale and results.task.official_rule == OfficialRule.BEST):
         results = with_official_runs(results, name)
-    return [e for e in results.entries.values() if e.official and e.is_complete(part)]
+    return [pk for pk, e in results.entries.items() if e.official and e.is_complete(part)]
 
 
 def _scale(scheme: Scheme, name: str, entries: Iterable[Entry]) -> Scale | None:
-    values = [value for entry in entries if (value := entry.measures.get(name)) is not None]
-    higher_is_better = directions(scheme, [name]) == {True}
-    values.sort(reverse=not higher_is_better)
-    return Scale(values[0], values[-1], higher_is_better) if values else None
-
-
-def _mean(values: Sequence[float | None], scales: Sequence[Scale | None]) -> float | None:
-    """Undefined where a value is, or where no official run gives a scale."""
-    defined = [value for value in values if value is not None]
-    if len(defined) < len(values) or None in scales:
-        return None
-    if scales:
-        defined = [scale(v) for scale, v in zip(scales, defined, strict=True) if scale]
-    return fmean(defined)
+    values = (entry.measures.get(name) for entry in entries)
+    return scale_of(values, directions(scheme, [name]) == {True})

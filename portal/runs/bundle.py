@@ -31,18 +31,18 @@ def write_runs(campaign: Campaign, runs: RunQuerySet, stream: IO[bytes]) -> None
     listed = runs.with_status().select_related("team", "task__phase", "files")
     with zipfile.ZipFile(stream, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
         for run in listed.order_by("task", "team__code", "number"):
-            folder = _free_path([run.task.phase.slug, run.task.slug, run.name], taken)
+            folder = free_path([run.task.phase.slug, run.task.slug, run.name], taken)
             paths = []
             for entry in run.files.entries:
                 name = entry["name"].rpartition("/")[2]
-                paths.append(_free_path([*folder.split("/"), name], taken))
+                paths.append(free_path([*folder.split("/"), name], taken))
                 archive.writestr(paths[-1], storage.get(entry["digest"]))
             rows.append(_row(campaign, run, paths))
         # Without the BOM, Excel misreads Japanese.
         archive.writestr(INDEX, _index(campaign, rows).encode("utf-8-sig"))
 
 
-def _free_path(steps: Sequence[str], taken: set[str]) -> str:
+def free_path(steps: Sequence[str], taken: set[str]) -> str:
     """A path that no other has, even where upper and lower case are one."""
     *folders, name = map(_safe, steps)
     path, copy = "/".join([*folders, name]), 1
