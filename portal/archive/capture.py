@@ -1,0 +1,237 @@
+"""Takes the record of a campaign's present results, as the public sees them once released."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from copy import copy
+from dataclasses import replace
+from importlib.metadata import version
+from typing import Any
+
+from django.utils import timezone, translation
+from django.utils.translation import gettext_noop
+from pydantic_core import to_jsonable_python
+
+from portal.archive import record
+from portal.archive.documents import rest_on_documents
+from portal.archive.judgments import recorded_rounds
+from portal.campaigns.models import Campaign, FileSet, Task
+from portal.exchange.exporter import campaign_settings, task_settings
+from portal.reports.columns import label_of
+from portal.reports.derived import DerivedScheme, derived_columns, directions, setting_the_scale
+from portal.reports.official import with_official_runs
+from portal.reports.results import Results, may_be_official
+from portal.reports.standings import standings
+from portal.runs.models import Run, Scoring, Status
+from portal.teams.models import Team
+from portal.teams.viewer import Viewer
+from tasks.problems import Fault, Refused
+from tasks.tables.results import rank_entries
+
+TRIES = 3
+KEEPS_CHANGING = Fault(
+    "keeps-changing",
+    gettext_noop("The results kept changing while they were read. Try again when it is quieter."),
+)
+
+_ADDRESS = re.compile(r"(?<![\w.+-])[\w.+-]+@(?:[a-z0-9-]+\.)+[a-z]{2,}", re.ASCII | re.IGNORECASE)
+_TEAM_FIELDS = ("code", "organization", "system", "organizer", "ranked", "label", "footnote")
+_RUN_FACTS = (
+    *("source", "description", "details", "priority"),
+    *("late", "saw_gold", "ranked", "label", "footnote"),
+)
+_COLUMN_FIELDS = ("name", "label", "higher_is_better", "decimals", "is_imported")
+
+
+def steady_record(campaign: Campaign) -> record.Record:
+    """Of every task. It is read until two readings agree, so that no upload waits for a lock."""
+    last = capture(campaign, Task.objects.of(campaign))
+    for _ in range(TRIES):
+        before, last = last, capture(campaign, Task.objects.of(campaign))
+        if before == last:
+            return dated(last, campaign)
+    raise Refused(KEEPS_CHANGING())
+
+
+def dated(taken: record.Record, campaign: Campaign, release: str = "") -> record.Record:
+    today = timezone.now().astimezone(campaign.zone).date()
+    return taken.model_copy(update={"date": today.isoformat(), "release": release})
+
+
+@translation.override("en")
+def capture(campaign: Campaign, tasks: Iterable[Task]) -> record.Record:
+    recorded = [_task(_public_results(task)) for task in tasks]
+    codes = {run.team for task in recorded for run in task.runs}
+    teams = sorted(Team.objects.filter(campaign=campaign, code__in=codes), key=str)
+    milestones = list(campaign.milestones.values("title", "date"))
+    return record.Record(
+        software=f"formalrun {version('formalrun')}",
+        campaign=_plain({**campaign_settings(campaign), "milestones": milestones}),
+        teams=[_plain({name: getattr(team, name) for name in _TEAM_FIELDS}) for team in teams],
+        tasks=recorded,
+    )
+
+
+def _public_results(task: Task) -> Results:
+    released = copy(task)
+    released.releases = timezone.now()
+    return replace(standings(Viewer(task.campaign), released), task=task)
+
+
+def _task(results: Results) -> record.Task:
+    task, runs = results.task, _Runs(results)
+    settings = _plain({**task_settings(task), "phase_title": task.phase.title})
+    rounds = recorded_rounds(task, {run.pk: run.name for run in results.runs})
+    for round in rounds:
+        round.title, round.guidelines = _plain([round.title, round.guidelines])
+    recorded = record.Task(
+        name=str(task),
+        title=settings.pop("title"),
+        type=settings.pop("type"),
+        options=dict(task.task_type().options),
+        settings={name: value for name, value in settings.items() if name != "options"},
+        basis=_basis(task),
+        runs=runs.recorded(),
+        sheets=[_stored(sheet) for sheet in runs.sheets],
+        documents=_stored(task.documents),
+        rest_on_documents=[],
+        columns=_plain(list(task.external_columns.values(*_COLUMN_FIELDS))),
+        means=runs.means,
+        rankings=_rankings(results),
+        rounds=rounds,
+    )
+    recorded.rest_on_documents = rest_on_documents(recorded)
+    return recorded
+
+
+def _basis(task: Task) -> record.Basis | None:
+    if (basis := task.basis) is None:
+        return None
+    return record.Basis(
+        gold_version=basis.gold.number,
+        gold_digest=basis.gold.digest,
+        gold=_stored(basis.gold.files),
+        outline=basis.outline,
+        signature=basis.signature,
+    )
+
+
+class _Runs:
+    """A task's listed runs, and the sheets that they were checked against."""
+
+    def __init__(self, results: Results) -> None:
+        self.results, self.task = results, results.task
+        self.sheets: list[FileSet] = []
+        self.means = _means(results)
+        self._imported = set(
+            self.task.external_columns.filter(is_imported=True).values_list("name", flat=True)
+        )
+        versions = self.task.gold_versions.values_list("files__entries", flat=True)
+        self._gold = {entry["digest"] for entries in versions for entry in entries}
+        self._scorings = defaultdict(list)
+        scored = Scoring.objects.filter(basis=self.task.basis, status=Status.SCORED)
+        for scoring in scored.order_by("-is_primary", "pk"):
+            self._scorings[scoring.run_id].append(scoring)
+
+    def recorded(self) -> list[record.Run]:
+        whole = self.task.runs.select_related(
+            "files", "sheet", *(f"first_sitting__{name}" for name in ("team", "files", "sheet"))
+        ).in_bulk()
+        runs = sorted(self.results.runs, key=lambda run: (run.team.code, run.number))
+        return [self._run(run, whole[run.pk]) for run in runs]
+
+    def _run(self, run: Run, with_files: Run) -> record.Run:
+        scorings = self._scorings[run.pk] if run.status == Status.SCORED else []
+        automatic = scorings[0].measures if scorings else {}
+        others = dict(self.results.entries[run.pk].measures)
+        derived = {m.name: others.pop(m.name) for m in self.means if m.name in others}
+        imported = {name: others.pop(name) for name in sorted(self._imported & others.keys())}
+        first = with_files.first_sitting
+        return record.Run(
+            **dict(self._sitting(run.name, with_files)),
+            team=run.team.code,
+            received=run.received.astimezone(self.task.campaign.zone).isoformat("T", "seconds"),
+            status=run.status,
+            facts=_plain({name: getattr(run, name) for name in _RUN_FACTS}),
+            first_sitting=self._sitting(first.name, first) if first else None,
+            scorings=[record.Scoring.model_validate(s, from_attributes=True) for s in scorings],
+            human={name: value for name, value in others.items() if name not in automatic},
+            imported=imported,
+            derived=derived,
+        )
+
+    def _sitting(self, name: str, run: Run) -> record.Sitting:
+        if run.sheet and run.sheet not in self.sheets:
+            self.sheets.append(run.sheet)
+        copies_gold = bool(self._gold) and any(f.digest in self._gold for f in run.files.unpacked())
+        return record.Sitting(
+            name=name,
+            files=_stored(run.files),
+            sheet=self.sheets.index(run.sheet) if run.sheet else None,
+            tells_gold=run.is_made_from_gold or copies_gold,
+        )
+
+
+def _means(results: Results) -> list[record.Mean]:
+    scheme = results.scheme
+    used = scheme.parts if isinstance(scheme, DerivedScheme) else {}
+    columns = [column for column in derived_columns(results.task) if column.name in used]
+    normalised = {c.name for c in columns if c.normalise or len(directions(scheme, c.measures)) > 1}
+    # The scales were set before the official runs were settled.
+    names = {run.pk: run.name for run in results.runs}
+    entries = {
+        run.pk: replace(results.entries[run.pk], official=may_be_official(run))
+        for run in results.runs
+    }
+    unsettled = replace(results, entries=entries)
+    present = {name for entry in entries.values() for name in entry.measures}
+
+    def scaled_over(name: str) -> list[str]:
+        return [names[pk] for pk in setting_the_scale(unsettled, name, normalised)]
+
+    return [
+        record.Mean(
+            name=prefix + column.name,
+            measures=[prefix + name for name in column.measures],
+            higher_is_better=[directions(scheme, [name]) == {True} for name in column.measures],
+            scaled_over=scaled_over(prefix + column.name) if column.name in normalised else None,
+        )
+        for column in columns
+        for prefix in ["", *(f"{subset.name}." for subset in scheme.subsets)]
+        if prefix + column.name in present
+    ]
+
+
+def _rankings(results: Results) -> list[record.Ranking]:
+    """By the primary measure, and by that of each part which asks something else."""
+    scheme, rankings = results.scheme, []
+    primaries = {scheme.part_of(results.primary): results.primary}
+    for subtask in results.task.scheme().subtasks:
+        primaries.setdefault(subtask.name, subtask.primary)
+    for name in filter(scheme.measure, primaries.values()):
+        settled = with_official_runs(results, name).entries
+        ranks = rank_entries([settled[run.pk] for run in results.runs], scheme, name)
+        ranking = record.Ranking(
+            measure=name,
+            label=label_of(scheme, name),
+            higher_is_better=directions(scheme, [name]) == {True},
+            ranks={run.name: rank for run, rank in zip(results.runs, ranks, strict=True) if rank},
+        )
+        rankings.append(ranking)
+    return rankings
+
+
+def _stored(files: FileSet | None) -> list[record.Stored]:
+    entries: Sequence[dict[str, Any]] = files.entries if files else []
+    return [record.Stored(name=e["name"], sha256=e["digest"], size=e["size"]) for e in entries]
+
+
+def _plain(value: Any) -> Any:
+    """As JSON, and without the e-mail addresses that people have written into their texts."""
+    if isinstance(value, dict):
+        return {name: _plain(found) for name, found in value.items()}
+    if isinstance(value, list):
+        return [_plain(found) for found in value]
+    if isinstance(value, str):
+        return _ADDRESS.sub("[address left out]", value)
+    return to_jsonable_python(value)

@@ -1,0 +1,155 @@
+"""A campaign's results as plain data. docs/archive.md promises this shape to strangers."""
+
+import json
+from collections.abc import Iterator
+from typing import Annotated, Any, Literal
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from scoring.measures import Values
+from tasks.judging import Form
+
+FORMAT = "formalrun-archive"
+VERSION = 1
+
+RECORD = "record.json"
+DIGESTS = "SHA256SUMS"
+README = "README.md"
+
+
+class Part(BaseModel):
+    model_config = ConfigDict(extra="forbid", allow_inf_nan=False)
+
+
+class Stored(Part):
+    """A file as it was sent. Its name is only a label."""
+
+    name: str
+    sha256: Annotated[str, Field(pattern=r"^[0-9a-f]{64}$")]
+    size: int
+    path: str | None = None  # in the zip, unless it is left out
+
+
+class Basis(Part):
+    gold_version: int
+    gold_digest: str
+    gold: list[Stored]
+    outline: dict[str, Any]
+    signature: str
+
+
+class Scoring(Part):
+    variant: str
+    signature: str
+    measures: Values
+    breakdowns: Values
+    coverage: dict[str, tuple[int, int]]  # answered and total, of the whole and of each part
+
+
+class Sitting(Part):
+    name: str
+    files: list[Stored]
+    sheet: int | None  # its place among the task's sheets
+    tells_gold: bool  # a trivial baseline, or a copy of a gold file
+
+
+class Run(Sitting):
+    team: str
+    received: str
+    status: str
+    facts: dict[str, Any]
+    first_sitting: Sitting | None
+    scorings: list[Scoring]  # the task's own variant first
+    human: Values
+    imported: Values
+    derived: Values
+
+    @property
+    def automatic(self) -> Values:
+        return self.scorings[0].measures if self.scorings else {}
+
+    @property
+    def scores(self) -> Values:
+        """What the result tables show of it."""
+        return self.automatic | self.human | self.imported | self.derived
+
+    @property
+    def sittings(self) -> list[Sitting]:
+        return [self.first_sitting, self] if self.first_sitting else [self]
+
+
+class Unit(Part):
+    """One distinct response to one item, with its judgments."""
+
+    item: str
+    key: str
+    tags: dict[str, str]
+    runs: list[str]
+    judgments: dict[str, dict[str, str]]  # each assessor's grades, by pseudonym
+    adjudication: dict[str, str] | None
+    response: dict[str, Any] | None  # its text, details and class, where the round makes gold
+
+
+class Round(Part):
+    number: int
+    title: str
+    outcome: Literal["measures", "gold"]
+    form: Form
+    guidelines: str
+    seed: int
+    sample: list[str]  # empty for all items
+    by_participants: bool
+    units: list[Unit]
+
+
+class Mean(Part):
+    """How a derived score follows from a run's others."""
+
+    name: str
+    measures: list[str]
+    higher_is_better: list[bool]
+    scaled_over: list[str] | None  # the runs whose worst and best are 0 and 1, if it is normalised
+
+
+class Ranking(Part):
+    measure: str
+    label: str
+    higher_is_better: bool
+    ranks: dict[str, int]  # of the official runs
+
+
+class Task(Part):
+    name: str  # PHASE/TASK
+    title: str
+    type: str
+    options: dict[str, Any]
+    settings: dict[str, Any]
+    basis: Basis | None
+    sheets: list[list[Stored]]
+    documents: list[Stored]
+    rest_on_documents: list[str]  # the measures that come out otherwise without them
+    columns: list[dict[str, Any]]  # of scores that were made elsewhere
+    means: list[Mean]
+    rankings: list[Ranking]
+    rounds: list[Round]
+    runs: list[Run]
+
+    def files(self) -> Iterator[Stored]:
+        yield from self.basis.gold if self.basis else []
+        yield from (file for sheet in self.sheets for file in sheet)
+        yield from self.documents
+        yield from (file for run in self.runs for sat in run.sittings for file in sat.files)
+
+
+class Record(Part):
+    format: str = FORMAT
+    version: int = VERSION
+    software: str
+    release: str = ""
+    date: str = ""
+    campaign: dict[str, Any]
+    teams: list[dict[str, Any]]
+    tasks: list[Task]
+
+    def to_bytes(self) -> bytes:
+        return json.dumps(self.model_dump(mode="json"), ensure_ascii=False, indent=1).encode()

@@ -1,0 +1,122 @@
+"""Scores a task's runs again, and compares."""
+
+from typing import Any
+
+from portal.archive.record import Basis, Run, Scoring
+from portal.archive.report import Report
+from portal.archive.scorer import Lacking, Scorer, numbers_of
+from tasks.problems import Refused
+from tasks.reading.files import digest_of
+
+
+def check_scorings(scorer: Scorer, report: Report) -> None:
+    task = scorer.task
+    runs = [run for run in task.runs if run.scorings]
+    if not runs:
+        return
+    if task.basis is None:
+        report.faults.append(f"{task.name}: it has scores, and names no gold.")
+    elif scorer.reader.scored_elsewhere:
+        report.beyond.append(f"{task.name}: the scores, which the organizers' own script made.")
+    elif lacking := scorer.lacking(task.basis.gold):
+        report.lacking.append(
+            f"{task.name}: the scores of its runs. They need version {task.basis.gold_version} "
+            f"of the gold, byte for byte: {Lacking(lacking)}. Give it with --gold PATH."
+        )
+    elif digest_of(scorer.gold_files) != task.basis.gold_digest:
+        report.faults.append(f"{task.name}: the gold is not the one that the signatures name.")
+    else:
+        check = _Check(scorer, task.basis, report)
+        for run in runs:
+            check.run(run)
+
+
+class _Check:
+    def __init__(self, scorer: Scorer, basis: Basis, report: Report) -> None:
+        self.scorer, self.task, self.basis, self.report = scorer, scorer.task, basis, report
+        self.skipped = set() if scorer.has_documents else set(self.task.rest_on_documents)
+        if self.skipped:
+            names = sorted(self.skipped, key=len)
+            report.beyond.append(
+                f"{self.task.name}: {len(names)} measures that rest on the documents, such as "
+                f"{names[0]}. Give {Lacking(self.task.documents)} with --gold PATH."
+            )
+        self.judged = {
+            (name, unit.item): unit.key
+            for round in self.task.rounds
+            if round.outcome == "measures"
+            for unit in round.units
+            for name in unit.runs
+        }
+
+    def run(self, run: Run) -> None:
+        place = f"{self.task.name}, {run.name}"
+        # A list, so that every scoring's signature is looked at.
+        same = [self._has_same_scorer(run, scoring) for scoring in run.scorings]
+        try:
+            answers = self.scorer.answers(run)
+        except Lacking as lacking:
+            by_design = all(s.tells_gold or not self.scorer.lacking(s.files) for s in run.sittings)
+            lines = self.report.beyond if by_design else self.report.lacking
+            lines.append(f"{place}: its scores, since {lacking} is not at hand as it was sent.")
+            return
+        except Refused as refusal:
+            self._refused(run, f"{place}: the check refuses it: {refusal.problems[0]}", all(same))
+            return
+        for scoring, same_scorer in zip(run.scorings, same, strict=True):
+            if scoring.variant in self.scorer.variants:
+                self._compare(run, scoring, answers, same_scorer)
+        self._check_judged_responses(run, answers)
+
+    def _compare(self, run: Run, scoring: Scoring, answers: Any, same_scorer: bool) -> None:
+        scores = self.scorer.scores(answers, scoring.variant)
+        recorded, computed = (
+            [number for number in numbers_of(found) if number[0] not in self.skipped]
+            for found in (scoring, scores)
+        )
+        place = f"{run.name} ({scoring.variant})" if scoring.variant else run.name
+        self.report.compare(self.task.name, place, "scores", recorded, computed, same_scorer)
+        self.report.recomputed += len(recorded)
+
+    def _refused(self, run: Run, line: str, same_scorer: bool) -> None:
+        sheets = [self.task.sheets[s.sheet] for s in run.sittings if s.sheet is not None]
+        needed = [*(file for sheet in sheets for file in sheet), *self.task.documents]
+        if lacking := self.scorer.lacking(needed):
+            advice = f"It was checked against {Lacking(lacking)}. Give that with --gold PATH."
+            self.report.lacking.append(f"{line} {advice}")
+        else:
+            (self.report.faults if same_scorer else self.report.other_scorer).append(line)
+
+    def _has_same_scorer(self, run: Run, scoring: Scoring) -> bool:
+        """A signature that differs in gold or options is a fault, and not another version."""
+        place = f"{self.task.name}, {run.name}"
+        if (variant := self.scorer.variants.get(scoring.variant)) is None:
+            self.report.lacking.append(f"{place}: this formalrun has no variant {scoring.variant}.")
+            return False
+        then, now = _parts(scoring.signature), _parts(variant.signature(self.basis.gold_digest))
+        differing = [name for name in then | now if then.get(name) != now.get(name)]
+        given = {"type", "gold", *(then.keys() & variant.options.keys())}
+        if wrong := [name for name in differing if name in given]:
+            self.report.faults.append(f"{place}: its signature names another {', '.join(wrong)}.")
+        if changed := [name for name in differing if name not in given]:
+            old, new = (" ".join(f"{n}:{p.get(n, '–')}" for n in changed) for p in (then, now))
+            self.report.notes.append(
+                f"{self.task.name}: another scorer version. It was {old}, and here it is {new}."
+            )
+        return not changed
+
+    def _check_judged_responses(self, run: Run, answers: Any) -> None:
+        if not self.judged:
+            return
+        scorer = self.scorer
+        given = list(scorer.reader.units(answers, scorer.sheet(run.sheet), scorer.gold))
+        pairs = {(unit.item, unit.key) for unit in given}
+        for item in dict.fromkeys(unit.item for unit in given):
+            if (key := self.judged.get((run.name, item))) and (item, key) not in pairs:
+                self.report.faults.append(
+                    f"{self.task.name}, {run.name}, item {item}: another response was judged."
+                )
+
+
+def _parts(signature: str) -> dict[str, str]:
+    return dict(part.partition(":")[::2] for part in signature.split("|"))

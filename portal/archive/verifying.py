@@ -1,0 +1,102 @@
+"""`formalrun verify`: every digest and every number of an archive, with no site."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from portal.archive.integrity import Members
+from portal.archive.opening import open_archive
+from portal.archive.record import Task
+from portal.archive.report import Report
+from portal.archive.rescoring import check_scorings
+from portal.archive.scorer import Fetch, Scorer
+from portal.archive.supplies import find_supplies
+from scoring.means import mean_of, scale_of
+from scoring.measures import Values
+from scoring.ranks import ranks
+from tasks.judging import Form
+from tasks.judging_scores import Graded, human_scores, tally_judgments
+from tasks.problems import Refused
+from tasks.registry import type_names
+from tasks.scheme import Scheme
+
+
+def verify(path: Path, gold: Sequence[Path] = ()) -> Report:
+    report = Report()
+    with open_archive(path) as archive:
+        members, tasks = Members(archive, report), archive.record.tasks
+        supplies = find_supplies(gold, [f for task in tasks for f in task.files() if not f.path])
+        members.check()
+        for task in tasks:
+            _check_task(
+                task, lambda f: members.get(f) if f.path else supplies.get(f.sha256), report
+            )
+    return report
+
+
+def _check_task(task: Task, fetch: Fetch, report: Report) -> None:
+    try:
+        if task.type in type_names():
+            scorer = Scorer(task, fetch)
+            scheme = scorer.reader.scheme(task.basis.outline if task.basis else {})
+            check_scorings(scorer, report)
+            _check_human_scores(task, scheme, report)
+        else:
+            report.lacking.append(f"{task.name}: its scores. Install the task type {task.type}.")
+        _check_means(task, report)
+        _check_ranks(task, report)
+    except Refused as refusal:
+        report.faults.append(f"{task.name}: it cannot be scored again: {refusal.problems[0]}")
+    except Exception as error:  # a changed record can lead a scorer anywhere
+        report.faults.append(f"{task.name}: scoring it again stopped with {error!r}.")
+    if imported := _names(run.imported for run in task.runs):
+        report.beyond.append(f"{task.name}: the imported columns {imported}, made elsewhere.")
+    if unscored := [run.name for run in task.runs if not run.scores]:
+        report.notes.append(f"{task.name}: the archive has no scores of {', '.join(unscored)}.")
+
+
+def _check_human_scores(task: Task, scheme: Scheme, report: Report) -> None:
+    """An adjudication takes the place of each judgment of its unit, or is its only one."""
+    rounds = [round for round in task.rounds if round.outcome == "measures"]
+    form = Form.joint(round.form for round in rounds)
+    graded: dict[str, list[Graded]] = defaultdict(list)
+    for unit in (unit for round in rounds for unit in round.units):
+        given = list(unit.judgments.values())
+        if unit.adjudication is not None:
+            given = [unit.adjudication] * max(len(given), 1)
+        for name in unit.runs:
+            graded[name] += [Graded(unit.item, unit.tags, grades) for grades in given]
+    for run in task.runs:
+        computed = human_scores(scheme, form, tally_judgments(form, graded[run.name]))
+        report.compare(task.name, run.name, "human scores", run.human.items(), computed.items())
+        report.recomputed += len(run.human)
+
+
+def _check_means(task: Task, report: Report) -> None:
+    scores = {run.name: run.scores for run in task.runs}
+    computed: dict[str, Values] = {name: {} for name in scores}
+    for mean in task.means:
+        scales = [
+            scale_of((scores[run].get(name) for run in mean.scaled_over), higher_is_better)
+            for name, higher_is_better in zip(mean.measures, mean.higher_is_better, strict=True)
+            if mean.scaled_over is not None
+        ]
+        for run, own in scores.items():
+            if own.keys() >= set(mean.measures):
+                computed[run][mean.name] = mean_of([own[name] for name in mean.measures], scales)
+    for found in task.runs:
+        numbers = found.derived.items(), computed[found.name].items()
+        report.compare(task.name, found.name, "means of the recorded scores", *numbers)
+
+
+def _check_ranks(task: Task, report: Report) -> None:
+    scores = {run.name: run.scores for run in task.runs}
+    for ranking in task.rankings:
+        values = [scores[run].get(ranking.measure) for run in ranking.ranks]
+        computed = zip(ranking.ranks, ranks(values, ranking.higher_is_better), strict=True)
+        place, kind = f"rank by {ranking.measure}", "ranks by the recorded scores"
+        report.compare(task.name, place, kind, ranking.ranks.items(), computed)
+
+
+def _names(values: Iterable[Values]) -> str:
+    return ", ".join(dict.fromkeys(name for found in values for name in found))
