@@ -25,15 +25,23 @@ class Printed:
         """Line breaks and spaces aside."""
         return "".join("".join(self.pages).split()).count("".join(text.split()))
 
+    def widths_of(self, pattern):
+        words = _WORD.findall(pdf_text(self.path, "-bbox"))
+        return [float(w[2]) - float(w[0]) for w in words if re.fullmatch(pattern, w[4])]
 
-def run_latex(files, folder, *options):
-    """XeLaTeX's exit status and log. As on Overleaf, an error alone does not end the run."""
+
+def needs_latex():
     if not (shutil.which("xelatex") and shutil.which("pdftotext")):
         lacking("XeLaTeX and pdftotext")
+
+
+def run_latex(files, folder):
+    """XeLaTeX's exit status and log. As on Overleaf, an error alone does not end the run."""
+    needs_latex()
     for file in files:
         (folder / file.name).parent.mkdir(parents=True, exist_ok=True)
         (folder / file.name).write_bytes(file.data)
-    command = ["xelatex", "-interaction=nonstopmode", "-no-shell-escape", *options, "overview.tex"]
+    command = ["xelatex", "-interaction=nonstopmode", "-no-shell-escape", "overview.tex"]
     done = subprocess.run(command, cwd=folder, capture_output=True, timeout=300)
     return done.returncode, (folder / "overview.log").read_text(errors="replace")
 

@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import groupby, zip_longest
+from typing import NamedTuple
 
 from tasks.tables.latex_text import printable, widest_word
 from tasks.tables.model import Cell, Column, Note, Row, Table
@@ -28,6 +29,14 @@ class Piece:
     widths: Sequence[float]
     turned: bool  # the labels of the columns after `stub` read upwards
     stub: int  # how many columns name the rows
+
+
+class _Need(NamedTuple):
+    """The least width that a column can do with, and the widths at which nothing wraps."""
+
+    least: float
+    cells: float
+    label: float
 
 
 def pieces(table: Table) -> list[Piece]:
@@ -71,9 +80,8 @@ def _with_columns(table: Table, indexes: Sequence[int]) -> Table:
     return replace(table, columns=[table.columns[index] for index in indexes], rows=rows)
 
 
-def _ranges(table: Table, stub: int, turned: bool) -> list[tuple[float, float]]:
-    """For each column, the least width that it can do with and the most that it can use."""
-    ranges = []
+def _needs(table: Table, stub: int, turned: bool) -> list[_Need]:
+    needs = []
     for index, column in enumerate(table.columns):
         cells = max((cell_width(row.cells[index]) for row in table.rows), default=0)
         label = width(column.label)
@@ -84,13 +92,13 @@ def _ranges(table: Table, stub: int, turned: bool) -> list[tuple[float, float]]:
         members = sum(other.group == column.group for other in table.columns)
         above = max(map(widest_word, column.group), default=0)
         least = max(least, min(above, _NARROWEST_TEXT) / members - GAP, 0.5)
-        ranges.append((least, max(least, min(max(cells, label), PAGE_WIDTH))))
-    return ranges
+        needs.append(_Need(least, cells, label))
+    return needs
 
 
 def _column_sets(table: Table, stub: int, turned: bool) -> list[list[int]]:
     """As few sets as fit the page, about equally wide. A group stays whole if it can."""
-    needs = [least + GAP for least, _ in _ranges(table, stub, turned)]
+    needs = [need.least + GAP for need in _needs(table, stub, turned)]
     repeated, others = list(range(len(needs))[:stub]), range(stub, len(needs))
     most = PAGE_WIDTH / SMALLEST_SCALE - sum(needs[:stub])
 
@@ -119,15 +127,16 @@ def _column_sets(table: Table, stub: int, turned: bool) -> list[list[int]]:
 
 
 def _widths(table: Table, stub: int, turned: bool) -> list[float]:
-    """Spare room goes first to the columns that need little more to stay on one line."""
-    ranges = _ranges(table, stub, turned)
-    widths = [least for least, _ in ranges]
+    """Spare room goes to cells before labels, and first to those that need little more."""
+    needs = _needs(table, stub, turned)
+    widths = [need.least for need in needs]
     spare = max(PAGE_WIDTH - sum(widths) - GAP * len(widths), 0)
-    wants = sorted((most - least, index) for index, (least, most) in enumerate(ranges))
-    for served, (want, index) in enumerate(wants):
-        given = min(want, spare / (len(wants) - served))
-        widths[index] += given
-        spare -= given
+    for wishes in ([need.cells for need in needs], [need.label for need in needs]):
+        wants = sorted((max(wish - widths[index], 0), index) for index, wish in enumerate(wishes))
+        for served, (want, index) in enumerate(wants):
+            given = min(want, spare / (len(wants) - served))
+            widths[index] += given
+            spare -= given
     return widths
 
 

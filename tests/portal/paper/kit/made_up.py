@@ -117,4 +117,4 @@ def awkward_paper():
         "empty": Table("No runs", [Column("run", "Run", numeric=False)], []),
     }
     paragraphs = [Paragraph(text, heading=TEAM) for text in [*AWKWARD, UNPRINTABLE, ""]]
-    return paper_of(tables, figures(70), paragraphs)
+    return paper_of(tables, figures(20), paragraphs)
