@@ -34,9 +34,9 @@ def page(request: HttpRequest, viewer: Viewer, task: Task) -> HttpResponse:
 
 
 @public
-def as_csv(request: HttpRequest, viewer: Viewer, task: Task) -> FileResponse:
+def as_file(request: HttpRequest, viewer: Viewer, task: Task, extension: str) -> FileResponse:
     view, overview = _chosen(request, viewer, task)
-    return download_table((overview or view).table(), _stem(view, overview), "csv")
+    return download_table((overview or view).table(), _stem(view, overview), extension)
 
 
 @public

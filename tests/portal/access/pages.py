@@ -34,6 +34,7 @@ def routes(world):
         Route(task.url("results"), EVERYONE),
         Route(task.url("results-csv"), EVERYONE),
         Route(task.url("results-latex"), EVERYONE),
+        Route(task.url("results-file", extension="xlsx"), EVERYONE),
         Route(reverse("run", args=[slug, run.pk]), OWNERS),
         Route(reverse("run-scores", args=[slug, run.pk]), OWNERS),
         Route(reverse("run-files", args=[slug, run.pk]), OWNERS),
