@@ -1,13 +1,15 @@
 """The migrations that a database has had, and the way from there to this version's."""
 
 import sqlite3
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import closing, contextmanager
 from pathlib import Path
 
 from django.conf import settings
 from django.core.management.sql import emit_post_migrate_signal
 from django.db import connection, transaction
+from django.db.migrations import Migration as Step
+from django.db.migrations import RunPython, RunSQL
 from django.db.migrations.executor import MigrationExecutor
 from django.db.migrations.loader import MigrationLoader
 from django.db.migrations.recorder import MigrationRecorder
@@ -16,7 +18,10 @@ from django.utils import timezone
 from django.utils.translation import gettext_noop
 
 from portal import datadir
-from tasks.problems import Fault, Refused
+from portal.accounts.models import User
+from portal.backups.rows import tables
+from portal.campaigns.models import Campaign
+from tasks.problems import NOWHERE, Fault, Place, Refused
 
 Migration = tuple[str, str]  # its app and its name
 
@@ -43,9 +48,23 @@ def known() -> set[Migration]:
     return set(MigrationLoader(None).graph.nodes)
 
 
-def refuse_unknown(migrations: Collection[Migration], fault: Fault = NEWER) -> None:
+def refuse_unknown(
+    migrations: Collection[Migration], fault: Fault = NEWER, place: Place = NOWHERE
+) -> None:
     if unknown := set(migrations) - known():
-        raise Refused(fault(migration=".".join(min(unknown))))
+        raise Refused(fault(place, migration=".".join(min(unknown))))
+
+
+def is_a_history(migrations: Collection[Migration]) -> bool:
+    """Whether they hold all that each of them builds on."""
+    nodes = MigrationLoader(None).graph.node_map
+    return all(parent.key in migrations for key in migrations for parent in nodes[key].parents)
+
+
+def holds_site() -> bool:
+    """Whether there is an account or a campaign. It asks for no column, so any version will do."""
+    present = connection.introspection.table_names()
+    return any(m._meta.db_table in present and m._base_manager.exists() for m in (User, Campaign))
 
 
 def is_current() -> bool:
@@ -100,6 +119,8 @@ def migrate_to(migrations: Collection[Migration]) -> StateApps:
         for step, backwards in executor.migration_plan(latest)
         if (step.app_label, step.name) in migrations
     ]
+    if not applied():
+        return _create_at_once([step for step, _ in plan], executor.loader)
     state = executor.migrate(latest, plan)
     state.clear_delayed_apps_cache()
     return state.apps
@@ -107,6 +128,28 @@ def migrate_to(migrations: Collection[Migration]) -> StateApps:
 
 def migrate_to_latest() -> None:
     emit_post_migrate_signal(0, False, connection.alias, apps=migrate_to(known()))
+
+
+def _create_at_once(steps: Sequence[Step], loader: MigrationLoader) -> StateApps:
+    """Makes the tables in their last shape, which takes a fifth of the time of every step.
+
+    Of code in migrations, only ours is run, unless it is `elidable`: there are no rows to change.
+    """
+    state = loader.project_state([(step.app_label, step.name) for step in steps])  # type: ignore[arg-type]
+    with connection.schema_editor() as editor:
+        for model in tables(state.apps).values():
+            if not model._meta.auto_created:  # those come with their owner
+                editor.create_model(model)
+    with connection.schema_editor() as editor:
+        ours = (step for step in steps if step.__module__.startswith("portal."))
+        for step in ours:
+            for operation in step.operations:
+                if isinstance(operation, RunPython | RunSQL) and not operation.elidable:
+                    operation.database_forwards(step.app_label, editor, state, state)
+    recorder = MigrationRecorder(connection)
+    for step in steps:
+        recorder.record_applied(step.app_label, step.name)
+    return state.apps
 
 
 def _settle(action: str, *_details: object) -> None:

@@ -1,0 +1,104 @@
+"""Backing a site up while it runs."""
+
+import hashlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from importlib.metadata import version
+from pathlib import Path
+from typing import NamedTuple
+
+from django.apps.registry import Apps
+from django.conf import settings
+from django.db import connection
+from django.utils import timezone
+from django.utils.translation import gettext_noop
+
+from portal import datadir
+from portal.backups import schema
+from portal.backups.format import Manifest, Table, Writer, writing
+from portal.backups.rows import columns, read_rows, tables
+from portal.backups.stored import stored_paths
+from portal.campaigns import storage
+from tasks.problems import Fault, Place, Refused
+
+# A session's key would sign in whoever reads the backup.
+LEFT_OUT = {"sessions.session"}
+
+NO_SITE = Fault(
+    "no-site",
+    gettext_noop("There is no site here. Check --data-dir and FORMALRUN_DATABASE_URL."),
+)
+
+
+class Saved(NamedTuple):
+    manifest: Manifest
+    lost: set[str]  # the digests of files that rows need, and the storage lacks or has spoilt
+
+
+def back_up(path: Path) -> Saved:
+    """Takes the database as it is, even if it still awaits this version's migrations."""
+    with datadir.private_file(path) as partial, writing(partial) as writer:
+        with _snapshot():
+            migrations = schema.applied()
+            schema.refuse_unknown(migrations)
+            if not schema.holds_site():
+                raise Refused(NO_SITE(Place(str(settings.DATA_DIR))))
+            created, apps = timezone.now(), schema.models_at(migrations)
+            saved_tables, needed = _add_tables(writer, apps), _needed_files(apps)
+        # A file is stored before its row and never changes, so this has all that the rows name.
+        files = list(_add_files(writer))
+        manifest = Manifest(
+            formalrun=version("formalrun"),
+            created=created,
+            migrations=sorted(migrations),
+            secret_key=_own_secret_key(),
+            tables=saved_tables,
+            files=files,
+        )
+        writer.add_manifest(manifest)
+    return Saved(manifest, needed - set(files))
+
+
+@contextmanager
+def _snapshot() -> Iterator[None]:
+    """Every read sees one moment, and no writer waits. `atomic` would take SQLite's write lock."""
+    is_embedded = connection.vendor == "sqlite"
+    with connection.cursor() as cursor:
+        cursor.execute("BEGIN" if is_embedded else "BEGIN ISOLATION LEVEL REPEATABLE READ")
+        try:
+            yield
+        finally:
+            cursor.execute("ROLLBACK")
+
+
+def _add_tables(writer: Writer, apps: Apps) -> dict[str, Table]:
+    return {
+        label: writer.add_table(label, list(columns(model)), read_rows(model))
+        for label, model in sorted(tables(apps).items())
+        if label not in LEFT_OUT
+    }
+
+
+def _needed_files(apps: Apps) -> set[str]:
+    sets = apps.get_model("campaigns.FileSet").objects.values_list("entries", flat=True)
+    tallies = apps.get_model("runs.Scoring").objects.values_list("tallies_digest", flat=True)
+    sent = {entry["digest"] for entries in sets.iterator() for entry in entries}
+    return sent | set(tallies.exclude(tallies_digest="").iterator())
+
+
+def _add_files(writer: Writer) -> Iterator[str]:
+    for digest in stored_paths():
+        try:
+            data = storage.get(digest)
+        except FileNotFoundError:
+            continue
+        if hashlib.sha256(data).hexdigest() == digest:
+            writer.add_file(digest, data)
+            yield digest
+
+
+def _own_secret_key() -> str | None:
+    """One that the environment gives is kept wherever the operator keeps their secrets."""
+    path = Path(settings.DATA_DIR) / datadir.KEY_FILE
+    is_own = path.exists() and path.read_text().strip() == settings.SECRET_KEY
+    return str(settings.SECRET_KEY) if is_own else None
