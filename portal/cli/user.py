@@ -8,7 +8,8 @@ from portal.cli.site import open_site
 
 
 def add_commands(commands: Commands) -> None:
-    parser = add_command(add_group(commands, "user", "Manage accounts."), "add", add)
+    group = add_group(commands, "user", "Manage accounts.")
+    parser = add_command(group, "add", add)
     parser.add_argument("name", metavar="NAME")
     parser.add_argument("--campaign", required=True, metavar="SLUG")
     parser.add_argument("--role", required=True, choices=["organizer", "participant", "assessor"])
@@ -17,6 +18,10 @@ def add_commands(commands: Commands) -> None:
     parser.add_argument(
         "--print-token", action="store_true", help="print a new API token on standard output"
     )
+    add_data_dir(parser)
+
+    parser = add_command(group, "erase", erase)
+    parser.add_argument("name", metavar="NAME")
     add_data_dir(parser)
 
 
@@ -34,3 +39,13 @@ def add(options: argparse.Namespace) -> None:
         print(f"{user.username} signs in with the password {password}", file=sys.stderr)
     if options.print_token:
         print(Token.objects.issue(user, "formalrun user add"))
+
+
+def erase(options: argparse.Namespace) -> None:
+    """Erase a person's account for good. Runs, grades and results stay."""
+    open_site(options.data_dir)
+    from portal.backups import erasing
+
+    user = erasing.find_account(options.name)
+    erasing.erase(user)
+    print(f"Erased {user.username}. Earlier backups still hold the account.")

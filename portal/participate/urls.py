@@ -2,12 +2,13 @@ from django.urls import path
 
 from portal.pages import task
 from portal.pages.urls import RUN
-from portal.participate import agreement, runs, team, tokens
+from portal.participate import agreement, erasure, runs, team, tokens
 from portal.teams.access import CAMPAIGN, TASK
 
 TEAM = f"{CAMPAIGN}team/"
 
 urlpatterns = [
+    path("accounts/erase/", erasure.page, name="erase-account"),
     path("accounts/tokens/", tokens.page, name="tokens"),
     path("accounts/tokens/<int:token_id>/revoke/", tokens.revoke, name="token-revoke"),
     path(TEAM, team.page, name="team"),
