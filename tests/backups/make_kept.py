@@ -1,0 +1,69 @@
+"""Makes a backup of a made-up site, which every later version must restore.
+
+    python -m tests.backups.make_kept [NAME]
+
+Its passwords, token and key are public, and open nothing else. Once a version is out, leave its
+file as it is, and give the next one another name.
+"""
+
+import os
+import sys
+import tempfile
+from datetime import UTC, datetime
+from pathlib import Path
+
+import time_machine
+
+from portal import datadir
+from portal.cli.site import open_site
+from tasks.reading.files import File
+
+KEPT = Path(__file__).with_name("kept")
+SECRET_KEY = "made-up-key-of-a-kept-backup"
+TOKEN = "made-up-token-of-the-teammate"
+MOMENT = datetime(2025, 1, 15, 9, 30, 0, 123456, UTC)
+
+
+def fill_site():
+    """test_restoring.py has the scores that this must give."""
+    from portal.accounts.models import hash_secret
+    from portal.assessments.rounds import close_round
+    from portal.external.importing import import_scores
+    from tests.portal.judged import Judged
+    from tests.portal.world import World, shifted
+
+    world = World()
+    organizer = world.users["organizer"]
+    world.users["teammate"].tokens.create(name="laptop", digest=hash_secret(TOKEN))
+    world.send(shifted(1), description="Made up: 一行ずれ")
+    world.send(shifted(3), who="rival")
+    scores = File("scores.csv", b"run,edits\nOURS-01,0.30000000000000004\nTHEIRS-01,1e-300\n")
+    import_scores(world.task, scores, organizer, lambda name: False)
+
+    judged = Judged(world)
+    round = judged.open("assessor")
+    given = {"同じ答え": "AAA", "橋を直す": "XAC", "港を作る": "BBB", "駅を移す": "ACA"}
+    for text, codes in given.items():
+        judged.grade(round, "assessor", text, codes, comment="Made up.", seconds=1 / 3)
+    close_round(round, organizer)
+    world.score()
+    world.send(shifted(2), scored=False)
+
+
+def main(name="format-1"):
+    for variable in [found for found in os.environ if found.startswith("FORMALRUN_")]:
+        del os.environ[variable]
+    with tempfile.TemporaryDirectory() as folder:
+        Path(folder, datadir.KEY_FILE).write_text(SECRET_KEY)
+        open_site(Path(folder))
+        from portal.backups.saving import back_up
+
+        with time_machine.travel(MOMENT, tick=False):
+            fill_site()
+            manifest, lost = back_up(KEPT / f"{name}.zip")
+    assert not lost
+    print("With no rows:", *(label for label, table in manifest.tables.items() if not table.rows))
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
