@@ -1,7 +1,38 @@
 """`formalrun export`."""
 
-from portal.cli.common import Commands
+import argparse
+import sys
+from pathlib import Path
+
+from portal.cli.campaign import UNWRITABLE
+from portal.cli.common import Commands, add_command, add_data_dir
+from portal.cli.site import open_site
+from tasks.problems import Place, Refused
 
 
 def add_commands(commands: Commands) -> None:
-    pass
+    parser = add_command(commands, "export", export_kit)
+    parser.add_argument("slug", metavar="SLUG", help="the campaign's short name")
+    parser.add_argument("--out", type=Path, required=True, metavar="DIR")
+    add_data_dir(parser)
+
+
+def export_kit(options: argparse.Namespace) -> None:
+    """Write the overview paper's tables, figures, numbers and draft into a folder."""
+    open_site(options.data_dir)
+    from portal.campaigns.rules import find_campaign
+    from portal.paper.building import build_paper
+    from portal.paper.folder import write_folder
+    from portal.paper.kit.writing import write_kit
+
+    paper = build_paper(find_campaign(options.slug))
+    for caution in paper.cautions:
+        print(f"Note: {caution}", file=sys.stderr)
+    try:
+        kept = write_folder(write_kit(paper), options.out)
+    except OSError as error:
+        place = Place(str(error.filename or options.out))
+        raise Refused(UNWRITABLE(place, reason=error.strerror)) from error
+    for path in kept:
+        print(f"Note: {path} was edited, so it stays. Remove it for a new draft.", file=sys.stderr)
+    print(f"{options.out}: {len(paper.tables)} tables and {len(paper.figures)} figures")

@@ -38,5 +38,15 @@ def own_results(viewer: Viewer, run: Run, variant: str | None = None) -> Results
     return _with_other_sources(results)
 
 
+def own_standings(
+    viewer: Viewer, task: Task, variant: str | None = None, breakdowns: bool = False
+) -> Results:
+    """All of a team's own runs, as far as it sees them. Nothing here ranks them among others."""
+    own = task.runs.listed_for(viewer).filter(team=viewer.team).with_status().select_related("team")
+    sight = viewer.own_sight(task)
+    results = scored_results(viewer, task, sight, list(own), task.basis, variant, breakdowns)
+    return _with_other_sources(results)
+
+
 def _with_other_sources(results: Results) -> Results:
     return with_shaped_columns(with_external_columns(with_human_scores(results)))

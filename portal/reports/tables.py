@@ -34,11 +34,14 @@ class ResultView:
     @classmethod
     def chosen(cls, viewer: Viewer, task: Task, choices: Mapping[str, object]) -> Self:
         """A choice that the task does not offer falls back to the first."""
-        variants = task.basis.variants() if task.basis else []
-        variant = next((v for v in variants[1:] if v.name == choices.get("variant")), None)
-        results = standings(
-            viewer, task, variant.name if variant else None, bool(choices.get("subset"))
-        )
+        variant = _variants(task, choices)[1]
+        name = variant.name if variant else None
+        return cls.over(standings(viewer, task, name, bool(choices.get("subset"))), choices)
+
+    @classmethod
+    def over(cls, results: Results, choices: Mapping[str, object]) -> Self:
+        """Of results that are loaded already, in the chosen variant."""
+        variants, variant = _variants(results.task, choices)
         scheme = results.scheme
         layouts = shown_layouts(results) or scheme.layouts
         layout = next((found for found in layouts if found.name == choices.get("view")), layouts[0])
@@ -111,6 +114,12 @@ def shown_layouts(results: Results) -> list[Layout]:
         if columns and (not layout.ranked_by or layout.ranked_by in present):
             layouts.append(replace(layout, columns=columns))
     return layouts
+
+
+def _variants(task: Task, choices: Mapping[str, object]) -> tuple[list[Variant], Variant | None]:
+    """The task's variants, and the chosen one unless that is the task's own."""
+    variants = task.basis.variants() if task.basis else []
+    return variants, next((v for v in variants[1:] if v.name == choices.get("variant")), None)
 
 
 def _ranked_by(results: Results, layout: Layout) -> str:

@@ -53,12 +53,12 @@ class AgreementReport:
 
     def tables(self) -> dict[str, Table]:
         return {
-            "questions": self._by_question(),
+            "questions": self.by_question(),
             "people": self._by_person(),
             "pairs": self._pairs(),
         }
 
-    def _by_question(self) -> Table:
+    def by_question(self) -> Table:
         columns = [
             Column("question", _("Question"), numeric=False),
             Column("alpha", _("Krippendorff's alpha")),

@@ -112,6 +112,11 @@ def result_table(
     return Table(layout.title, columns, rows, notes)
 
 
+def is_partial(entry: Entry, scheme: Scheme) -> bool:
+    """Whether it leaves out items, and not only whole parts."""
+    return PARTIAL_MARK in _coverage_marks(entry, scheme, WHOLE)
+
+
 def _coverage_marks(entry: Entry, scheme: Scheme, part: str) -> list[str]:
     """To leave whole parts out is a choice, and to leave items out of a part is a flaw."""
     if entry.is_complete(part):

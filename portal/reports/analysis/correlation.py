@@ -1,6 +1,6 @@
 """A task's human score beside its automatic measures, as an organizer picks them."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Self
 
@@ -27,10 +27,16 @@ class Comparison:
     subset: Subset | None
 
     @classmethod
-    def chosen(cls, viewer: Viewer, task: Task, choices: Mapping[str, object]) -> Self | None:
+    def chosen(
+        cls,
+        viewer: Viewer,
+        task: Task,
+        choices: Mapping[str, object],
+        only: Collection[int] | None = None,  # the ids of the runs to compare
+    ) -> Self | None:
         """`None` until some run has both kinds of score. An unknown choice is passed over."""
         rounds = scored_rounds(task)
-        judged = tallies_by_run(rounds)
+        judged = {pk: t for pk, t in tallies_by_run(rounds).items() if only is None or pk in only}
         scorings = {s.run.name: s for s in _scorings(viewer, task) if s.run_id in judged}
         humans = [measure for measure in human_measures(joint_form(rounds)) if not measure.is_count]
         scheme = task.scheme()

@@ -12,10 +12,10 @@ from portal.campaigns.materials import set_documents, set_sheet
 from portal.campaigns.models import Role, Task
 from portal.exchange.importer import import_campaign
 from portal.exchange.sources import Folder
-from portal.reports.overview import overview_tables
+from portal.paper.building import Contents
+from portal.paper.scope import Scope
 from portal.runs.models import Run
 from portal.runs.rescoring import accept_proposal
-from portal.teams.viewer import Viewer
 from tasks.kbp.key import CHOICES
 from tasks.problems import Refused
 from tasks.reading.files import File
@@ -104,7 +104,7 @@ def test_every_page_of_a_pools_round_stands(world):
     ]
     urls = [*map(round.url, routes), *map(task.url, ["round-new", "agreement", "overview-tables"])]
     client = world.client("organizer")
-    assert [client.get(url).status_code for url in urls] == [200] * len(urls)
+    assert [client.get(url, follow=True).status_code for url in urls] == [200] * len(urls)
 
 
 def test_an_open_answer_that_an_assessor_accepts_becomes_right(world):
@@ -186,8 +186,10 @@ def test_the_campaign_without_its_key_gets_the_official_scores_by_judging(world,
             assert found == pytest.approx(case["measures"], abs=suite["tolerance"])
     assert len(expected) == 3 * len(runs)
 
-    teams, listed, results, lenient, genres, judgments = overview_tables(
-        Viewer.organizer(campaign), task
+    contents = Contents(Scope.of_campaign(campaign))
+    teams, listed, results, lenient, genres, judgments = (
+        contents.exhibits[key].printed(contents.choices[key])
+        for key in contents.overview_keys(task)
     )
     best = max(runs.keys() - {"MANUAL-01"}, key=lambda name: expected[name, "official"]["f"])
     assert (len(teams.rows), len(listed.rows)) == (2, len(runs))

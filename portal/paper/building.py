@@ -1,0 +1,99 @@
+"""From a campaign's records to its paper."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import cached_property
+
+from django.utils import translation
+
+from portal.campaigns.models import Campaign, Task
+from portal.paper.campaign_tables import TEAMS, campaign_exhibits
+from portal.paper.cautions import cautions
+from portal.paper.exhibits import Exhibit
+from portal.paper.figures import figure_exhibits
+from portal.paper.judging_tables import judging_exhibits
+from portal.paper.keys import keys_for
+from portal.paper.kit.model import Figure, Paper
+from portal.paper.models import Choice
+from portal.paper.numbers import table_numbers
+from portal.paper.prose import Draft
+from portal.paper.result_tables import describing_exhibits, result_exhibits
+from portal.paper.scope import LANGUAGE, Scope
+from portal.teams.models import Team
+from tasks.tables.model import Table
+
+
+def build_paper(campaign: Campaign) -> Paper:
+    """The overview paper, as its organizers have chosen it."""
+    return Contents(Scope.of_campaign(campaign)).paper()
+
+
+def build_team_paper(team: Team) -> Paper:
+    """A team's own rows, as far as it may see them."""
+    return Contents(Scope.of_team(team)).paper()
+
+
+class Contents:
+    """All that a paper can have, with the choices that were made."""
+
+    def __init__(self, scope: Scope) -> None:
+        self.scope = scope
+        stored = [] if scope.team else scope.campaign.paper_choices.all()
+        self.choices = defaultdict(Choice, {choice.key: choice for choice in stored})
+
+    @cached_property
+    def exhibits(self) -> dict[str, Exhibit]:
+        with translation.override(LANGUAGE):
+            offered = list(self._offered())
+        keys = keys_for([exhibit.key for exhibit in offered])
+        return {key: replace(each, key=key) for key, each in zip(keys, offered, strict=True)}
+
+    def overview_keys(self, task: Task) -> list[str]:
+        """The teams, the task's runs, its first result table, and the tables of its type."""
+        with translation.override(LANGUAGE):
+            described = [exhibit.key for exhibit in describing_exhibits(self.scope, task)]
+        first = [key for key, exhibit in self.exhibits.items() if exhibit.task == task][:1]
+        described = keys_for(described)
+        return list(dict.fromkeys([TEAMS, *described[:1], *first, *described[1:]]))
+
+    def cautions(self) -> list[str]:
+        """In the reader's language, unlike the paper itself."""
+        with translation.override(LANGUAGE):
+            for task in self.scope.tasks:
+                self.scope.results(task)
+        return [] if self.scope.team else cautions(self.scope)
+
+    def paper(self) -> Paper:
+        tables: dict[str, Table] = {}
+        figures: dict[str, Figure] = {}
+        for key, exhibit in self.exhibits.items():
+            choice = self.choices[key]
+            printed = exhibit.printed(choice) if exhibit.is_included(choice) else None
+            if isinstance(printed, Table):
+                tables[key] = printed
+            elif printed:
+                figures[key] = printed
+        present = [e for key, e in self.exhibits.items() if key in tables or key in figures]
+        with translation.override(LANGUAGE):
+            draft = Draft(self.scope, present, tables)
+            sections = draft.sections()
+        numbers = dict(draft.counts)
+        for key, table in tables.items():
+            numbers |= table_numbers(key, table)
+        campaign, team = self.scope.campaign, self.scope.team
+        title = f"{team.code} at {campaign.title}" if team else f"Overview of {campaign.title}"
+        return Paper(title, sections, tables, figures, numbers, self.cautions())
+
+    def _offered(self) -> Iterator[Exhibit]:
+        scope = self.scope
+        if scope.team:
+            for task in scope.tasks:
+                if any(run.team == scope.team for run in scope.sent(task)):
+                    yield from result_exhibits(scope, task)
+                    yield from describing_exhibits(scope, task)
+            return
+        yield from campaign_exhibits(scope)
+        for task in scope.tasks:
+            for offer in (result_exhibits, describing_exhibits, judging_exhibits, figure_exhibits):
+                yield from offer(scope, task)

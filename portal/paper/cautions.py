@@ -1,0 +1,103 @@
+"""What an organizer should know before the numbers go into print."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+
+from django.utils.translation import gettext as _
+
+from portal.assessments.counting import scored_rounds
+from portal.assessments.models import State
+from portal.assessments.progress import progress_of
+from portal.campaigns.models import Task
+from portal.paper.campaign_tables import full_title
+from portal.paper.scope import Scope
+from portal.runs.models import Run, Source, Status
+from tasks import judging_scores
+from tasks.tables.results import Entry, is_partial, rank_entries
+
+UNJUDGED = "unjudged"  # the measure by which a type counts responses that its gold does not know
+
+
+def cautions(scope: Scope) -> list[str]:
+    found = [
+        f"{full_title(task)}: {caution}"
+        for task in scope.tasks
+        if scope.results(task).runs
+        for check in (_about_runs, _about_the_task, _about_rounds, _about_the_baseline)
+        for caution in check(scope, task)
+    ]
+    if silent := [scope.names.team(t) for t in scope.active_teams if not t.system.strip()]:
+        text = _("These teams have written no system description: {teams}")
+        found.append(text.format(teams=", ".join(silent)))
+    if scope.anonymous:
+        found.append(
+            _(
+                "Teams are anonymous, and their codes and organizations are replaced in what they "
+                "wrote. Read their descriptions: other words may give them away."
+            )
+        )
+    return found
+
+
+def _about_runs(scope: Scope, task: Task) -> Iterator[str]:
+    results = scope.results(task)
+    is_judged = bool(scored_rounds(task))
+    checks: dict[str, Callable[[Run, Entry], object]] = {
+        _("These runs have no score, so no result table has them: {runs}"): lambda run, entry: (
+            not entry.measures or (task.basis and run.status != Status.SCORED)
+        ),
+        _("These runs are partial, so they have no rank: {runs}"): lambda run, entry: (
+            entry.measures and is_partial(entry, results.scheme)
+        ),
+        _("These runs came after the deadline: {runs}"): lambda run, entry: run.late,
+        _("Nobody has judged some responses of these runs: {runs}"): lambda run, entry: (
+            entry.measures.get(UNJUDGED)
+        ),
+        _("These runs have no human scores: {runs}"): lambda run, entry: (
+            is_judged
+            and run.source != Source.BASELINE
+            and judging_scores.COUNT not in entry.measures
+        ),
+    }
+    for wording, applies in checks.items():
+        names = [scope.names.run(r) for r in results.runs if applies(r, results.entries[r.pk])]
+        if names:
+            yield wording.format(runs=", ".join(sorted(names)))
+
+
+def _about_the_task(scope: Scope, task: Task) -> Iterator[str]:
+    if not task.has_closed:
+        yield _("The task still takes runs.")
+    if task.proposed_basis_id:
+        yield _("A re-scoring awaits your review. The tables have the scores from before it.")
+    if len(scope.results(task).signatures) > 1:
+        yield _("The runs were scored by different versions of the scorer. Score them again.")
+
+
+def _about_rounds(scope: Scope, task: Task) -> Iterator[str]:
+    for round in task.rounds.filter(in_results=True):
+        if round.state != State.CLOSED:
+            yield _("The round “{round}” is not closed.").format(round=round.title)
+        whole = progress_of(round).whole
+        if whole.left:
+            text = _("The round “{round}” lacks {left} of its {total} judgments.")
+            yield text.format(round=round.title, left=whole.left, total=whole.total)
+
+
+def _about_the_baseline(scope: Scope, task: Task) -> Iterator[str]:
+    results = scope.results(task)
+    scheme, primary = results.scheme, results.primary
+    trivial = [run.pk for run in results.runs if run.source == Source.BASELINE]
+    if not trivial:
+        if task.basis and task.task_type().baselines():
+            yield _(
+                "There is no trivial baseline to compare with. Add one on the task's files page."
+            )
+        return
+    entries = {
+        pk: replace(e, official=e.official or pk in trivial) for pk, e in results.entries.items()
+    }
+    ranks = dict(zip(entries, rank_entries(list(entries.values()), scheme, primary), strict=True))
+    has_rivals = any(rank for pk, rank in ranks.items() if pk not in trivial)
+    if has_rivals and (leading := [entries[pk].run for pk in trivial if ranks[pk] == 1]):
+        yield _("No run is better than the trivial baseline {run}.").format(run=leading[0])

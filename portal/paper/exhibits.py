@@ -1,0 +1,111 @@
+"""A table or a figure that a paper can have, and the choices that shape it."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import groupby
+
+from django.utils import translation
+
+from portal.campaigns.models import Task
+from portal.paper.kit.model import Figure
+from portal.paper.models import Choice
+from portal.paper.scope import LANGUAGE
+from tasks.tables.model import Cell, Column, Row, Table
+
+BLOCK = "view"  # the key of the column that names each of several tables stacked into one
+
+
+@dataclass(frozen=True)
+class Exhibit:
+    """It is made only when it is asked for, so a page can list hundreds."""
+
+    key: str
+    title: str
+    make: Callable[[str], Table | Figure | None]  # from the choice of runs
+    task: Task | None = None
+    is_figure: bool = False
+    has_runs: bool = True  # whether the choice of runs means anything to it
+    by_default: bool = True
+    told: Mapping[str, str] = field(default_factory=dict)  # what prose calls a column, by its key
+
+    def is_included(self, choice: Choice) -> bool:
+        return self.by_default if choice.included is None else choice.included
+
+    def made(self, choice: Choice) -> Table | Figure | None:
+        """With the chosen runs and no other choice. `None` while it has nothing to show."""
+        with translation.override(LANGUAGE):
+            made = self.make(choice.runs)
+        return None if isinstance(made, Table) and not made.rows else made
+
+    def printed(self, choice: Choice) -> Table | Figure | None:
+        made = self.made(choice)
+        return made and shaped(made, choice)
+
+
+def shaped(made: Table | Figure, choice: Choice) -> Table | Figure:
+    if not isinstance(made, Table):
+        return replace(made, caption=choice.caption or made.caption)
+    table = _sorted(made, choice)
+    columns = ordered_columns(table, choice)
+    fixed = naming_columns(table)
+    kept = [c for c in columns if c in fixed or c.key not in choice.hidden_columns]
+    table = with_columns(table, [column.key for column in kept])
+    rows = [replace(r, cells=[_cell(c, choice.decimals) for c in r.cells]) for r in table.rows]
+    return replace(table, title=choice.caption or table.title, rows=rows)
+
+
+def naming_columns(table: Table) -> list[Column]:
+    """The columns that say which row is which. They cannot be left out."""
+    named = [column for column in table.columns if column.key in (BLOCK, "run")]
+    return named or [column for column in table.columns if not column.numeric][:1]
+
+
+def ordered_columns(table: Table, choice: Choice) -> list[Column]:
+    places = {key: place for place, key in enumerate(choice.column_order)}
+    return sorted(table.columns, key=lambda column: places.get(column.key, len(places)))
+
+
+def with_columns(table: Table, keys: Sequence[str]) -> Table:
+    kept = [positions(table)[key] for key in keys]
+    rows = [replace(row, cells=[row.cells[at] for at in kept]) for row in table.rows]
+    return with_rows(replace(table, columns=[table.columns[at] for at in kept]), rows)
+
+
+def with_rows(table: Table, rows: Sequence[Row]) -> Table:
+    """A footnote goes when the last cell that bore its mark has gone."""
+    marks = {"", *(mark for row in rows for cell in row.cells for mark in cell.marks)}
+    return replace(table, rows=rows, notes=[note for note in table.notes if note.mark in marks])
+
+
+def positions(table: Table) -> dict[str, int]:
+    return {column.key: at for at, column in enumerate(table.columns)}
+
+
+def block_of(table: Table, row: Row) -> str:
+    at = positions(table).get(BLOCK)
+    return "" if at is None else row.cells[at].text
+
+
+def _sorted(table: Table, choice: Choice) -> Table:
+    """Rows that stand apart stay where they are, and an empty cell comes last either way."""
+    at = positions(table).get(choice.sorted_by)
+    if at is None:
+        return table
+    kinds = (int, float) if table.columns[at].numeric else (str,)
+
+    def value(row: Row) -> tuple[float, str]:
+        own = row.cells[at].value
+        return (0, own.casefold()) if isinstance(own, str) else (own or 0, "")
+
+    rows: list[Row] = []
+    for (apart, _), group in groupby(table.rows, lambda row: (row.apart, block_of(table, row))):
+        members = list(group)
+        if not apart:
+            members.sort(key=value, reverse=choice.descending)
+            members.sort(key=lambda row: not isinstance(row.cells[at].value, kinds))
+        rows += members
+    return replace(table, rows=rows)
+
+
+def _cell(cell: Cell, decimals: int | None) -> Cell:
+    return replace(cell, link="", decimals=cell.decimals if decimals is None else decimals)

@@ -1,0 +1,82 @@
+"""A task's figures, drawn from the same runs and values as its tables."""
+
+from collections.abc import Iterator
+from functools import partial
+
+import numpy as np
+
+from portal.campaigns.models import Task
+from portal.paper.campaign_tables import full_title
+from portal.paper.exhibits import Exhibit
+from portal.paper.kit.model import Point, Profile, Scatter
+from portal.paper.scope import Scope
+from portal.paper.selection import view_of
+from portal.reports.columns import column_for, label_of, printed
+from portal.reports.results import Results
+from portal.reports.tables import shown_layouts
+from portal.runs.models import Scoring, Source, Status
+from scoring.measures import Measure, evaluate_items
+from tasks import judging_scores
+from tasks.scheme import Layout
+
+
+def figure_exhibits(scope: Scope, task: Task) -> Iterator[Exhibit]:
+    results, key = scope.results(task), scope.tasks[task]
+    scheme, layouts = results.scheme, shown_layouts(results)
+    shown = list(dict.fromkeys(column.measure for layout in layouts for column in layout.columns))
+    figure = partial(Exhibit, task=task, is_figure=True)
+
+    pairs = [(name.removesuffix("precision") + "recall", name) for name in shown]
+    pairs = [(x, y) for x, y in pairs if y.endswith("precision") and x in shown]
+    for recall, precision in pairs:
+        yield figure(
+            f"{key}-{precision}-recall",
+            f"{label_of(scheme, precision)} against {label_of(scheme, recall)}",
+            partial(_scatter, scope, task, recall, precision),
+            by_default=precision == pairs[0][1],
+        )
+    automatic = task.scheme().primary
+    if (human := human_layout(results)) and automatic in shown:
+        make = partial(_scatter, scope, task, automatic, human.ranked_by)
+        yield figure(f"{key}-human", f"{label_of(scheme, automatic)} against human scores", make)
+    measure = next(filter(None, map(scheme.measure, scheme.item_measures)), None)
+    if measure and measure.name in {name for e in results.entries.values() for name in e.measures}:
+        make_profile = partial(_difficulty, scope, task, measure)
+        yield figure(f"{key}-difficulty", "Item difficulty", make_profile)
+
+
+def human_layout(results: Results) -> Layout | None:
+    return next((x for x in shown_layouts(results) if x.name == judging_scores.LAYOUT), None)
+
+
+def _scatter(scope: Scope, task: Task, x: str, y: str, runs: str) -> Scatter | None:
+    """A partial run is scored on other items, so it has no point."""
+    results = view_of(scope, task, runs).results
+    scheme, points = results.scheme, []
+    axes = [column_for(scheme, name) for name in (x, y)]
+    for entry in results.entries.values():
+        across, up = (printed(axis, entry.measures.get(axis.measure)).value for axis in axes)
+        complete = all(entry.is_complete(scheme.part_of(name)) for name in (x, y))
+        if complete and isinstance(across, float) and isinstance(up, float):
+            points.append(Point(entry.run, across, up))
+    points.sort(key=lambda point: point.label)
+    shown = {column.measure: column for layout in scheme.layouts for column in layout.columns}
+    x_axis, y_axis = (shown[a.measure].label if a.display else a.label for a in axes)
+    caption = f"{full_title(task)} / {y_axis} against {x_axis}"
+    return Scatter(caption, x_axis, y_axis, points) if points else None
+
+
+def _difficulty(scope: Scope, task: Task, measure: Measure, runs: str) -> Profile | None:
+    """Each item's mean over the teams' runs for which the measure is defined on it."""
+    picked = [r for r in view_of(scope, task, runs).results.runs if r.source != Source.BASELINE]
+    scorings = Scoring.objects.filter(
+        run__in=picked, basis=task.basis, is_primary=True, status=Status.SCORED
+    )
+    scorings = scorings.exclude(tallies_digest="").only("tallies_digest").order_by("pk")
+    by_run = [evaluate_items(measure, scoring.tallies()) for scoring in scorings]
+    if not by_run:
+        return None
+    means = np.ma.masked_invalid(np.array(by_run, dtype=float)).mean(axis=0).compressed().tolist()
+    caption = f"{full_title(task)} / Item difficulty: the mean over the runs that have a value"
+    hardest_first = sorted(means, reverse=not measure.higher_is_better)
+    return Profile(caption, "Items, hardest first", measure.label, hardest_first) if means else None

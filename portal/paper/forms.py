@@ -1,0 +1,74 @@
+from typing import Any
+
+from django import forms
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
+
+from portal.paper.exhibits import Exhibit, naming_columns, ordered_columns
+from portal.paper.kit.model import Figure
+from portal.paper.models import MOST_DECIMALS, Choice, Runs
+from tasks.tables.model import Table
+
+
+class ChoiceForm(forms.Form):
+    """The choices that make sense for one table or figure, with two fields for each column."""
+
+    included = forms.BooleanField(label=gettext_lazy("Put this in the kit"), required=False)
+    caption = forms.CharField(label=gettext_lazy("Caption"), max_length=1000, required=False)
+    runs = forms.ChoiceField(label=gettext_lazy("Runs"), choices=Runs.choices)
+    sorted_by = forms.ChoiceField(label=gettext_lazy("Order of the rows"), required=False)
+    descending = forms.BooleanField(label=gettext_lazy("Largest first"), required=False)
+    decimals = forms.IntegerField(
+        label=gettext_lazy("Decimals"), min_value=0, max_value=MOST_DECIMALS, required=False
+    )
+
+    def __init__(
+        self, data: Any, exhibit: Exhibit, choice: Choice, made: Table | Figure | None
+    ) -> None:
+        initial = {name: getattr(choice, name) for name in self.base_fields}
+        super().__init__(data, initial={**initial, "included": exhibit.is_included(choice)})
+        self._columns = ordered_columns(made, choice) if isinstance(made, Table) else []
+        if not exhibit.has_runs:
+            del self.fields["runs"]
+        if made:
+            title = made.title if isinstance(made, Table) else made.caption
+            self.fields["caption"].widget.attrs["placeholder"] = title
+        if not isinstance(made, Table):
+            del self.fields["sorted_by"], self.fields["descending"], self.fields["decimals"]
+        self.general = list(self)
+        if isinstance(made, Table):
+            self._add_columns(made, choice)
+
+    def _add_columns(self, table: Table, choice: Choice) -> None:
+        orders = [("", _("As offered")), *((c.key, c.full_label) for c in table.columns)]
+        self.fields["sorted_by"].choices = orders  # type: ignore[attr-defined]
+        fixed = naming_columns(table)
+        for place, column in enumerate(self._columns, start=1):
+            self.fields[f"show-{column.key}"] = forms.BooleanField(
+                label=column.full_label,
+                initial=column in fixed or column.key not in choice.hidden_columns,
+                disabled=column in fixed,
+                required=False,
+            )
+            named = {"aria-label": _("Position of {column}").format(column=column.full_label)}
+            self.fields[f"place-{column.key}"] = forms.FloatField(
+                initial=place, required=False, widget=forms.NumberInput(named)
+            )
+
+    @property
+    def columns(self) -> list[tuple[forms.BoundField, forms.BoundField]]:
+        return [(self[f"show-{c.key}"], self[f"place-{c.key}"]) for c in self._columns]
+
+    def chosen(self) -> dict[str, Any]:
+        """Fields of `Choice`."""
+        given = self.cleaned_data
+        fields = {name: given[name] for name in self.base_fields if name in given}
+        if keys := [column.key for column in self._columns]:
+            fields["hidden_columns"] = [key for key in keys if not given[f"show-{key}"]]
+            fields["column_order"] = sorted(keys, key=lambda key: self._place(key, keys.index(key)))
+        return fields
+
+    def _place(self, key: str, index: int) -> tuple[float, float]:
+        """A column that was moved takes the place from the one that had it."""
+        before, wanted = index + 1, self.cleaned_data[f"place-{key}"]
+        return (before, 0) if wanted is None else (wanted, wanted - before)

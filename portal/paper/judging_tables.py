@@ -1,0 +1,57 @@
+"""How well the assessors agreed, and how well the automatic measures agree with them."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
+
+from portal.assessments.models import Round
+from portal.campaigns.models import Task
+from portal.paper.campaign_tables import full_title
+from portal.paper.exhibits import Exhibit, positions
+from portal.paper.figures import human_layout
+from portal.paper.scope import Scope
+from portal.paper.selection import view_of
+from portal.reports.analysis.agreement import gold_agreement, has_annotated_gold, round_agreement
+from portal.reports.analysis.correlation import Comparison
+from scoring.correlation import Level
+from tasks.analysis.correlation import CorrelationReport
+from tasks.analysis.grid import measure_grid
+from tasks.tables.model import Table
+
+COEFFICIENT = "pearson"
+
+
+def judging_exhibits(scope: Scope, task: Task) -> Iterator[Exhibit]:
+    key = scope.tasks[task]
+    if task.basis and human_layout(scope.results(task)):
+        make = partial(_correlation, scope, task)
+        yield Exhibit(f"{key}-correlation", "Correlation with the human scores", make, task)
+    for number, round in enumerate(task.rounds.all(), start=1):
+        if round.judgments().exists():
+            make, title = partial(_agreement, task, round), f"Agreement: {round.title}"
+            yield Exhibit(f"{key}-agreement-{number}", title, make, task, has_runs=False)
+    if has_annotated_gold(task):
+        make, title = partial(_agreement, task, None), "Agreement in the gold"
+        yield Exhibit(f"{key}-agreement", title, make, task, has_runs=False)
+
+
+def _correlation(scope: Scope, task: Task, runs: str) -> Table | None:
+    picked = view_of(scope, task, runs).results.entries
+    comparison = Comparison.chosen(scope.viewer, task, {}, only=picked)
+    if comparison is None:
+        return None
+    report = CorrelationReport(comparison.study, [COEFFICIENT], intervals=False)
+    table = report.in_grid(measure_grid(comparison.scheme), Level.SYSTEM, COEFFICIENT)
+    return replace(table, title=f"{full_title(task)} / {table.title}")
+
+
+def _agreement(task: Task, round: Round | None, runs: str) -> Table | None:
+    """By question only: the other tables name people. `None` if no unit has two grades."""
+    report = round_agreement(round) if round else gold_agreement(task)
+    if report is None:
+        return None
+    table = report.by_question()
+    if not any(row.cells[positions(table)["units"]].value for row in table.rows):
+        return None
+    titles = [full_title(task), table.title, round.title if round else "Gold"]
+    return replace(table, title=" / ".join(titles))

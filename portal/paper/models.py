@@ -1,0 +1,46 @@
+"""What organizers have chosen for their paper."""
+
+from django.db import models
+from django.utils.translation import gettext_lazy as _
+
+from portal.campaigns.models import Campaign
+
+MOST_DECIMALS = 10
+
+
+class Runs(models.TextChoices):
+    ALL = "all", _("All runs")
+    OFFICIAL = "official", _("Official runs")
+    BEST = "best", _("Each team's best run")
+
+
+class Setup(models.Model):
+    """What holds for the whole paper."""
+
+    campaign = models.OneToOneField(Campaign, models.CASCADE, related_name="+")
+    anonymous = models.BooleanField(default=False)
+
+    def __str__(self) -> str:
+        return str(self.campaign)
+
+
+class Choice(models.Model):
+    """How one table or figure is printed. An unsaved one leaves everything as it is offered."""
+
+    campaign = models.ForeignKey(Campaign, models.CASCADE, related_name="paper_choices")
+    key = models.CharField(max_length=500)
+    included = models.BooleanField(null=True)
+    runs = models.CharField(max_length=20, choices=Runs, default=Runs.ALL)
+    # Keys of columns. One that is in neither list, such as a new measure, comes last.
+    column_order = models.JSONField(default=list)
+    hidden_columns = models.JSONField(default=list)
+    sorted_by = models.TextField(blank=True)
+    descending = models.BooleanField(default=False)
+    decimals = models.PositiveSmallIntegerField(null=True)
+    caption = models.TextField(blank=True)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["campaign", "key"], name="one_paper_choice")]
+
+    def __str__(self) -> str:
+        return self.key

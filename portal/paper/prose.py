@@ -1,0 +1,143 @@
+"""The draft's sections. No sentence holds a number: it names a key."""
+
+from collections.abc import Iterator, Mapping, Sequence
+
+from portal.campaigns.models import Task
+from portal.paper import campaign_tables as whole
+from portal.paper.exhibits import Exhibit
+from portal.paper.kit.model import Paragraph, Section, Sentence
+from portal.paper.numbers import Best, bests
+from portal.paper.scope import Scope
+from portal.reports.columns import label_of
+from tasks.tables.model import Table
+
+_COMMON_NOUNS = ("Accuracy", "Precision", "Recall")
+
+
+class Draft:
+    def __init__(
+        self, scope: Scope, exhibits: Sequence[Exhibit], tables: Mapping[str, Table]
+    ) -> None:
+        """`exhibits` are those that the paper has, and `tables` the tables among them."""
+        self._scope, self._exhibits, self._tables = scope, exhibits, tables
+        self.counts = {} if scope.team else _counts(scope)
+
+    def sections(self) -> list[Section]:
+        measures = Section("Measures", list(self._measures()))
+        results = Section("Results", subsections=list(self._results()))
+        sections = [measures, results]
+        if not self._scope.team:
+            sections = [
+                Section(
+                    "Participation",
+                    [Paragraph(self._participation())],
+                    self._present(whole.TEAMS, whole.PARTICIPATION, whole.SUBMITTED),
+                ),
+                Section("Schedule", tables=self._present(whole.SCHEDULE)),
+                Section("Data", self._data(), self._present(whole.DATA)),
+                *sections,
+            ]
+        sections.append(Section("Systems", list(self._systems())))
+        return [s for s in sections if s.paragraphs or s.tables or s.subsections]
+
+    def _present(self, *keys: str) -> list[str]:
+        return [key for key in keys if key in self._tables]
+
+    def _counted(self, name: str, key: str, noun: str) -> str:
+        return f"{{{name}}} {noun}" + ("" if self.counts[key] == "1" else "s")
+
+    def _participation(self) -> list[Sentence]:
+        registered = self._counted("teams", "teams-registered", "team")
+        sentences = [Sentence(f"In all, {registered} registered.", {"teams": "teams-registered"})]
+        sentences.append(self._received("We", ""))
+        if len(self._scope.tasks) > 1:
+            sentences += [
+                self._received(_literal(whole.full_title(task) + ","), f"{key}/")
+                for task, key in self._scope.tasks.items()
+                if self._scope.sent(task)
+            ]
+        return sentences
+
+    def _received(self, subject: str, prefix: str) -> Sentence:
+        keys = {"runs": f"{prefix}runs", "teams": f"{prefix}teams-active"}
+        runs = self._counted("runs", keys["runs"], "run")
+        teams = self._counted("teams", keys["teams"], "team")
+        return Sentence(f"{subject} received {runs} from {teams}.", keys)
+
+    def _data(self) -> list[Paragraph]:
+        sentences = [
+            Sentence(
+                f"{_literal(whole.full_title(task))}, has {self._counted('n', size, 'test item')}.",
+                {"n": size},
+            )
+            for task, key in self._scope.tasks.items()
+            if (size := f"{key}/items") in self.counts
+        ]
+        return [Paragraph(sentences)] if sentences else []
+
+    def _measures(self) -> Iterator[Paragraph]:
+        for task in self._tasks():
+            results = self._scope.results(task)
+            measure = results.scheme.measure(results.primary)
+            if measure and any(entry.measures for entry in results.entries.values()):
+                label = _in_a_sentence(label_of(results.scheme, results.primary))
+                direction = "higher" if measure.higher_is_better else "lower"
+                text = f"The primary measure is {label}, for which {direction} is better."
+                yield Paragraph(text, whole.full_title(task))
+                yield from (Paragraph(f"Signature: {each}") for each in results.signatures)
+
+    def _results(self) -> Iterator[Section]:
+        for task in self._tasks():
+            own = [exhibit for exhibit in self._exhibits if exhibit.task == task]
+            tables = [exhibit for exhibit in own if not exhibit.is_figure]
+            yield Section(
+                whole.full_title(task),
+                [] if self._scope.team else [*filter(None, map(self._bests, tables))],
+                [exhibit.key for exhibit in tables],
+                [exhibit.key for exhibit in own if exhibit.is_figure],
+            )
+
+    def _bests(self, exhibit: Exhibit) -> Paragraph | None:
+        found = [
+            b for b in bests(exhibit.key, self._tables[exhibit.key]) if b.column in exhibit.told
+        ]
+        # A stacked table's later views are named as its first is, so only the first is told.
+        sentences = [_best(b, exhibit.told[b.column]) for b in found if b.block == found[0].block]
+        return Paragraph(sentences, exhibit.title) if sentences else None
+
+    def _systems(self) -> Iterator[Paragraph]:
+        scope = self._scope
+        for team in [scope.team] if scope.team else scope.active_teams:
+            if team.system.strip():
+                yield Paragraph(scope.names.text(team.system), scope.names.team(team))
+
+    def _tasks(self) -> list[Task]:
+        return [task for task in self._scope.tasks if any(e.task == task for e in self._exhibits)]
+
+
+def _counts(scope: Scope) -> dict[str, str]:
+    """The cells of the participation and data tables, under keys that are easier to type."""
+    table = whole.participation(scope)
+    prefixes = [*(f"{key}/" for key in scope.tasks.values()), ""]
+    counts = {
+        prefix + column.key: cell.text
+        for prefix, row in zip(prefixes, table.rows, strict=True)
+        for column, cell in zip(table.columns, row.cells, strict=True)
+        if column.numeric
+    }
+    sizes = {f"{key}/items": whole.item_count(scope, task) for task, key in scope.tasks.items()}
+    return counts | {key: cell.text for key, cell in sizes.items() if isinstance(cell.value, int)}
+
+
+def _best(best: Best, label: str) -> Sentence:
+    by = "shared by" if len(best.rows) > 1 else "by"
+    wording = f"The best {_literal(_in_a_sentence(label))} was {{value}}, {by} {{runs}}."
+    return Sentence(wording, {"value": best.key, "runs": f"{best.key}/by"})
+
+
+def _in_a_sentence(label: str) -> str:
+    return label[0].lower() + label[1:] if label.startswith(_COMMON_NOUNS) else label
+
+
+def _literal(text: str) -> str:
+    return text.replace("{", "{{").replace("}", "}}")

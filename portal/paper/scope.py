@@ -1,0 +1,83 @@
+"""The teams, runs and scores that a paper may print."""
+
+from dataclasses import replace
+from functools import cached_property
+from typing import Self
+
+from django.db.models import Q
+
+from portal.campaigns.models import Campaign, Role, Task
+from portal.paper.keys import keys_for
+from portal.paper.models import Setup
+from portal.paper.names import Names
+from portal.reports.results import Results
+from portal.reports.standings import own_standings, standings
+from portal.runs.models import Run, Source
+from portal.teams.models import Team
+from portal.teams.viewer import Viewer
+
+LANGUAGE = "en"  # of every paper, whoever exports it
+
+
+class Scope:
+    """Loads each task's results once."""
+
+    def __init__(self, viewer: Viewer, anonymous: bool = False) -> None:
+        self.viewer, self.campaign, self.anonymous = viewer, viewer.campaign, anonymous
+        self.team = viewer.team
+        self._results: dict[tuple[int, str | None], Results] = {}
+
+    @classmethod
+    def of_campaign(cls, campaign: Campaign) -> Self:
+        """The overview paper will be public, so it has no hidden run."""
+        anonymous = Setup.objects.filter(campaign=campaign, anonymous=True).exists()
+        return cls(Viewer.organizer(campaign), anonymous)
+
+    @classmethod
+    def of_team(cls, team: Team) -> Self:
+        """What any member sees, even if the one who asks is an organizer too."""
+        return cls(Viewer(team.campaign, roles=frozenset({Role.PARTICIPANT}), team=team))
+
+    @cached_property
+    def tasks(self) -> dict[Task, str]:
+        """Each task with its key."""
+        tasks = list(Task.objects.of(self.campaign))
+        return dict(zip(tasks, keys_for([str(task) for task in tasks]), strict=True))
+
+    @cached_property
+    def teams(self) -> list[Team]:
+        """Not the one that only holds the trivial baselines."""
+        baselines = Run.objects.filter(source=Source.BASELINE).values("team")
+        others = Run.objects.exclude(source=Source.BASELINE).values("team")
+        teams = self.campaign.teams.filter(~Q(pk__in=baselines) | Q(pk__in=others))
+        return list(teams.prefetch_related("registrations"))
+
+    @cached_property
+    def names(self) -> Names:
+        return Names(self.teams if self.anonymous else ())
+
+    @cached_property
+    def active_teams(self) -> list[Team]:
+        teams = {run.team for task in self.tasks for run in self.sent(task)}
+        return sorted(teams, key=lambda team: self.names.team(team).casefold())
+
+    def sent(self, task: Task) -> list[Run]:
+        """The teams' runs, by name: no trivial baseline."""
+        runs = [run for run in self.results(task).runs if run.source != Source.BASELINE]
+        return sorted(runs, key=lambda run: (self.names.team(run.team).casefold(), run.number))
+
+    def results(self, task: Task, variant: str | None = None) -> Results:
+        if (task.pk, variant) not in self._results:
+            self._results[task.pk, variant] = self._load(task, variant)
+        return self._results[task.pk, variant]
+
+    def sees_only_its_own(self, task: Task) -> bool:
+        """A team may have its own scores before anybody sees the tables."""
+        return self.viewer.own_sight(task) is not self.viewer.sight(task)
+
+    def _load(self, task: Task, variant: str | None) -> Results:
+        read = own_standings if self.sees_only_its_own(task) else standings
+        results = read(self.viewer, task, variant, breakdowns=True)
+        runs = [run for run in results.runs if not run.hidden or run.team == self.team]
+        entries = {run.pk: self.names.entry(run, results.entries[run.pk]) for run in runs}
+        return replace(results, runs=runs, entries=entries)
