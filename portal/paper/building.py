@@ -22,11 +22,14 @@ from portal.paper.result_tables import describing_exhibits, result_exhibits
 from portal.paper.scope import LANGUAGE, Scope
 from portal.teams.models import Team
 from tasks.tables.model import Table
+from portal.paper.significance_tables import significance_exhibits
+
+_OFFERS = (result_exhibits, describing_exhibits, significance_exhibits, judging_exhibits, figure_exhibits)
 
 
 def build_paper(campaign: Campaign) -> Paper:
-    """The overview paper, as its organizers have chosen it."""
-    return Contents(Scope.of_campaign(campaign)).paper()
+    """The overview paper, as its organizers have chosen it. Slow until its statistics are stored."""
+    return Contents(Scope.of_campaign(campaign, computes=True)).paper()
 
 
 def build_team_paper(team: Team) -> Paper:
@@ -95,5 +98,5 @@ class Contents:
             return
         yield from campaign_exhibits(scope)
         for task in scope.tasks:
-            for offer in (result_exhibits, describing_exhibits, judging_exhibits, figure_exhibits):
+            for offer in _OFFERS:
                 yield from offer(scope, task)

@@ -1,13 +1,15 @@
 """The tables about the campaign as a whole: its dates, its teams and its data."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from datetime import date, datetime
+from functools import partial
 
-from portal.campaigns.models import Task
+from portal.campaigns.models import Audience, Task
 from portal.campaigns.parsed import parsed_sheet
 from portal.paper.exhibits import Exhibit
-from portal.paper.scope import Scope
+from portal.paper.models import Choice
+from portal.paper.scope import Scope, full_title
 from portal.teams.models import Team
 from tasks.scheme import WHOLE
 from tasks.tables.model import Cell, Column, Note, Row, Table
@@ -34,11 +36,11 @@ def campaign_exhibits(scope: Scope) -> Iterator[Exhibit]:
         DATA: ("Data sets", data_sets),
     }
     for key, (title, make) in tables.items():
-        yield Exhibit(key, title, lambda runs, make=make: make(scope), has_runs=False)  # type: ignore[misc]
+        yield Exhibit(key, title, partial(_made, make, scope), has_runs=False)
 
 
-def full_title(task: Task) -> str:
-    return f"{task.title}, {task.phase.title}"
+def _made(make: Callable[[Scope], Table], scope: Scope, choice: Choice) -> Table:
+    return make(scope)
 
 
 def schedule(scope: Scope) -> Table:
@@ -52,7 +54,7 @@ def schedule(scope: Scope) -> Table:
 
     events: list[tuple[Dates, str]] = [(on(campaign.registration_closes), "Registration closes")]
     events += [((m.date, m.date), m.title) for m in campaign.milestones.all()]
-    public = campaign.resources.exclude(audience="organizers")
+    public = campaign.resources.exclude(audience=Audience.ORGANIZERS)
     events += [(on(data.releases), f"Data released: {data.title}") for data in public]
     shared: dict[tuple[Dates, str], list[str]] = defaultdict(list)
     for task in scope.tasks:

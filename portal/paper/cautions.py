@@ -9,9 +9,9 @@ from portal.assessments.counting import scored_rounds
 from portal.assessments.models import State
 from portal.assessments.progress import progress_of
 from portal.campaigns.models import Task
-from portal.paper.campaign_tables import full_title
-from portal.paper.scope import Scope
+from portal.paper.scope import Scope, full_title
 from portal.runs.models import Run, Source, Status
+from portal.significance.studies import Study
 from tasks import judging_scores
 from tasks.tables.results import Entry, is_partial, rank_entries
 
@@ -26,6 +26,7 @@ def cautions(scope: Scope) -> list[str]:
         for check in (_about_runs, _about_the_task, _about_rounds, _about_the_baseline)
         for caution in check(scope, task)
     ]
+    found += [f"{full_title(task)}: {problem}" for task, problem in scope.refusals.items()]
     if silent := [scope.names.team(t) for t in scope.active_teams if not t.system.strip()]:
         text = _("These teams have written no system description: {teams}")
         found.append(text.format(teams=", ".join(silent)))
@@ -86,18 +87,24 @@ def _about_rounds(scope: Scope, task: Task) -> Iterator[str]:
 
 def _about_the_baseline(scope: Scope, task: Task) -> Iterator[str]:
     results = scope.results(task)
-    scheme, primary = results.scheme, results.primary
-    trivial = [run.pk for run in results.runs if run.source == Source.BASELINE]
-    if not trivial:
+    if not any(run.source == Source.BASELINE for run in results.runs):
         if task.basis and task.task_type().baselines():
-            yield _(
-                "There is no trivial baseline to compare with. Add one on the task's files page."
-            )
+            yield _("There is no trivial baseline to compare with. Add one with the task's files.")
         return
-    entries = {
-        pk: replace(e, official=e.official or pk in trivial) for pk, e in results.entries.items()
-    }
-    ranks = dict(zip(entries, rank_entries(list(entries.values()), scheme, primary), strict=True))
-    has_rivals = any(rank for pk, rank in ranks.items() if pk not in trivial)
-    if has_rivals and (leading := [entries[pk].run for pk in trivial if ranks[pk] == 1]):
-        yield _("No run is better than the trivial baseline {run}.").format(run=leading[0])
+    name, study = results.primary, Study(results, [results.primary])
+    if name not in study.measures:
+        return
+    winner, baseline = study.winner(name), study.baseline(name)
+    if winner is None or baseline is None:
+        return
+    names = {"winner": results.entries[winner].run, "baseline": results.entries[baseline].run}
+    analysis = scope.analysis(study)
+    if analysis is None:
+        text = _("{winner} has not been tested against the trivial baseline yet. The kit does that.")
+        yield text.format(**names)
+    elif not analysis.winner_beats_baseline(name):
+        text = _(
+            "The winner, {winner}, is not significantly better than the trivial baseline, "
+            "{baseline}."
+        )
+        yield text.format(**names)

@@ -21,10 +21,11 @@ class Exhibit:
 
     key: str
     title: str
-    make: Callable[[str], Table | Figure | None]  # from the choice of runs
+    make: Callable[[Choice], Table | Figure | None]  # heeds the choice of runs and of marks
     task: Task | None = None
     is_figure: bool = False
     has_runs: bool = True  # whether the choice of runs means anything to it
+    has_marks: bool = False  # whether it can show significance
     by_default: bool = True
     told: Mapping[str, str] = field(default_factory=dict)  # what prose calls a column, by its key
 
@@ -32,9 +33,9 @@ class Exhibit:
         return self.by_default if choice.included is None else choice.included
 
     def made(self, choice: Choice) -> Table | Figure | None:
-        """With the chosen runs and no other choice. `None` while it has nothing to show."""
+        """Not yet shaped. `None` while it has nothing to show."""
         with translation.override(LANGUAGE):
-            made = self.make(choice.runs)
+            made = self.make(choice)
         return None if isinstance(made, Table) and not made.rows else made
 
     def printed(self, choice: Choice) -> Table | Figure | None:

@@ -6,10 +6,10 @@ from functools import partial
 import numpy as np
 
 from portal.campaigns.models import Task
-from portal.paper.campaign_tables import full_title
 from portal.paper.exhibits import Exhibit
 from portal.paper.kit.model import Point, Profile, Scatter
-from portal.paper.scope import Scope
+from portal.paper.models import Choice
+from portal.paper.scope import Scope, full_title
 from portal.paper.selection import view_of
 from portal.reports.columns import column_for, label_of, printed
 from portal.reports.results import Results
@@ -49,9 +49,9 @@ def human_layout(results: Results) -> Layout | None:
     return next((x for x in shown_layouts(results) if x.name == judging_scores.LAYOUT), None)
 
 
-def _scatter(scope: Scope, task: Task, x: str, y: str, runs: str) -> Scatter | None:
+def _scatter(scope: Scope, task: Task, x: str, y: str, choice: Choice) -> Scatter | None:
     """A partial run is scored on other items, so it has no point."""
-    results = view_of(scope, task, runs).results
+    results = view_of(scope, task, choice.runs).results
     scheme, points = results.scheme, []
     axes = [column_for(scheme, name) for name in (x, y)]
     for entry in results.entries.values():
@@ -66,9 +66,9 @@ def _scatter(scope: Scope, task: Task, x: str, y: str, runs: str) -> Scatter | N
     return Scatter(caption, x_axis, y_axis, points) if points else None
 
 
-def _difficulty(scope: Scope, task: Task, measure: Measure, runs: str) -> Profile | None:
+def _difficulty(scope: Scope, task: Task, measure: Measure, choice: Choice) -> Profile | None:
     """Each item's mean over the teams' runs for which the measure is defined on it."""
-    picked = [r for r in view_of(scope, task, runs).results.runs if r.source != Source.BASELINE]
+    picked = [r for r in view_of(scope, task, choice.runs).results.runs if r.source != Source.BASELINE]
     scorings = Scoring.objects.filter(
         run__in=picked, basis=task.basis, is_primary=True, status=Status.SCORED
     )

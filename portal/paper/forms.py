@@ -16,6 +16,10 @@ class ChoiceForm(forms.Form):
     included = forms.BooleanField(label=gettext_lazy("Put this in the kit"), required=False)
     caption = forms.CharField(label=gettext_lazy("Caption"), max_length=1000, required=False)
     runs = forms.ChoiceField(label=gettext_lazy("Runs"), choices=Runs.choices)
+    marks = forms.BooleanField(
+        label=gettext_lazy("Mark runs with no significant difference from the best or the baseline"),
+        required=False,
+    )
     sorted_by = forms.ChoiceField(label=gettext_lazy("Order of the rows"), required=False)
     descending = forms.BooleanField(label=gettext_lazy("Largest first"), required=False)
     decimals = forms.IntegerField(
@@ -30,6 +34,8 @@ class ChoiceForm(forms.Form):
         self._columns = ordered_columns(made, choice) if isinstance(made, Table) else []
         if not exhibit.has_runs:
             del self.fields["runs"]
+        if not exhibit.has_marks:
+            del self.fields["marks"]
         if made:
             title = made.title if isinstance(made, Table) else made.caption
             self.fields["caption"].widget.attrs["placeholder"] = title

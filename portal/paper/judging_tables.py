@@ -6,10 +6,10 @@ from functools import partial
 
 from portal.assessments.models import Round
 from portal.campaigns.models import Task
-from portal.paper.campaign_tables import full_title
 from portal.paper.exhibits import Exhibit, positions
 from portal.paper.figures import human_layout
-from portal.paper.scope import Scope
+from portal.paper.models import Choice
+from portal.paper.scope import Scope, full_title
 from portal.paper.selection import view_of
 from portal.reports.analysis.agreement import gold_agreement, has_annotated_gold, round_agreement
 from portal.reports.analysis.correlation import Comparison
@@ -35,8 +35,8 @@ def judging_exhibits(scope: Scope, task: Task) -> Iterator[Exhibit]:
         yield Exhibit(f"{key}-agreement", title, make, task, has_runs=False)
 
 
-def _correlation(scope: Scope, task: Task, runs: str) -> Table | None:
-    picked = view_of(scope, task, runs).results.entries
+def _correlation(scope: Scope, task: Task, choice: Choice) -> Table | None:
+    picked = view_of(scope, task, choice.runs).results.entries
     comparison = Comparison.chosen(scope.viewer, task, {}, only=picked)
     if comparison is None:
         return None
@@ -45,7 +45,7 @@ def _correlation(scope: Scope, task: Task, runs: str) -> Table | None:
     return replace(table, title=f"{full_title(task)} / {table.title}")
 
 
-def _agreement(task: Task, round: Round | None, runs: str) -> Table | None:
+def _agreement(task: Task, round: Round | None, choice: Choice) -> Table | None:
     """By question only: the other tables name people. `None` if no unit has two grades."""
     report = round_agreement(round) if round else gold_agreement(task)
     if report is None:

@@ -31,6 +31,7 @@ class Choice(models.Model):
     key = models.CharField(max_length=500)
     included = models.BooleanField(null=True)
     runs = models.CharField(max_length=20, choices=Runs, default=Runs.ALL)
+    marks = models.BooleanField(default=False)  # of significance
     # Keys of columns. One that is in neither list, such as a new measure, comes last.
     column_order = models.JSONField(default=list)
     hidden_columns = models.JSONField(default=list)

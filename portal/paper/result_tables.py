@@ -5,15 +5,16 @@ from dataclasses import replace
 from functools import partial
 
 from portal.campaigns.models import Task
-from portal.paper.campaign_tables import full_title
 from portal.paper.exhibits import BLOCK, Exhibit, positions, with_columns, with_rows
-from portal.paper.models import Runs
-from portal.paper.scope import Scope
+from portal.paper.models import Choice, Runs
+from portal.paper.scope import Scope, full_title
 from portal.paper.selection import view_of
 from portal.reports.columns import label_of
 from portal.reports.overview import has_own_tables, own_tables
 from portal.reports.parts import Overview
 from portal.reports.tables import ResultView, shown_layouts
+from portal.significance.studies import Study
+from portal.significance.tables import with_marks
 from tasks.analysis.grid import measure_grid
 from tasks.scheme import WHOLE, Layout, Subset
 from tasks.tables.model import Cell, Column, Row, Table
@@ -43,8 +44,7 @@ def result_exhibits(scope: Scope, task: Task) -> Iterator[Exhibit]:
         make = partial(_by_part, scope, task)
         yield Exhibit(f"{scope.tasks[task]}-parts", "Teams and parts", make, task, has_runs=False)
 
-    # Where no team answers the whole task, the rankings that matter are those of its parts.
-    by_parts = not any(results.entries[run.pk].is_complete(WHOLE) for run in scope.sent(task))
+    by_parts = is_ranked_by_parts(scope, task)
     for layout in layouts:
         is_first = layout is layouts[0]
         for subset in _subsets(view_of(scope, task, Runs.ALL, view=layout.name), is_first):
@@ -59,6 +59,12 @@ def result_exhibits(scope: Scope, task: Task) -> Iterator[Exhibit]:
                 title=f"{offered.title} / {variant.label}",
                 make=partial(_table, scope, task, view=layout.name, variant=variant.name),
             )
+
+
+def is_ranked_by_parts(scope: Scope, task: Task) -> bool:
+    """Where no team answers the whole task, the rankings that matter are those of its parts."""
+    entries = scope.results(task).entries
+    return not any(entries[run.pk].is_complete(WHOLE) for run in scope.sent(task))
 
 
 def describing_exhibits(scope: Scope, task: Task) -> Iterator[Exhibit]:
@@ -84,14 +90,17 @@ def _exhibit(scope: Scope, task: Task, by_default: bool, **choices: str) -> Exhi
         " / ".join([view.layout.title, *([view.subset.label] if view.subset else [])]),
         partial(_table, scope, task, **choices),
         task,
+        has_marks=True,
         by_default=by_default,
         told=_told(view),
     )
 
 
-def _table(scope: Scope, task: Task, runs: str, **choices: str) -> Table:
-    view = view_of(scope, task, runs, **choices)
+def _table(scope: Scope, task: Task, choice: Choice, **choices: str) -> Table:
+    view = view_of(scope, task, choice.runs, **choices)
     table = view.table()
+    if choice.marks and (analysis := scope.analysis(Study.of(view).only(view.ranked_by))):
+        table = with_marks(table, analysis)
     return _own_rows(scope, view, table) if scope.team else table
 
 
@@ -134,11 +143,11 @@ def _family(scope: Scope, task: Task, layouts: Sequence[Layout]) -> list[Layout]
     return family if len(family) > 1 else []
 
 
-def _stacked(scope: Scope, task: Task, family: Sequence[Layout], runs: str) -> Table:
+def _stacked(scope: Scope, task: Task, family: Sequence[Layout], choice: Choice) -> Table:
     """View × run. Its columns have the keys of the first view's."""
     grid = measure_grid(replace(scope.results(task).scheme, layouts=family))
     tables = [
-        with_columns(_table(scope, task, runs, view=layout.name), ["run", *grid.rows[layout.title]])
+        with_columns(_table(scope, task, choice, view=layout.name), ["run", *grid.rows[layout.title]])
         for layout in family
     ]
     rows = [
@@ -150,13 +159,13 @@ def _stacked(scope: Scope, task: Task, family: Sequence[Layout], runs: str) -> T
     return Table(f"{full_title(task)} / Scores in each view", columns, rows, tables[0].notes)
 
 
-def _by_part(scope: Scope, task: Task, runs: str) -> Table | None:
+def _by_part(scope: Scope, task: Task, choice: Choice) -> Table | None:
     overview = Overview.of(view_of(scope, task, Runs.ALL))
     return overview and overview.table()
 
 
-def _descriptions(scope: Scope, task: Task, runs: str) -> Table:
-    names, picked = scope.names, view_of(scope, task, runs).results.entries
+def _descriptions(scope: Scope, task: Task, choice: Choice) -> Table:
+    names, picked = scope.names, view_of(scope, task, choice.runs).results.entries
     labels = {"team": "Team", "run": "Run", "description": "Description"}
     rows = [
         Row([Cell(names.team(run.team)), Cell(names.run(run)), Cell(names.text(run.description))])
@@ -167,5 +176,5 @@ def _descriptions(scope: Scope, task: Task, runs: str) -> Table:
     return Table(f"{full_title(task)} / Runs", columns, rows)
 
 
-def _as_it_is(table: Table, runs: str) -> Table:
+def _as_it_is(table: Table, choice: Choice) -> Table:
     return table

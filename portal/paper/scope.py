@@ -13,25 +13,35 @@ from portal.paper.names import Names
 from portal.reports.results import Results
 from portal.reports.standings import own_standings, standings
 from portal.runs.models import Run, Source
+from portal.significance.analyses import Analysis, computed, stored
+from portal.significance.studies import Study
+from tasks.problems import Problem, Refused
 from portal.teams.models import Team
 from portal.teams.viewer import Viewer
 
 LANGUAGE = "en"  # of every paper, whoever exports it
 
 
+def full_title(task: Task) -> str:
+    return f"{task.title}, {task.phase.title}"
+
+
 class Scope:
     """Loads each task's results once."""
 
-    def __init__(self, viewer: Viewer, anonymous: bool = False) -> None:
+    def __init__(self, viewer: Viewer, anonymous: bool = False, computes: bool = False) -> None:
+        """A request does not compute statistics: it only reads those that are stored."""
         self.viewer, self.campaign, self.anonymous = viewer, viewer.campaign, anonymous
-        self.team = viewer.team
+        self.team, self.computes = viewer.team, computes
+        self.awaits_statistics = False  # whether something was made without those that it needs
+        self.refusals: dict[Task, Problem] = {}  # why a task has none
         self._results: dict[tuple[int, str | None], Results] = {}
 
     @classmethod
-    def of_campaign(cls, campaign: Campaign) -> Self:
+    def of_campaign(cls, campaign: Campaign, computes: bool = False) -> Self:
         """The overview paper will be public, so it has no hidden run."""
         anonymous = Setup.objects.filter(campaign=campaign, anonymous=True).exists()
-        return cls(Viewer.organizer(campaign), anonymous)
+        return cls(Viewer.organizer(campaign), anonymous, computes)
 
     @classmethod
     def of_team(cls, team: Team) -> Self:
@@ -70,6 +80,15 @@ class Scope:
         if (task.pk, variant) not in self._results:
             self._results[task.pk, variant] = self._load(task, variant)
         return self._results[task.pk, variant]
+
+    def analysis(self, study: Study) -> Analysis | None:
+        try:
+            analysis = computed(study) if self.computes else stored(study)
+        except Refused as refusal:
+            self.refusals[study.results.task] = refusal.problems[0]
+            return None
+        self.awaits_statistics |= analysis is None
+        return analysis
 
     def sees_only_its_own(self, task: Task) -> bool:
         """A team may have its own scores before anybody sees the tables."""

@@ -1,0 +1,109 @@
+"""Intervals and tests, for each measure that ranks one of a task's tables."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from functools import partial
+
+from portal.campaigns.models import Task
+from portal.paper.exhibits import Exhibit
+from portal.paper.kit.model import Estimate, Intervals
+from portal.paper.models import Choice, Runs
+from portal.paper.result_tables import is_ranked_by_parts
+from portal.paper.scope import Scope, full_title
+from portal.paper.selection import view_of
+from portal.reports.columns import label_of
+from portal.reports.tables import ResultView, shown_layouts
+from portal.runs.models import Source
+from portal.significance.analyses import Analysis
+from portal.significance.notes import design_notes
+from portal.significance.studies import Method, Study
+from portal.significance.tables import difference_table, interval_table, matrix_table
+from tasks.tables.model import Table
+
+Printer = Callable[[Analysis], Table | Intervals | None]
+
+
+def significance_exhibits(scope: Scope, task: Task) -> Iterator[Exhibit]:
+    for view, by_default in _views(scope, task):
+        name, study = view.ranked_by, Study.of(view).only(view.ranked_by)
+        if name not in study.measures:
+            continue
+        label = label_of(view.results.scheme, name)
+        choices = {"view": view.layout.name, "subset": view.subset.name if view.subset else ""}
+        offers: dict[str, tuple[str, Printer, bool]] = {}
+        if len(study.covered(name)) > 1:
+            offers["differences"] = "Differences from the best run", difference_table, True
+            if study.baseline(name):
+                offers["baseline"] = "Differences from the trivial baseline", _baseline, True
+            offers["pairs"] = "All pairs of runs", matrix_table, False
+            offers["tukey"] = "All pairs of runs, by Tukey's HSD", matrix_table, False
+        offers["intervals"] = "Confidence intervals", interval_table, False
+        offers["plot"] = "Scores with intervals", _plot, True
+        for kind, (title, printer, wanted) in offers.items():
+            method = Method.TUKEY if kind == "tukey" else Method.BOOTSTRAP
+            yield Exhibit(
+                f"{scope.tasks[task]}-{name}-{kind}",
+                f"{title}: {label}",
+                partial(_make, scope, task, choices, method, printer),
+                task,
+                is_figure=printer is _plot,
+                by_default=by_default and wanted,
+            )
+
+
+def _views(scope: Scope, task: Task) -> list[tuple[ResultView, bool]]:
+    """One for each ranking, and whether the kit has its statistics unasked."""
+    results = scope.results(task)
+    views = [view_of(scope, task, Runs.ALL, view=each.name) for each in shown_layouts(results)]
+    parts = [subset for view in views[:1] for subset in view.subsets if subset.is_part]
+    if len(parts) > 1:
+        views += [view_of(scope, task, Runs.ALL, subset=part.name) for part in parts]
+    leading = {results.primary, *(subtask.primary for subtask in results.scheme.subtasks)}
+    by_parts = is_ranked_by_parts(scope, task)
+    found: dict[str, tuple[ResultView, bool]] = {}
+    for view in views:
+        wanted = by_parts if view.subset else view.ranked_by in leading or view.layout.averaged
+        found.setdefault(view.ranked_by, (view, wanted))
+    return list(found.values())
+
+
+def _make(
+    scope: Scope,
+    task: Task,
+    choices: dict[str, str],
+    method: Method,
+    printer: Printer,
+    choice: Choice,
+) -> Table | Intervals | None:
+    view = view_of(scope, task, choice.runs, **choices)
+    analysis = scope.analysis(Study.of(view).only(view.ranked_by, method))
+    made = printer(analysis) if analysis and analysis.findings else None
+    if isinstance(made, Table):
+        return replace(made, title=f"{full_title(task)} / {made.title}")
+    return made
+
+
+def _baseline(analysis: Analysis) -> Table | None:
+    baseline = analysis.study.baseline(analysis.study.asked[0])
+    return difference_table(analysis, against=baseline) if baseline else None
+
+
+def _plot(analysis: Analysis) -> Intervals | None:
+    """The cells of the table of intervals."""
+    study, table = analysis.study, interval_table(analysis)
+    results, name = study.results, study.asked[0]
+    apart = {
+        results.entries[run.pk].run
+        for run in results.runs
+        if run.source == Source.BASELINE or not results.entries[run.pk].official
+    }
+    estimates = []
+    for run, *cells in (row.cells for row in table.rows):
+        numbers = [cell.value for cell in cells if isinstance(cell.value, float)]
+        if len(numbers) == len(cells):
+            value, low, high = numbers
+            estimates.append(Estimate(run.text, value, low, high, run.text in apart))
+    label = label_of(results.scheme, name)
+    caption = f"{full_title(results.task)} / {label}, with 95% bootstrap intervals."
+    notes = [note.text for note in design_notes(analysis, [name])]
+    return Intervals(" ".join([caption, *notes]), label, estimates) if estimates else None
