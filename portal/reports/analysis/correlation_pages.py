@@ -6,11 +6,13 @@ from urllib.parse import urlencode
 
 from django.core.paginator import Paginator
 from django.http import FileResponse, Http404, HttpRequest, HttpResponse
+from django.shortcuts import redirect
 from django.template.response import TemplateResponse
 
 from portal.campaigns.models import Task
 from portal.reports.analysis.correlation import Comparison
 from portal.reports.analysis.files import download_table
+from portal.reports.analysis.intervals import Intervals
 from portal.reports.items import Explanation
 from portal.teams.access import for_organizers
 from portal.teams.viewer import Viewer
@@ -36,7 +38,7 @@ def overview(request: HttpRequest, viewer: Viewer, task: Task) -> HttpResponse:
     if comparison is None:
         return _nothing_yet(request)
     statistic = _statistic(request)
-    report = _report(request, task, comparison, intervals=False)
+    report = _report(request, task, comparison)
     table, others = _overview_tables(report, comparison, statistic)
     values = [cell.value for row in table.rows for cell in row.cells]
     context = {
@@ -56,18 +58,34 @@ def overview(request: HttpRequest, viewer: Viewer, task: Task) -> HttpResponse:
 @for_organizers
 def as_file(
     request: HttpRequest, viewer: Viewer, task: Task, name: str, extension: str
-) -> FileResponse:
+) -> FileResponse | HttpResponse:
     """The heat map's `table`, or every measure with its `intervals`."""
     comparison = Comparison.chosen(viewer, task, request.GET)
     if comparison is None or name not in ("table", "intervals"):
         raise Http404
     statistic = _statistic(request)
-    report = _report(request, task, comparison, intervals=name == "intervals")
     if name == "intervals":
-        table = report.by_measure(statistic.level)
+        table = Intervals(task, comparison, *statistic).table()
     else:
-        table = _overview_tables(report, comparison, statistic)[0]
+        table = _overview_tables(_report(request, task, comparison), comparison, statistic)[0]
+    if table is None:
+        return redirect(task.url("correlation-intervals") + _query(request))
     return download_table(task, table, f"correlation-{name}", extension)
+
+
+@for_organizers
+def intervals(request: HttpRequest, viewer: Viewer, task: Task) -> HttpResponse:
+    comparison = Comparison.chosen(viewer, task, request.GET)
+    if comparison is None:
+        return _nothing_yet(request)
+    asked = Intervals(task, comparison, *_statistic(request))
+    table = asked.table()
+    if request.method == "POST":
+        if table is None:
+            asked.start()
+        return redirect(request.path + _query(request))
+    context = {"table": table, "job": asked.job()}
+    return TemplateResponse(request, "reports/analysis/intervals.html", context)
 
 
 @for_organizers
@@ -136,13 +154,13 @@ def _query(request: HttpRequest, **changes: str) -> str:
 
 
 def _report(
-    request: HttpRequest, task: Task, comparison: Comparison, intervals: bool
+    request: HttpRequest, task: Task, comparison: Comparison
 ) -> CorrelationReport:
     url = task.url("correlation-measure")
     return CorrelationReport(
         comparison.study,
         [_statistic(request).coefficient],
-        intervals,
+        intervals=False,
         link=lambda name: url + _query(request, measure=name),
     )
 

@@ -12,6 +12,7 @@ def routes(world):
         url("agreement-file", name="people", extension="csv"),
         url("correlation"),
         url("correlation-file", name="table", extension="tex"),
+        url("correlation-intervals"),
         url("correlation-measure"),
         url("correlation-run", run_id=judged.ours.pk),
     ]
