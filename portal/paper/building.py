@@ -20,15 +20,21 @@ from portal.paper.numbers import table_numbers
 from portal.paper.prose import Draft
 from portal.paper.result_tables import describing_exhibits, result_exhibits
 from portal.paper.scope import LANGUAGE, Scope
+from portal.paper.significance_tables import significance_exhibits
 from portal.teams.models import Team
 from tasks.tables.model import Table
-from portal.paper.significance_tables import significance_exhibits
 
-_OFFERS = (result_exhibits, describing_exhibits, significance_exhibits, judging_exhibits, figure_exhibits)
+_OFFERS = (
+    result_exhibits,
+    describing_exhibits,
+    significance_exhibits,
+    judging_exhibits,
+    figure_exhibits,
+)
 
 
 def build_paper(campaign: Campaign) -> Paper:
-    """The overview paper, as its organizers have chosen it. Slow until its statistics are stored."""
+    """The overview paper as its organizers chose it. Slow until its statistics are stored."""
     return Contents(Scope.of_campaign(campaign, computes=True)).paper()
 
 

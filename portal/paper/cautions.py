@@ -1,7 +1,6 @@
 """What an organizer should know before the numbers go into print."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import replace
 
 from django.utils.translation import gettext as _
 
@@ -13,7 +12,7 @@ from portal.paper.scope import Scope, full_title
 from portal.runs.models import Run, Source, Status
 from portal.significance.studies import Study
 from tasks import judging_scores
-from tasks.tables.results import Entry, is_partial, rank_entries
+from tasks.tables.results import Entry, is_partial
 
 UNJUDGED = "unjudged"  # the measure by which a type counts responses that its gold does not know
 
@@ -100,7 +99,9 @@ def _about_the_baseline(scope: Scope, task: Task) -> Iterator[str]:
     names = {"winner": results.entries[winner].run, "baseline": results.entries[baseline].run}
     analysis = scope.analysis(study)
     if analysis is None:
-        text = _("{winner} has not been tested against the trivial baseline yet. The kit does that.")
+        text = _(
+            "{winner} has not been tested against the trivial baseline yet. The kit does that."
+        )
         yield text.format(**names)
     elif not analysis.winner_beats_baseline(name):
         text = _(

@@ -68,7 +68,9 @@ def _scatter(scope: Scope, task: Task, x: str, y: str, choice: Choice) -> Scatte
 
 def _difficulty(scope: Scope, task: Task, measure: Measure, choice: Choice) -> Profile | None:
     """Each item's mean over the teams' runs for which the measure is defined on it."""
-    picked = [r for r in view_of(scope, task, choice.runs).results.runs if r.source != Source.BASELINE]
+    picked = [
+        r for r in view_of(scope, task, choice.runs).results.runs if r.source != Source.BASELINE
+    ]
     scorings = Scoring.objects.filter(
         run__in=picked, basis=task.basis, is_primary=True, status=Status.SCORED
     )

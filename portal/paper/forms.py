@@ -17,7 +17,9 @@ class ChoiceForm(forms.Form):
     caption = forms.CharField(label=gettext_lazy("Caption"), max_length=1000, required=False)
     runs = forms.ChoiceField(label=gettext_lazy("Runs"), choices=Runs.choices)
     marks = forms.BooleanField(
-        label=gettext_lazy("Mark runs with no significant difference from the best or the baseline"),
+        label=gettext_lazy(
+            "Mark runs with no significant difference from the best or the baseline"
+        ),
         required=False,
     )
     sorted_by = forms.ChoiceField(label=gettext_lazy("Order of the rows"), required=False)

@@ -21,7 +21,7 @@ class Best(NamedTuple):
 
 def table_numbers(key: str, table: Table) -> dict[str, str]:
     """TABLE/ROW/COLUMN for each number, and TABLE/best/COLUMN for each marked one."""
-    numbers = {}
+    numbers: dict[str, str] = {}
     named = [positions(table)[column.key] for column in naming_columns(table)]
     named.sort(key=lambda at: table.columns[at].key != BLOCK)
     row_keys = keys_for([" ".join(row.cells[at].text for at in named) for row in table.rows])

@@ -88,7 +88,7 @@ def _exhibit(scope: Scope, task: Task, by_default: bool, **choices: str) -> Exhi
     return Exhibit(
         "-".join([scope.tasks[task], *choices.values()]),
         " / ".join([view.layout.title, *([view.subset.label] if view.subset else [])]),
-        partial(_table, scope, task, **choices),
+        lambda choice: _table(scope, task, choice, **choices),
         task,
         has_marks=True,
         by_default=by_default,
@@ -96,7 +96,7 @@ def _exhibit(scope: Scope, task: Task, by_default: bool, **choices: str) -> Exhi
     )
 
 
-def _table(scope: Scope, task: Task, choice: Choice, **choices: str) -> Table:
+def _table(scope: Scope, task: Task, choice: Choice, /, **choices: str) -> Table:
     view = view_of(scope, task, choice.runs, **choices)
     table = view.table()
     if choice.marks and (analysis := scope.analysis(Study.of(view).only(view.ranked_by))):
@@ -147,7 +147,9 @@ def _stacked(scope: Scope, task: Task, family: Sequence[Layout], choice: Choice)
     """View × run. Its columns have the keys of the first view's."""
     grid = measure_grid(replace(scope.results(task).scheme, layouts=family))
     tables = [
-        with_columns(_table(scope, task, choice, view=layout.name), ["run", *grid.rows[layout.title]])
+        with_columns(
+            _table(scope, task, choice, view=layout.name), ["run", *grid.rows[layout.title]]
+        )
         for layout in family
     ]
     rows = [
@@ -161,7 +163,7 @@ def _stacked(scope: Scope, task: Task, family: Sequence[Layout], choice: Choice)
 
 def _by_part(scope: Scope, task: Task, choice: Choice) -> Table | None:
     overview = Overview.of(view_of(scope, task, Runs.ALL))
-    return overview and overview.table()
+    return overview.table() if overview else None
 
 
 def _descriptions(scope: Scope, task: Task, choice: Choice) -> Table:

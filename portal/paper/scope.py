@@ -15,9 +15,9 @@ from portal.reports.standings import own_standings, standings
 from portal.runs.models import Run, Source
 from portal.significance.analyses import Analysis, computed, stored
 from portal.significance.studies import Study
-from tasks.problems import Problem, Refused
 from portal.teams.models import Team
 from portal.teams.viewer import Viewer
+from tasks.problems import Problem, Refused
 
 LANGUAGE = "en"  # of every paper, whoever exports it
 

@@ -153,9 +153,7 @@ def _query(request: HttpRequest, **changes: str) -> str:
     return f"?{urlencode(choices | changes)}"
 
 
-def _report(
-    request: HttpRequest, task: Task, comparison: Comparison
-) -> CorrelationReport:
+def _report(request: HttpRequest, task: Task, comparison: Comparison) -> CorrelationReport:
     url = task.url("correlation-measure")
     return CorrelationReport(
         comparison.study,

@@ -1,4 +1,5 @@
 import json
+from urllib.parse import urlencode
 
 import numpy as np
 import pytest
@@ -7,7 +8,8 @@ from scipy import stats
 
 from portal.assessments.models import Judgment
 from portal.assessments.rounds import create_round, open_round
-from portal.runs.models import Run
+from portal.runs.background import run_here
+from portal.runs.models import Job, Run
 from tasks.reading.files import File
 from tests.portal.judged import Judged, summaries
 
@@ -50,6 +52,23 @@ def surface_recall(response):
     return trace["z"][2][0]
 
 
+def compute_intervals(judged, query):
+    url = f"{judged.task.url('correlation-intervals')}?{urlencode(query)}"
+    judged.world.client("organizer").post(url)
+    assert run_here(Job.objects.get()).is_done
+
+
+def test_intervals_wait_for_a_worker_and_go_when_a_judgment_changes(judged):
+    def download():
+        return get(judged, "correlation-file", {}, name="intervals", extension="csv").status_code
+
+    assert download() == 302
+    compute_intervals(judged, {})
+    assert download() == 200
+    judged.grade(judged.task.rounds.get(), "assessor", "pink", "XAA")
+    assert download() == 302
+
+
 def test_the_heat_map_is_over_the_judged_items_only(judged):
     expected = stats.pearsonr(RECALL.mean(axis=1), TOTAL.mean(axis=1)).statistic
     assert surface_recall(get(judged, "correlation")) == pytest.approx(expected)
@@ -59,6 +78,7 @@ def test_the_reader_picks_level_and_coefficient_and_the_file_follows(judged):
     query = {"level": "summary", "coefficient": "kendall"}
     expected = stats.kendalltau(RECALL, TOTAL, axis=0).statistic.mean()
     assert surface_recall(get(judged, "correlation", query)) == pytest.approx(expected)
+    compute_intervals(judged, query)
     for name, line in (("table", "Surface forms,"), ("intervals", 'N1 Recall, Surface forms",')):
         sent = get(judged, "correlation-file", query, name=name, extension="csv")
         assert f"{line}{expected:.3f}," in sent.getvalue().decode()
