@@ -69,7 +69,7 @@ class ListedRunSerializer(serializers.ModelSerializer[Run]):
         model = Run
         fields = [
             *("id", "name", "status", "pending", "campaign", "phase", "task", "team"),
-            *("received", "source", "withdrawn", "priority", "no_leaderboard"),
+            *("received", "late", "source", "withdrawn", "priority", "no_leaderboard"),
             *("description", "answers", "unanswered", "coverage", "files", "warnings", "failure"),
         ]
 

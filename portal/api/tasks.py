@@ -26,7 +26,7 @@ class TaskSerializer(serializers.ModelSerializer[Task]):
         model = Task
         fields = [
             *("phase", "slug", "title", "description", "type", "opens", "closes", "releases"),
-            *("feedback", "official_rule", "official_limit"),
+            *("feedback", "official_rule", "official_limit", "late_runs"),
             *("quota_total", "quota_daily", "quota_shared"),
         ]
 

@@ -17,6 +17,8 @@ def on_run_received(run: Run, **signal: object) -> None:
     if not run.is_made_from_gold and could_see_gold(run):
         run.saw_gold = True
         run.save(update_fields=["saw_gold"])
+    if run.is_late_upload:  # or its responses could change the gold of the official runs
+        return
     for round in run.task.rounds.filter(takes_late_runs=True).exclude(state=State.CLOSED):
         # If this fails the run is still received, and the round's page offers to add it.
         transaction.on_commit(partial(add_runs, round, [run], None), robust=True)

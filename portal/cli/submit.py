@@ -139,6 +139,8 @@ def _announce(run: Json, is_new: bool, options: argparse.Namespace) -> None:
         say(_("The site already has these files as {name}, and leaves it as it is.").format(**run))
     if options.no_leaderboard and not run["no_leaderboard"]:
         say(_("{name} is on the leaderboard. You can take it off on its page.").format(**run))
+    if is_new and run.get("late"):
+        say(_("Sent after the deadline, so not official."))
     if run["unanswered"]:
         wording = _("The organizers need answers about this run. Give them on its page: {names}")
         say(wording.format(names=", ".join(run["unanswered"])))

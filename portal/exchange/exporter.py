@@ -94,6 +94,7 @@ class _Exporter:
     def _run(self, run: Run, folder: str) -> Table:
         self._add(f"{folder}/{run.name}", run.files)
         facts = {**_table(run, schema.RunSection, "baseline"), "baseline": run.is_made_from_gold}
+        facts["ranked"] &= not run.is_late_upload  # the organizers will have entered its copy
         usual = schema.RunSection(name="").model_dump()
         return {key: value for key, value in facts.items() if value != usual[key]}
 

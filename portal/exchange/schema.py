@@ -77,6 +77,7 @@ class TaskSection(Section):
     options: dict[str, Any] = {}
     opens: Moment = None
     closes: Moment = None
+    late_runs: bool = False
     own_scores_release: Moment = None
     releases: Moment = None
     gold_releases: Moment = None

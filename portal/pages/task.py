@@ -103,6 +103,7 @@ def _context(viewer: Viewer, task: Task) -> dict[str, Any]:
         "obstacle": _obstacle(viewer, task),
         "may_check": may_check(viewer, task),
         "deadline": team.deadline_for(task) if team else task.closes,
+        "is_late": task.late_runs and (team.is_late_for(task, now) if team else task.has_closed),
         "quota": quota_of(team, task, now) if team else None,
         "quota_sharers": _quota_sharers(task),
         "runs": task.runs.open_to(viewer).with_status().select_related("team").reverse(),

@@ -65,7 +65,7 @@ def scored_results(
 
 def may_be_official(run: Run) -> bool:
     barred = run.hidden or run.saw_gold or run.withdrawn or run.status == Status.FAILED
-    return run.ranked and run.team.ranked and not barred
+    return run.ranked and run.team.ranked and not (barred or run.is_late_upload)
 
 
 def _entry(viewer: Viewer, run: Run, measures: Values, coverage: Mapping[str, Coverage]) -> Entry:
@@ -89,7 +89,8 @@ def _notes(run: Run) -> list[str]:
         (not explained and not (run.ranked and run.team.ranked), _("Not ranked.")),
         (run.source == Source.BASELINE, _("Trivial baseline.")),
         (run.team.organizer, _("An organizer is in this team.")),
-        (run.late, _("Entered by the organizers after the deadline.")),
+        (run.late and not run.is_late_upload, _("Entered by the organizers after the deadline.")),
+        (run.is_late_upload, _("Sent after the deadline, so not official.")),
         (run.saw_gold, _("Received after its team could see gold, so not official.")),
         (run.hidden, _("Kept off the public leaderboard, so not official.")),
     ]

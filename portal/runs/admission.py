@@ -61,7 +61,7 @@ def require_window(team: Team, task: Task, at: datetime) -> None:
     if not takes_runs(task) or task.opens is None or at < task.opens:
         raise NotAllowed(NOT_OPEN())
     deadline = team.deadline_for(task)
-    if deadline and at > deadline:
+    if deadline and at > deadline and not task.late_runs:
         raise NotAllowed(CLOSED(time=show_time(deadline, task.campaign.timezone)))
 
 

@@ -12,7 +12,7 @@ from django.utils.translation import gettext_noop
 from portal.accounts.models import User
 from portal.campaigns.models import OfficialRule, Task
 from portal.campaigns.times import show_time
-from portal.runs.models import Run, RunQuerySet
+from portal.runs.models import Run, RunQuerySet, Source
 from portal.teams.models import Team
 from portal.teams.refusals import NotAllowed
 from tasks.problems import Fault, Refused
@@ -47,13 +47,12 @@ def require_member(team: Team, user: User) -> None:
 
 
 def is_settled(team: Team, task: Task, at: datetime) -> bool:
-    deadline = team.deadline_for(task)
-    return deadline is not None and at > deadline
+    return team.is_late_for(task, at)
 
 
 def eligible_runs(team: Team, task: Task) -> RunQuerySet:
     runs = Run.objects.not_failed().filter(team=team, task=task).select_related("team")
-    runs = runs.filter(is_first_sitting=False)
+    runs = runs.filter(is_first_sitting=False).exclude(late=True, source=Source.TEAM)
     return runs.filter(withdrawn=None, hidden=False, saw_gold=False, ranked=True)
 
 
@@ -86,7 +85,7 @@ def choose_runs(team: Team, task: Task, user: User, run_ids: Sequence[int], at: 
 @transaction.atomic
 def withdraw_run(run: Run, user: User, at: datetime) -> None:
     """For good. The run and its files are kept, and it still counts against the quota."""
-    _admit(run.team, run.task, user, at)
+    _admit_change(run, user, at)
     if Run.objects.filter(pk=run.pk, withdrawn=None).update(withdrawn=at):
         _after_change(run, user, gettext_noop("Withdrew the run {run} of {task}"))
 
@@ -98,7 +97,7 @@ def hide_run(run: Run, user: User, hidden: bool, at: datetime) -> None:
     if run.hidden == hidden:  # no change, so no deadline to keep
         require_member(run.team, user)
         return
-    _admit(run.team, run.task, user, at)
+    _admit_change(run, user, at)
     Run.objects.filter(pk=run.pk).update(hidden=hidden)
     if hidden:
         _after_change(run, user, gettext_noop("Took the run {run} of {task} off the leaderboard"))
@@ -106,11 +105,16 @@ def hide_run(run: Run, user: User, hidden: bool, at: datetime) -> None:
         _after_change(run, user, gettext_noop("Put the run {run} of {task} on the leaderboard"))
 
 
-def _admit(team: Team, task: Task, user: User, at: datetime) -> None:
+def _admit_change(run: Run, user: User, at: datetime) -> None:
+    """A late run never counted, so the deadline settled nothing about it."""
+    _admit(run.team, run.task, user, None if run.is_late_upload else at)
+
+
+def _admit(team: Team, task: Task, user: User, at: datetime | None) -> None:
     require_member(team, user)
     team.lock()
     deadline = team.deadline_for(task)
-    if deadline and at > deadline:
+    if deadline and at and at > deadline:
         raise NotAllowed(SETTLED(time=show_time(deadline, task.campaign.timezone)))
 
 

@@ -24,9 +24,8 @@ def enter_for_team(
 ) -> Accepted:
     """It is late if received after the team's own deadline. The same files give the same run."""
     team.lock()
-    if earlier := earlier_run(task, team, files):
+    if earlier := earlier_run(task, team, files, received):
         return Accepted(earlier, is_new=False)
-    deadline = team.deadline_for(task)
-    late = deadline is not None and received > deadline
+    late = team.is_late_for(task, received)
     run = enter_run(task, team, organizer, files, received=received, late=late, **fields)
     return Accepted(run, is_new=True)

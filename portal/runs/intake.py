@@ -71,6 +71,7 @@ def accept_run(
             return Accepted(earlier, is_new=False)
         if run.is_first_sitting and first_sitting_of(team, task):
             raise NotAllowed(ALREADY_SAT())
+        run.late = team.is_late_for(task, received)
         return Accepted(_store(run), is_new=True)
 
 
@@ -100,14 +101,16 @@ def fingerprint(files: Sequence[File]) -> str:
     return hashlib.sha256("".join(sorted(file.digest for file in files)).encode()).hexdigest()
 
 
-def earlier_run(task: Task, team: Team, files: Sequence[File]) -> Run | None:
+def earlier_run(task: Task, team: Team, files: Sequence[File], at: datetime) -> Run | None:
     """The team's run with these very files, unless it is withdrawn or failed."""
     standing = team.runs.not_failed().filter(task=task, withdrawn__isnull=True)
+    if not team.is_late_for(task, at):  # under an extension, a late run's files may yet count
+        standing = standing.exclude(late=True, source=Source.TEAM)
     return standing.filter(fingerprint=fingerprint(files)).first()
 
 
 def _earlier_or_admit(task: Task, team: Team, files: Sequence[File], at: datetime) -> Run | None:
-    earlier = earlier_run(task, team, files)
+    earlier = earlier_run(task, team, files, at)
     if earlier is None:
         require_window(team, task, at)
         require_quota(team, task, at)

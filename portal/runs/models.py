@@ -134,6 +134,11 @@ class Run(models.Model):
         return self.answered < self.total
 
     @property
+    def is_late_upload(self) -> bool:
+        """Never official, unlike a late run that the organizers chose to enter."""
+        return self.late and self.source == Source.TEAM
+
+    @property
     def is_made_from_gold(self) -> bool:
         return self.source == Source.BASELINE
 

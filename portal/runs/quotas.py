@@ -16,8 +16,12 @@ class Quota:
 
 
 def quota_of(team: Team, task: Task, at: datetime) -> Quota:
-    """A withdrawn run counts. One that organizers entered, or that we failed to score, does not."""
+    """A withdrawn run counts. One that organizers entered, or that we failed to score, does not.
+
+    Late runs have the same quota once more.
+    """
     runs = team.runs.not_failed().filter(source=Source.TEAM, is_first_sitting=False)
+    runs = runs.filter(late=task.late_runs and team.is_late_for(task, at))
     if task.quota_shared:
         runs = runs.filter(task__phase=task.phase, task__quota_shared=task.quota_shared)
     else:

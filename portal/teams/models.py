@@ -56,6 +56,10 @@ class Team(models.Model):
         extension = self.extensions.filter(task=task).first()
         return max(task.closes, extension.closes) if task.closes and extension else task.closes
 
+    def is_late_for(self, task: Task, at: datetime) -> bool:
+        deadline = self.deadline_for(task)
+        return deadline is not None and at > deadline
+
 
 class Member(models.Model):
     team = models.ForeignKey(Team, models.CASCADE, related_name="members")

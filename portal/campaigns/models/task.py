@@ -51,6 +51,7 @@ class Task(models.Model):
     # With no time, a task does not open, does not close, and releases nothing.
     opens = models.DateTimeField(_("opens"), null=True, blank=True)
     closes = models.DateTimeField(_("closes"), null=True, blank=True)
+    late_runs = models.BooleanField(_("stay open for late runs"), default=False)
     own_scores_release = models.DateTimeField(_("teams get their scores"), null=True, blank=True)
     releases = models.DateTimeField(_("results are released"), null=True, blank=True)
     gold_releases = models.DateTimeField(_("gold is published"), null=True, blank=True)

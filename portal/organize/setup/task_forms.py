@@ -24,7 +24,7 @@ SECTIONS = {
     _("Audiences"): ["sheet_audience", "gold_audience"],
     _("Quotas"): ["quota_total", "quota_daily", "quota_shared"],
     _("Feedback"): ["feedback", "items", "draw_size", "draw_seed"],
-    _("Official runs"): ["official_rule", "official_limit"],
+    _("Official runs"): ["official_rule", "official_limit", "late_runs"],
 }
 OPTION = "option_"
 
@@ -83,6 +83,9 @@ class TaskForm(RecordForm[Task]):
             "quota_total": _("For each team. Empty: no limit."),
             "quota_daily": _("A day turns at midnight in the campaign's time zone."),
             "quota_shared": _("Tasks of this phase with the same word here count runs together."),
+            "late_runs": _(
+                "Runs sent after the deadline are scored and shown apart, and are never official."
+            ),
             "official_limit": _("Only where teams choose."),
         }
 
