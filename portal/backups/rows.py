@@ -23,7 +23,7 @@ def tables(apps: Apps) -> dict[str, type[Model]]:
 
 
 def columns(model: type[Model]) -> dict[str, "Field[Any, Any]"]:
-    fields = model._meta.local_concrete_fields  # type: ignore[attr-defined]
+    fields = model._meta.local_concrete_fields
     return {field.attname: field for field in fields if not field.generated}
 
 

@@ -107,7 +107,7 @@ def changing() -> Iterator[None]:
 
 
 def models_at(migrations: Collection[Migration]) -> StateApps:
-    return MigrationLoader(None).project_state(sorted(migrations)).apps  # type: ignore[arg-type]
+    return MigrationLoader(None).project_state(sorted(migrations)).apps
 
 
 def migrate_to(migrations: Collection[Migration]) -> StateApps:
@@ -135,7 +135,7 @@ def _create_at_once(steps: Sequence[Step], loader: MigrationLoader) -> StateApps
 
     Of code in migrations, only ours is run, unless it is `elidable`: there are no rows to change.
     """
-    state = loader.project_state([(step.app_label, step.name) for step in steps])  # type: ignore[arg-type]
+    state = loader.project_state([(step.app_label, step.name) for step in steps])
     with connection.schema_editor() as editor:
         for model in tables(state.apps).values():
             if not model._meta.auto_created:  # those come with their owner
