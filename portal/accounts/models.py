@@ -3,6 +3,7 @@ import secrets
 
 from django.contrib.auth.models import AbstractUser
 from django.db import models
+from django.db.models.functions import Now
 from django.utils import timezone
 
 
@@ -43,3 +44,16 @@ class Token(models.Model):
     def revoke(self) -> None:
         self.revoked = self.revoked or timezone.now()
         self.save(update_fields=["revoked"])
+
+
+class Letter(models.Model):
+    """Mail in the outbox. It may hold a link to sign in with, so it is deleted once it is sent."""
+
+    to = models.TextField()
+    subject = models.TextField()
+    body = models.TextField()
+    created = models.DateTimeField(db_default=Now())
+    due = models.DateTimeField(db_default=Now())
+
+    def __str__(self) -> str:
+        return self.subject

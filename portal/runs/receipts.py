@@ -6,7 +6,7 @@ from django.conf import settings
 from django.db import transaction
 from django.template.loader import render_to_string
 
-from portal.accounts.mail import send_later
+from portal.accounts.mail import send_to
 from portal.runs.models import Run, Source
 
 TEMPLATE = "participate/mail/receipt.txt"
@@ -24,7 +24,7 @@ def receipt_name(run: Run) -> str:
 def mail_receipt(run: Run, **signal: object) -> None:
     """Hears `run_received`, so an upload by any door gets its mail once the run is committed."""
     if run.source == Source.TEAM and (sender := run.sender):
-        transaction.on_commit(lambda: send_later([sender], TEMPLATE, _context(run)), robust=True)
+        transaction.on_commit(lambda: send_to([sender], TEMPLATE, _context(run)), robust=True)
 
 
 def _context(run: Run) -> dict[str, Any]:

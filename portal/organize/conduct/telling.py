@@ -23,7 +23,7 @@ def telling_refusals(request: HttpRequest) -> Iterator[None]:
 
 def tell_mails(request: HttpRequest, count: int) -> None:
     if not count:
-        text = _("No mail went out: there is no address to write to, or the mail server is down.")
+        text = _("No mail went out: there is no address to write to.")
         messages.warning(request, text)
     elif settings.HAS_MAIL_SERVER:
         text = ngettext("{count} mail was sent.", "{count} mails were sent.", count)

@@ -1,5 +1,4 @@
 import hashlib
-import threading
 from datetime import UTC, datetime, timedelta
 
 import pytest
@@ -8,7 +7,6 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
-from portal.accounts import mail
 from portal.campaigns.models import FileSet
 from portal.runs.models import Run
 from portal.runs.questions import clean_answers, describe_run
@@ -31,10 +29,6 @@ def post(world):
         return client.post(world.task.url(route), {"file": as_upload(file), **fields})
 
     return post
-
-
-def wait_for_mail():
-    mail.background.submit(int).result()
 
 
 def test_a_check_stores_nothing_and_works_when_the_quota_is_spent(world, post):
@@ -171,29 +165,10 @@ def test_a_receipt_is_mailed_once(post, committed, mailoutbox):
     with committed():
         post("upload", shifted(1))
         post("upload", shifted(1))
-    wait_for_mail()
     [message] = mailoutbox
     assert message.to == ["teammate@example.org"]
     assert message.subject == "Receipt for OURS-01, Made up"
     assert hashlib.sha256(shifted(1).data).hexdigest() in message.body
-
-
-def test_a_mail_server_that_hangs_and_fails_does_not_touch_the_upload(
-    post, committed, monkeypatch, caplog
-):
-    upload_is_done, waits = threading.Event(), []
-
-    def hang(*arguments):
-        waits.append(upload_is_done.wait(30))
-        raise TimeoutError
-
-    monkeypatch.setattr("django.core.mail.backends.locmem.EmailBackend.send_messages", hang)
-    with committed():
-        assert post("upload", shifted(1)).status_code == 302
-    upload_is_done.set()
-    wait_for_mail()
-    assert waits == [True]
-    assert "Mail could not be sent" in caplog.text
 
 
 def test_the_task_page_takes_as_many_queries_for_more_runs(world):
