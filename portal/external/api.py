@@ -19,7 +19,7 @@ from portal.campaigns.models import Task
 from portal.downloads import download
 from portal.external import scorings
 from portal.external.models import ScorerToken
-from portal.runs import jobs
+from portal.runs import claims
 from portal.runs.models import Scoring
 from tasks.external.output import read_report
 from tasks.reading.archives import pack
@@ -77,7 +77,7 @@ def gold_files(request: HttpRequest, claimed: QuerySet[Scoring]) -> HttpResponse
 @for_scorer
 @require_POST
 def renew(request: HttpRequest, claimed: QuerySet[Scoring]) -> HttpResponse:
-    jobs.renew(claimed)
+    claims.renew(claimed)
     return HttpResponse(status=204)
 
 

@@ -11,7 +11,7 @@ from portal.accounts.models import User, hash_secret
 from portal.campaigns import storage
 from portal.campaigns.models import Task
 from portal.external.models import ScorerToken
-from portal.runs import jobs
+from portal.runs import claims, jobs
 from portal.runs.models import Scoring, Status
 from scoring.tallies import Tallies, Tally
 from tasks.external.output import Report
@@ -33,11 +33,11 @@ def issue_token(task: Task, organizer: User) -> str:
 
 
 def claim_next(task: Task) -> Scoring | None:
-    jobs.sweep()
+    claims.release_lapsed()
     bases = [task.basis_id, task.proposed_basis_id]
     waiting = Scoring.objects.filter(basis__in=bases, status=Status.WAITING)
     for scoring in waiting.order_by("basis", "pk")[:10]:
-        if jobs.claim(scoring):
+        if claims.claim(scoring):
             return Scoring.objects.get(pk=scoring.pk)
     return None
 
@@ -61,7 +61,7 @@ def record(claimed: QuerySet[Scoring], report: Report, output: str) -> None:
         return
     if report.problems or not report.measures:
         refusal = SCRIPT_REFUSED(problems="; ".join(report.problems))
-        jobs.fail(claimed, refusal if report.problems else jobs.CRASHED(), output)
+        claims.fail(claimed, refusal if report.problems else jobs.CRASHED(), output)
         return
     task = scoring.run.task
     for name in report.measures:

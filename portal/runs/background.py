@@ -12,26 +12,23 @@ repeating. A page shows the job with `{% include "parts/job.html" %}`.
 
 import hashlib
 import json
-import logging
-import time
-import traceback
 from collections.abc import Callable
 from typing import Any, TypeVar
 
 from celery.exceptions import SoftTimeLimitExceeded
 from django.conf import settings
-from django.db import DatabaseError, transaction
-from django.utils import timezone, translation
+from django.db.models import QuerySet
+from django.db.models.functions import Now
+from django.utils import translation
 from django.utils.module_loading import import_string
 from django.utils.translation import gettext_noop
 
 from portal.campaigns.models import Campaign
-from portal.runs.claims import claim, fail, kept_alive, send, sweep
+from portal.runs.claims import send
 from portal.runs.models import PENDING, Job, JobStatus
-from portal.runs.queues import LONG, app
+from portal.runs.performing import offer_to_workers, perform, perform_here
+from portal.runs.queues import LONG
 from tasks.problems import Fault, Problem, Refused
-
-logger = logging.getLogger(__name__)
 
 TIME_LIMIT = 30 * 60  # seconds
 
@@ -67,7 +64,7 @@ def start(
         defaults={"arguments": arguments, "language": language, "queue": LONG},
     )
     if is_new:
-        transaction.on_commit(lambda: send(Job.objects.filter(pk=job.pk)), robust=True)
+        send(Job.objects.filter(pk=job.pk))
     return job
 
 
@@ -79,34 +76,19 @@ def latest(campaign: Campaign, function: Callable[..., Any], key: str | None = N
 
 def run_here(job: Job) -> Job:
     """For commands that need no server. Returns when it is finished, by us or by a worker."""
-    while Job.objects.filter(pk=job.pk, status__in=PENDING).exists():
-        if not process(job.pk):
-            time.sleep(0.2)
-            sweep()
+    perform_here(Job.objects.filter(pk=job.pk), process)
     job.refresh_from_db()
     return job
 
 
-@app.task(name=Job.CELERY_TASK, soft_time_limit=TIME_LIMIT, time_limit=TIME_LIMIT + 10)  # type: ignore[untyped-decorator]
-def job_task(job_id: int) -> None:
-    process(job_id)
-
-
 def process(job_id: int) -> bool:
-    job = Job.objects.filter(pk=job_id, status=JobStatus.QUEUED).first()
-    if job is None or not claim(job):
-        return False
-    ours = Job.objects.filter(pk=job_id, status=JobStatus.WORKING, claims=job.claims + 1)
-    try:
-        with kept_alive(ours), translation.override(job.language):
-            result = _marked_function(job.function)(**job.arguments)
-        ours.update(status=JobStatus.DONE, finished=timezone.now(), result=result)
-    except DatabaseError:
-        raise
-    except Exception as error:
-        logger.error("Job %s failed with %s", job_id, type(error).__name__)
-        fail(ours, _reason(error), traceback.format_exc())
-    return True
+    return perform(Job.objects.filter(pk=job_id), _call, _reason)
+
+
+def _call(job: Job, ours: QuerySet[Job]) -> None:
+    with translation.override(job.language):
+        result = _marked_function(job.function)(**job.arguments)
+    ours.update(status=JobStatus.DONE, finished=Now(), result=result)
 
 
 def _name(function: Callable[..., Any]) -> str:
@@ -127,3 +109,6 @@ def _reason(error: Exception) -> Problem:
     if isinstance(error, Refused):
         return error.problems[0]
     return CRASHED()
+
+
+offer_to_workers(Job, process, TIME_LIMIT, TOO_SLOW(minutes=TIME_LIMIT // 60))

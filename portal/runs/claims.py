@@ -1,42 +1,40 @@
-"""What scorings and jobs share: each is sent, claimed, finished, or found again."""
+"""The steps in the life of a scoring or a job: sent, claimed, and finished or put back."""
 
-import logging
-import threading
-from collections.abc import Iterator
-from contextlib import contextmanager
-from datetime import timedelta
+from functools import partial
 from typing import Any
 
-from django.db import connection
+from django.db import transaction
 from django.db.models import Case, F, Q, QuerySet, Value, When
-from django.utils import timezone
+from django.db.models.functions import Now
 from django.utils.translation import gettext_noop
 
 from portal.runs.models import Job, Scoring, Status
-from portal.runs.queues import ELSEWHERE, app
+from portal.runs.pace import CLAIM_LASTS, MOST_TRIES
+from portal.runs.queues import ELSEWHERE, couriers
 from tasks.problems import Fault, Problem
 
-logger = logging.getLogger(__name__)
-
-CLAIM_LASTS = timedelta(seconds=40)
-SEND_AGAIN_AFTER = timedelta(seconds=30)
-MOST_TRIES = 3
+# What is scored elsewhere is never sent: it waits until the organizers' command fetches it.
 BACK_IN_LINE = Case(When(queue=ELSEWHERE, then=Value(Status.WAITING)), default=Value(Status.QUEUED))
 
-KILLED = Fault(
-    "scorer-killed", gettext_noop("The worker died {tries} times while it was scoring this run.")
-)
+_SPENT = Q(tries__gte=MOST_TRIES) & ~Q(queue=ELSEWHERE)
+
+KILLED = {
+    Scoring: Fault(
+        "scorer-killed",
+        gettext_noop("The worker died {tries} times while it was scoring this run."),
+    ),
+    Job: Fault("job-killed", gettext_noop("The worker died {tries} times during this work.")),
+}
 
 
-def sweep() -> None:
-    now = timezone.now()
-    for kind in (Scoring, Job):
-        lapsed = kind.objects.filter(status=kind.CLAIMED, claim_lapses__lt=now)
-        spent = lapsed.filter(tries__gte=MOST_TRIES).exclude(queue=ELSEWHERE)
-        fail(spent, KILLED(tries=MOST_TRIES))
-        lapsed.update(status=BACK_IN_LINE, sent=None)
-        not_lately = Q(sent__isnull=True) | Q(sent__lt=now - SEND_AGAIN_AFTER)
-        send(kind.objects.filter(not_lately, status=Status.QUEUED))
+def send(works: QuerySet[Any]) -> None:
+    """Messages follow the commit. The sweep makes up for any that is lost on the way."""
+    queued = works.filter(status=Status.QUEUED)
+    found = list(queued.order_by("pk").values_list("pk", "queue"))
+    queued.update(sent=Now())
+    for queue, courier in couriers.items():
+        if ids := [pk for pk, its_queue in found if its_queue == queue]:
+            transaction.on_commit(partial(courier.carry, works.model.CELERY_TASK, ids))
 
 
 def claim(work: Scoring | Job) -> bool:
@@ -46,48 +44,35 @@ def claim(work: Scoring | Job) -> bool:
             status=work.CLAIMED,
             claims=F("claims") + 1,
             tries=F("tries") + 1,
-            claim_lapses=timezone.now() + CLAIM_LASTS,
+            claim_lapses=Now() + CLAIM_LASTS,
         )
     )
 
 
 def renew(claimed: QuerySet[Any]) -> None:
-    claimed.update(claim_lapses=timezone.now() + CLAIM_LASTS)
+    claimed.update(claim_lapses=Now() + CLAIM_LASTS)
+
+
+def put_back(claimed: QuerySet[Any], *, counts_as_try: bool) -> None:
+    """No message is sent, so the next try comes after a pause, from the sweep."""
+    tries = F("tries") if counts_as_try else F("tries") - 1
+    claimed.update(status=Status.QUEUED, sent=Now(), tries=tries)
 
 
 def fail(works: QuerySet[Any], reason: Problem, details: str = "") -> None:
     """The team sees the reason; only organizers see the details."""
     works.update(
         status=Status.FAILED,
-        finished=timezone.now(),
+        finished=Now(),
         stored_failure=reason.stored(),
         traceback=details.replace("\0", "").encode(errors="replace").decode(),
     )
 
 
-@contextmanager
-def kept_alive(claimed: QuerySet[Any]) -> Iterator[None]:
-    """Renews the claim for as long as this process lives and works."""
-    done = threading.Event()
-
-    def keep_renewing() -> None:
-        while not done.wait(CLAIM_LASTS.total_seconds() / 4):
-            renew(claimed)
-            connection.close()
-
-    threading.Thread(target=keep_renewing, daemon=True).start()
-    try:
-        yield
-    finally:
-        done.set()
-
-
-def send(works: QuerySet[Any]) -> None:
-    sent = []
-    try:
-        for work_id, queue in list(works.order_by("pk").values_list("pk", "queue")):
-            app.send_task(works.model.CELERY_TASK, [work_id], queue=queue)
-            sent.append(work_id)
-    except Exception:  # each transport has errors of its own
-        logger.exception("The broker took no message; the sweep will send it again")
-    works.model.objects.filter(pk__in=sent).update(sent=timezone.now())
+def release_lapsed() -> None:
+    """Queues again what a dead worker held, and sets aside what keeps killing workers."""
+    for kind in (Scoring, Job):
+        lapsed = kind.objects.filter(status=kind.CLAIMED, claim_lapses__lt=Now())
+        if lapsed.exists():
+            fail(lapsed.filter(_SPENT), KILLED[kind](tries=MOST_TRIES))
+            lapsed.exclude(_SPENT).update(status=BACK_IN_LINE, sent=None)

@@ -3,7 +3,7 @@ from typing import ClassVar
 
 from django.conf import settings
 from django.db import models
-from django.db.models.functions import Coalesce
+from django.db.models.functions import Coalesce, Now
 from django.urls import reverse
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
@@ -161,9 +161,9 @@ class Work(models.Model):
 
     status: "models.CharField[str, str]"
     queue = models.CharField(max_length=20)
-    created = models.DateTimeField(default=timezone.now)
+    created = models.DateTimeField(db_default=Now())  # or when it was queued again by hand
     sent = models.DateTimeField(null=True, blank=True)
-    claims = models.PositiveSmallIntegerField(default=0)  # only the latest claim may write
+    claims = models.PositiveIntegerField(default=0)  # only the latest claim may write
     claim_lapses = models.DateTimeField(null=True, blank=True)
     tries = models.PositiveSmallIntegerField(default=0)  # claims since it was last queued by hand
     finished = models.DateTimeField(null=True, blank=True)
@@ -176,6 +176,13 @@ class Work(models.Model):
     @property
     def failure(self) -> Problem | None:
         return Problem.from_stored(self.stored_failure) if self.stored_failure else None
+
+
+class ScoringQuerySet(models.QuerySet["Scoring"]):
+    def in_use(self) -> "ScoringQuerySet":
+        """Those on a task's current or proposed basis."""
+        current, proposed = models.F("run__task__basis"), models.F("run__task__proposed_basis")
+        return self.filter(models.Q(basis=current) | models.Q(basis=proposed))
 
 
 class Scoring(Work):
@@ -197,6 +204,8 @@ class Scoring(Work):
     coverage = models.JSONField(default=dict)
     feedback = models.JSONField(default=dict)  # the measures on the task's public subset
     tallies_digest = models.CharField(max_length=64, blank=True)
+
+    objects = ScoringQuerySet.as_manager()
 
     class Meta:
         constraints = [
@@ -256,3 +265,13 @@ class Job(Work):
     @property
     def is_done(self) -> bool:
         return self.status == JobStatus.DONE
+
+
+class Pulse(models.Model):
+    """When the sweep, or a queue's workers, last gave a sign of life."""
+
+    name = models.CharField(max_length=20, unique=True)
+    at = models.DateTimeField(db_default=Now())
+
+    def __str__(self) -> str:
+        return self.name

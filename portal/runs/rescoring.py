@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from django.db import transaction
+from django.db.models import QuerySet
 from django.utils.translation import gettext_noop
 
 from portal.accounts.models import User
@@ -35,13 +36,16 @@ def set_gold(
 ) -> None:
     """Where no run has a score to lose this takes effect at once; otherwise it is proposed."""
     basis = make_basis(task, files, task.options if options is None else options, note)
+    # Uploads wait for the lock, so the runs that are in already are queued before it is taken.
+    runs = list(task.runs.all())
+    queue_scorings(runs, basis, LONG)
     with transaction.atomic():
         task.lock()
         if basis in (task.basis, task.proposed_basis):
             if basis == task.basis:
                 discard_proposal(task, organizer)
             return
-        queue_scorings(task.runs.all(), basis, LONG)
+        queue_scorings(task.runs.exclude(pk__in=[run.pk for run in runs]), basis, LONG)
         if task.basis and task.runs.exists():
             task.proposed_basis = basis
             task.save(update_fields=["proposed_basis"])
@@ -85,16 +89,25 @@ def set_subset(task: Task, items: Sequence[str], source: str = "") -> None:
         unknown = (item for item in items if item not in known)
         findings.refuse(*(UNKNOWN_SUBSET_ITEM(Place(source, item=item)) for item in unknown))
         findings.raise_if_refused()
+    if Task.objects.filter(pk=task.pk, subset=list(items)).exists():
+        task.subset = list(items)
+        return
+    # Uploads wait for the lock, so nearly all the work is done before it is taken.
+    scored = Scoring.objects.filter(run__task=task).exclude(tallies_digest="")
+    revised = _with_feedback(scored, items)
     with transaction.atomic():
         task.lock()
-        if task.subset == list(items):
-            return
         task.subset = list(items)
         task.save(update_fields=["subset"])
-        scored = Scoring.objects.filter(run__task=task).exclude(tallies_digest="")
-        for scoring in scored.select_related("basis"):
-            scoring.feedback = feedback_measures(scoring.basis.scheme(), scoring.tallies(), items)
-            scoring.save(update_fields=["feedback"])
+        revised += _with_feedback(scored.exclude(pk__in=[scoring.pk for scoring in revised]), items)
+        Scoring.objects.bulk_update(revised, ["feedback"], batch_size=200)
+
+
+def _with_feedback(scored: QuerySet[Scoring], items: Sequence[str]) -> list[Scoring]:
+    scorings = list(scored.only("basis", "tallies_digest").prefetch_related("basis"))
+    for scoring in scorings:
+        scoring.feedback = feedback_measures(scoring.basis.scheme(), scoring.tallies(), items)
+    return scorings
 
 
 def _adopt(task: Task, basis: Basis, organizer: User | None) -> None:

@@ -1,34 +1,38 @@
-"""Keeps the embedded workers alive, and sweeps."""
+"""Keeps a worker alive for each queue."""
 
 import logging
 import os
 import subprocess
 import sys
 import threading
+from contextlib import ExitStack
 from typing import Self
 
 from django.conf import settings
-from django.db import connection
 
 from portal import datadir
-from portal.runs.jobs import sweep
-from portal.runs.queues import LONG, UPLOADS, prune_broker
+from portal.runs.pace import SWEEP_EVERY
+from portal.runs.queues import QUEUES
+from portal.runs.sweep import sweeping
 
 logger = logging.getLogger(__name__)
 
-SWEEP_SECONDS = 5
 GRACE_SECONDS = 8
 
 
 class Supervisor:
-    def __init__(self) -> None:
+    def __init__(self, concurrency: int = 1, *, sweeps: bool = True) -> None:
+        self._concurrency, self._sweeps = concurrency, sweeps
         self._workers: dict[str, subprocess.Popen[bytes]] = {}
         self._stopping = threading.Event()
         self._thread = threading.Thread(target=self._watch, daemon=True)
+        self._sweep = ExitStack()
 
     def __enter__(self) -> Self:
-        self._workers = {queue: _start_worker(queue) for queue in (UPLOADS, LONG)}
+        self._workers = {queue: self._start(queue) for queue in QUEUES}
         self._thread.start()
+        if self._sweeps:
+            self._sweep.enter_context(sweeping())
         return self
 
     def __exit__(self, *error: object) -> None:
@@ -36,6 +40,7 @@ class Supervisor:
         self._thread.join()
         for worker in self._workers.values():
             worker.terminate()
+        self._sweep.close()
         for worker in self._workers.values():
             try:
                 worker.wait(GRACE_SECONDS)
@@ -43,23 +48,14 @@ class Supervisor:
                 worker.kill()  # its job's claim lapses, and the next start finds it
 
     def _watch(self) -> None:
-        while True:
-            try:
-                sweep()
-                prune_broker()
-            except Exception:  # whatever it was, the next sweep must still happen
-                logger.exception("The sweep failed")
-            connection.close()
-            if self._stopping.wait(SWEEP_SECONDS):
-                return
+        while not self._stopping.wait(SWEEP_EVERY.total_seconds()):
             for queue, worker in self._workers.items():
                 if worker.poll() is not None:
                     logger.warning("The worker for %s ended; starting another", queue)
-                    self._workers[queue] = _start_worker(queue)
+                    self._workers[queue] = self._start(queue)
 
-
-def _start_worker(queue: str) -> subprocess.Popen[bytes]:
-    # -P, or a tasks.py in the current folder would hide our package.
-    command = [sys.executable, "-P", "-m", "portal.runs.worker", queue]
-    own = {datadir.VARIABLE: str(settings.DATA_DIR), "CELERY_SKIP_CHECKS": "1"}
-    return subprocess.Popen(command, stdin=subprocess.PIPE, env={**os.environ, **own})
+    def _start(self, queue: str) -> subprocess.Popen[bytes]:
+        # -P, or a tasks.py in the current folder would hide our package.
+        command = [sys.executable, "-P", "-m", "portal.runs.worker", queue, str(self._concurrency)]
+        environment = {**os.environ, datadir.VARIABLE: str(settings.DATA_DIR)}
+        return subprocess.Popen(command, stdin=subprocess.PIPE, env=environment)

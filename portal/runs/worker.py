@@ -1,4 +1,8 @@
-"""An embedded worker: `python -m portal.runs.worker QUEUE`. It ends when its input closes."""
+"""A Celery worker for one queue.
+
+As `python -m portal.runs.worker QUEUE CONCURRENCY` it is a supervisor's, and ends when its input
+closes.
+"""
 
 import os
 import signal
@@ -7,18 +11,30 @@ import threading
 
 import django
 
-from portal.runs.queues import app
+# One core for each process. A thread for each core would also use up a scorer's memory limit.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+
+
+def work(queue: str, concurrency: int) -> None:
+    """Until SIGTERM or Ctrl-C, after which it finishes what it has begun."""
+    from django.db import connection
+
+    from portal.runs.queues import app
+
+    connection.close()  # or the processes that Celery forks would share it
+    os.environ["CELERY_SKIP_CHECKS"] = "1"
+    quietly = ["--without-gossip", "--without-mingle", "--without-heartbeat"]
+    app.start(["--quiet", "worker", f"--queues={queue}", f"--concurrency={concurrency}", *quietly])
 
 
 def _stop_with_parent() -> None:
-    # The pipe closes even if `formalrun serve` is killed outright.
+    # The pipe closes even if the supervisor is killed outright.
     os.read(sys.stdin.fileno(), 1)
     os.kill(os.getpid(), signal.SIGTERM)
 
 
 if __name__ == "__main__":
-    queue = sys.argv[1]
+    os.environ["DJANGO_SETTINGS_MODULE"] = "portal.settings"
     django.setup()  # before Celery does it, with the current folder on the path
     threading.Thread(target=_stop_with_parent, daemon=True).start()
-    quietly = ["--without-gossip", "--without-mingle", "--without-heartbeat"]
-    app.start(["--quiet", "worker", f"--queues={queue}", "--concurrency=1", *quietly])
+    work(sys.argv[1], int(sys.argv[2]))

@@ -1,14 +1,16 @@
 """Pitfalls 1 and 2."""
 
+import errno
 from datetime import timedelta
 
 import pytest
 from celery.exceptions import SoftTimeLimitExceeded
 from django.utils import timezone
 
-from portal.runs import jobs
+from portal.runs import claims, jobs
 from portal.runs.models import Scoring, Status
 from tasks.poliinfo.segmentation import Segmentation
+from tasks.problems import Refused
 from tests.portal.world import shifted
 
 LONG_AGO = timezone.now() - timedelta(hours=1)
@@ -25,20 +27,10 @@ def test_a_message_that_comes_twice_is_scored_once(queued):
     assert (queued.claims, queued.measures["matched"]) == (1, 34)
 
 
-def test_the_sweep_sends_what_was_lost_and_leaves_the_rest(world, queued):
-    fresh = world.send(shifted(3), scored=False).scorings.get()
-    lately = timezone.now()
-    Scoring.objects.update(sent=lately)
-    Scoring.objects.filter(pk=queued.pk).update(sent=LONG_AGO)
-    jobs.sweep()
-    assert Scoring.objects.get(pk=queued.pk).sent > lately
-    assert Scoring.objects.get(pk=fresh.pk).sent == lately
-
-
 @pytest.mark.parametrize(("tries", "status"), [(1, Status.QUEUED), (3, Status.FAILED)])
 def test_a_dead_workers_job_is_queued_again_but_not_for_ever(queued, tries, status):
     Scoring.objects.update(status=Status.SCORING, claim_lapses=LONG_AGO, tries=tries)
-    jobs.sweep()
+    claims.release_lapsed()
     assert Scoring.objects.get().status == status
 
 
@@ -58,7 +50,8 @@ def test_a_worker_whose_claim_was_taken_over_writes_nothing(queued, monkeypatch)
     ("error", "reason"),
     [
         (KeyError("secret gold"), "The scorer stopped with an error"),
-        (MemoryError("secret gold"), "The scorer stopped with an error"),
+        (MemoryError("secret gold"), "more than 2048 MB"),
+        (FileNotFoundError("secret gold"), "The scorer stopped with an error"),
         (SoftTimeLimitExceeded("secret gold"), "more than 120 seconds"),
     ],
 )
@@ -79,3 +72,19 @@ def test_a_failing_scorer_fails_one_run_with_a_reason(world, monkeypatch, error,
     jobs.try_again(failed.scorings.all())
     world.score()
     assert failed.scorings.get().measures["matched"] == 37
+
+
+@pytest.mark.parametrize(("code", "told"), [(errno.ENOSPC, "no room"), (errno.EIO, "cannot reach")])
+def test_a_storage_that_fails_is_not_the_runs_fault(world, queued, monkeypatch, code, told):
+    def broken(*arguments, **options):
+        raise OSError(code, "broken")
+
+    with monkeypatch.context() as patch:
+        patch.setattr("django.core.files.storage.default_storage.save", broken)
+        patch.setattr("django.core.files.storage.default_storage.open", broken)
+        for _ in range(5):
+            with pytest.raises(Refused, match=told):
+                jobs.process(queued.pk)
+    assert Scoring.objects.values_list("status", "tries").get() == (Status.QUEUED, 0)
+    world.score()
+    assert Scoring.objects.get().measures["matched"] == 34

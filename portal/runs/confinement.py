@@ -1,0 +1,29 @@
+"""What a worker's process does to itself while a scorer, perhaps a stranger's, runs in it."""
+
+import os
+import resource
+from collections.abc import Iterator
+from contextlib import contextmanager, redirect_stderr, redirect_stdout
+from pathlib import Path
+
+from django.conf import settings
+
+from tasks.reading.limits import MEGABYTE
+
+_USAGE = Path("/proc/self/statm")
+
+
+@contextmanager
+def confined() -> Iterator[None]:
+    """Limits its memory, and keeps what it prints, which may be gold, out of the log."""
+    with Path(os.devnull).open("w") as void, redirect_stdout(void), redirect_stderr(void):
+        before = resource.getrlimit(resource.RLIMIT_DATA)
+        if _USAGE.exists():  # only Linux has it, and only Linux enforces the limit
+            held = int(_USAGE.read_text().split()[5]) * resource.getpagesize()
+            limit = held + settings.SCORER_MEGABYTES * MEGABYTE
+            if before[0] == resource.RLIM_INFINITY or limit < before[0]:
+                resource.setrlimit(resource.RLIMIT_DATA, (limit, before[1]))
+        try:
+            yield
+        finally:
+            resource.setrlimit(resource.RLIMIT_DATA, before)

@@ -1,0 +1,60 @@
+"""Errors that are the site's and nobody else's: a full disk, or a database or storage gone."""
+
+import errno
+import uuid
+
+from django.core.files.base import ContentFile
+from django.core.files.storage import default_storage
+from django.db import Error, InterfaceError, OperationalError, connection
+from django.utils.translation import gettext_noop
+
+from tasks.problems import Fault, Problem
+
+NO_ROOM = Fault(
+    "no-room",
+    gettext_noop("The site has no room for this now. Tell the organizers. No quota was spent."),
+)
+UNAVAILABLE = Fault(
+    "unavailable",
+    gettext_noop(
+        "The site cannot reach its database or its files just now. Try again in a minute: "
+        "the same files never count twice."
+    ),
+)
+
+MAY_PASS = (OSError, OperationalError, InterfaceError)
+_POSTGRESQL_DISK_FULL = "53100"
+
+
+def is_lack_of_room(error: BaseException) -> bool:
+    if isinstance(error, OSError):
+        return error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+    cause = error.__cause__  # the database driver's own error
+    code = getattr(cause, "sqlstate", None) or getattr(cause, "sqlite_errorname", None)
+    return code in (_POSTGRESQL_DISK_FULL, "SQLITE_FULL", "SQLITE_IOERR_SHMSIZE")
+
+
+def outage_behind(error: BaseException) -> Problem | None:
+    """A scorer may raise the same errors as our storage does, so this looks for itself."""
+    if is_lack_of_room(error):
+        return NO_ROOM()
+    return None if database_works() and storage_works() else UNAVAILABLE()
+
+
+def database_works() -> bool:
+    try:
+        with connection.cursor() as cursor:
+            cursor.execute("SELECT 1")
+    except Error:
+        connection.close()  # the next query connects anew
+        return False
+    return True
+
+
+def storage_works() -> bool:
+    """Whether a file can be written, which a full disk or a read-only key would prevent."""
+    try:
+        default_storage.delete(default_storage.save(f".probe-{uuid.uuid4()}", ContentFile(b"?")))
+    except Exception:  # each storage has errors of its own
+        return False
+    return True
