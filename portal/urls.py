@@ -19,3 +19,5 @@ urlpatterns = [
     path("api/v1/", include("portal.api.urls")),
     path("language/", switch_language, name="set_language"),
 ]
+
+handler500 = "portal.health.views.server_error"

@@ -1,3 +1,5 @@
-from django.urls import URLPattern
+from django.urls import path
 
-urlpatterns: list[URLPattern] = []
+from portal.health import views
+
+urlpatterns = [path("readyz", views.ready, name="ready")]

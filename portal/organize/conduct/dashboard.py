@@ -11,7 +11,9 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_noop
 from django.views.decorators.http import require_POST
 
+from portal.accounts import outbox
 from portal.campaigns.models import Campaign
+from portal.health.alerts import overdue
 from portal.organize.conduct import overview
 from portal.runs.jobs import try_again
 from portal.teams.access import for_organizers
@@ -64,6 +66,12 @@ def _context(request: HttpRequest, campaign: Campaign) -> dict[str, Any]:
         "turnouts": turnouts,
         "run_count": sum(count for turnout in turnouts for _team, count in turnout.submitted),
         "alerts": [alert for turnout in turnouts for alert in overview.alerts(turnout)],
+        "overdue_count": overdue()
+        .filter(run__team__campaign=campaign)
+        .values("run")
+        .distinct()
+        .count(),
+        "mail_is_held_up": outbox.is_held_up(),
         "queue": overview.queue_of(campaign),
         "failures": failed[:FAILURES_SHOWN],
         "failure_count": failed.count(),

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import NamedTuple
 
-from django.db.models import Count, F, Min, Q, QuerySet
+from django.db.models import Count, Min, QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
@@ -76,9 +76,7 @@ def turnouts(campaign: Campaign, teams: Sequence[Team]) -> list[Turnout]:
 
 
 def scorings_in_use(campaign: Campaign) -> QuerySet[Scoring]:
-    """Those on a task's current or proposed basis."""
-    in_use = Q(basis=F("run__task__basis")) | Q(basis=F("run__task__proposed_basis"))
-    return Scoring.objects.filter(in_use, run__team__campaign=campaign)
+    return Scoring.objects.in_use().filter(run__team__campaign=campaign)
 
 
 def queue_of(campaign: Campaign) -> Queue:
