@@ -37,14 +37,15 @@ def serve(options: argparse.Namespace) -> None:
     """Start the site and its workers."""
     from portal.deployment.environment import switch
 
-    if options.demo and switch("FORMALRUN_PRODUCTION"):
+    production = switch("FORMALRUN_PRODUCTION")
+    if options.demo and production:
         raise Refused(NO_DEMO_HERE())
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     signal.signal(signal.SIGINT, signal.default_int_handler)
     listener = listen(options.host, options.port)
     address = os.environ.setdefault("FORMALRUN_URL", address_of(listener))
     default = Path("formalrun-demo") if options.demo and not os.getenv(datadir.VARIABLE) else None
-    open_site(options.data_dir or default)
+    open_site(options.data_dir or default, migrate=not production)
 
     import waitress
 
