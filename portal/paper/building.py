@@ -68,9 +68,6 @@ class Contents:
 
     def cautions(self) -> list[str]:
         """In the reader's language, unlike the paper itself."""
-        with translation.override(LANGUAGE):
-            for task in self.scope.tasks:
-                self.scope.results(task)
         return [] if self.scope.team else cautions(self.scope)
 
     def paper(self) -> Paper:

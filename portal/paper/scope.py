@@ -5,6 +5,7 @@ from functools import cached_property
 from typing import Self
 
 from django.db.models import Q
+from django.utils import translation
 
 from portal.campaigns.models import Campaign, Role, Task
 from portal.paper.keys import keys_for
@@ -78,7 +79,8 @@ class Scope:
 
     def results(self, task: Task, variant: str | None = None) -> Results:
         if (task.pk, variant) not in self._results:
-            self._results[task.pk, variant] = self._load(task, variant)
+            with translation.override(LANGUAGE):
+                self._results[task.pk, variant] = self._load(task, variant)
         return self._results[task.pk, variant]
 
     def analysis(self, study: Study) -> Analysis | None:
