@@ -2,11 +2,11 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from copy import copy
 from dataclasses import replace
 from importlib.metadata import version
-from typing import Any
+from typing import Any, TypeVar
 
 from django.utils import timezone, translation
 from django.utils.translation import gettext_noop
@@ -28,6 +28,8 @@ from portal.teams.viewer import Viewer
 from tasks.problems import Fault, Refused
 from tasks.tables.results import rank_entries
 
+T = TypeVar("T")
+
 TRIES = 3
 KEEPS_CHANGING = Fault(
     "keeps-changing",
@@ -44,18 +46,23 @@ _COLUMN_FIELDS = ("name", "label", "higher_is_better", "decimals", "is_imported"
 
 
 def steady_record(campaign: Campaign) -> record.Record:
-    """Of every task. It is read until two readings agree, so that no upload waits for a lock."""
-    last = capture(campaign, Task.objects.of(campaign))
+    return steady(campaign, lambda: Task.objects.of(campaign), lambda: None)[0]
+
+
+def steady(
+    campaign: Campaign, tasks: Callable[[], Iterable[Task]], meanwhile: Callable[[], T]
+) -> tuple[record.Record, T]:
+    """A dated record, and what `meanwhile` made of the very same results.
+
+    They are read before and after, until both readings agree: a lock would keep uploads waiting.
+    """
+    last = capture(campaign, tasks())
     for _ in range(TRIES):
-        before, last = last, capture(campaign, Task.objects.of(campaign))
+        before, made, last = last, meanwhile(), capture(campaign, tasks())
         if before == last:
-            return dated(last, campaign)
+            last.date = timezone.now().astimezone(campaign.zone).date().isoformat()
+            return last, made
     raise Refused(KEEPS_CHANGING())
-
-
-def dated(taken: record.Record, campaign: Campaign, release: str = "") -> record.Record:
-    today = timezone.now().astimezone(campaign.zone).date()
-    return taken.model_copy(update={"date": today.isoformat(), "release": release})
 
 
 @translation.override("en")

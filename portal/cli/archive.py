@@ -19,6 +19,7 @@ def add_commands(commands: Commands) -> None:
         "--with-gold", action="store_true", help="and the sheets, and all that tells of the gold"
     )
     parser.add_argument("--with-documents", action="store_true", help="and the sheets")
+    add_source(parser)
     add_data_dir(parser)
 
     parser = add_command(commands, "verify", verify)
@@ -33,18 +34,29 @@ def add_commands(commands: Commands) -> None:
     )
 
 
+def add_source(parser: argparse.ArgumentParser) -> None:
+    source = parser.add_mutually_exclusive_group()
+    source.add_argument("--release", metavar="NAME", help="default: the latest, if there is one")
+    source.add_argument("--current", action="store_true", help="the results as they are now")
+
+
+def source_of(release: object) -> str:
+    if release is None:
+        return "from the current results"
+    return f"from the release “{release}” (--current gives the results as they are now)"
+
+
 def archive(options: argparse.Namespace) -> None:
     """Write a campaign's runs, judgments and scores as one zip that anyone can verify."""
     open_site(options.data_dir)
-    from portal.archive.capture import steady_record
-    from portal.archive.cautions import cautions_about, cautions_about_present
     from portal.archive.writing import write_archive
-    from portal.campaigns.models import Task
     from portal.campaigns.rules import find_campaign
+    from portal.releases.archives import record_with_cautions
+    from portal.releases.models import chosen_release
 
     campaign = find_campaign(options.slug)
-    record = steady_record(campaign)
-    cautions = [c for task in Task.objects.of(campaign) for c in cautions_about_present(task)]
+    release = chosen_release(campaign, options.release, options.current)
+    record, cautions = record_with_cautions(campaign, release, options.with_gold)
     try:
         options.out.parent.mkdir(parents=True, exist_ok=True)
         # Written beside its place and then moved, so that a failure leaves no half of a zip.
@@ -54,9 +66,9 @@ def archive(options: argparse.Namespace) -> None:
             draft.replace(options.out)
     except OSError as error:
         raise Refused(UNWRITABLE(Place(str(options.out)), reason=error.strerror)) from error
-    for caution in [*cautions, *cautions_about(record, options.with_gold)]:
+    for caution in cautions:
         print(f"Warning: {caution}", file=sys.stderr)
-    print(f"Wrote {options.out} from the current results.")
+    print(f"{options.out}: the archive, {source_of(release)}")
 
 
 def verify(options: argparse.Namespace) -> int:

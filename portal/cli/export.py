@@ -4,6 +4,7 @@ import argparse
 import sys
 from pathlib import Path
 
+from portal.cli.archive import add_source, source_of
 from portal.cli.campaign import UNWRITABLE
 from portal.cli.common import Commands, add_command, add_data_dir
 from portal.cli.site import open_site
@@ -14,6 +15,7 @@ def add_commands(commands: Commands) -> None:
     parser = add_command(commands, "export", export_kit)
     parser.add_argument("slug", metavar="SLUG", help="the campaign's short name")
     parser.add_argument("--out", type=Path, required=True, metavar="DIR")
+    add_source(parser)
     add_data_dir(parser)
 
 
@@ -24,15 +26,19 @@ def export_kit(options: argparse.Namespace) -> None:
     from portal.paper.building import build_paper
     from portal.paper.folder import write_folder
     from portal.paper.kit.writing import write_kit
+    from portal.releases.models import chosen_release
 
-    paper = build_paper(find_campaign(options.slug))
+    campaign = find_campaign(options.slug)
+    release = chosen_release(campaign, options.release, options.current)
+    paper = release.paper() if release else build_paper(campaign)
     for caution in paper.cautions:
         print(f"Note: {caution}", file=sys.stderr)
     try:
-        kept = write_folder(write_kit(paper), options.out)
+        kept = write_folder(release.kit_files() if release else write_kit(paper), options.out)
     except OSError as error:
         place = Place(str(error.filename or options.out))
         raise Refused(UNWRITABLE(place, reason=error.strerror)) from error
     for path in kept:
         print(f"Note: {path} was edited, so it stays. Remove it for a new draft.", file=sys.stderr)
-    print(f"{options.out}: {len(paper.tables)} tables and {len(paper.figures)} figures")
+    counts = f"{len(paper.tables)} tables and {len(paper.figures)} figures"
+    print(f"{options.out}: {counts}, {source_of(release)}")

@@ -5,7 +5,7 @@ import io
 from django.utils import timezone
 
 from portal.archive.capture import steady_record
-from portal.archive.cautions import cautions_about, cautions_about_present
+from portal.archive.cautions import known_assessors, unsettled
 from portal.archive.judgments import pseudonym
 from portal.archive.record import Record
 from portal.archive.writing import write_archive
@@ -92,13 +92,13 @@ def test_odd_names_stay_text_and_inside_the_runs_folder(world, tmp_path):
 
 def test_the_warning_about_known_assessors_comes_only_when_a_participant_assessed(world):
     judged = judge(world)
-    assert cautions_about(steady_record(world.campaign), with_gold=False) == []
+    assert known_assessors(steady_record(world.campaign), with_gold=False) == []
     Round.objects.update(in_results=False)
     judged.close_task()
     round = judged.open("teammate", "rival")
     judged.grade(round, "teammate", "港を作る", "AAA")
     close_round(round, judged.organizer)
-    (caution,) = cautions_about(steady_record(world.campaign), with_gold=False)
+    (caution,) = known_assessors(steady_record(world.campaign), with_gold=False)
     assert caution.startswith("formal/summaries")
     assert "never graded" in caution
 
@@ -108,5 +108,5 @@ def test_an_open_round_is_left_out_and_the_organizer_is_told(world):
     judged.grade(judged.open("assessor"), "assessor", "同じ答え", "AAA")
     task = record_of(archived(world.campaign))["tasks"][1]
     assert (task["rounds"], task["runs"][0]["human"]) == ([], {})
-    told = " ".join(cautions_about_present(judged.task))
-    assert all(words in told for words in ("not been released", "being scored", "under way"))
+    codes = [problem.code for problem in unsettled(judged.task)]
+    assert codes == ["not-released", "being-scored", "being-judged"]

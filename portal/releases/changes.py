@@ -1,0 +1,189 @@
+"""What differs between two releases. It reads their records, and nothing that is live."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
+from datetime import datetime
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from django.utils.translation import gettext as _
+
+from portal.archive.record import Run, Task
+from portal.releases.models import Release
+from scoring.ranks import sort_key
+from tasks.tables.model import Cell, Column, Row, Table
+from tasks.tables.results import ABSENT
+
+DECIMALS = 4
+EXACT_DECIMALS = 12
+
+Scores = dict[tuple[str, str], float | None]  # by variant and measure
+
+
+class Moved(NamedTuple):
+    run: str
+    variant: str
+    measure: str
+    before: Cell
+    after: Cell
+
+
+@dataclass
+class TaskChanges:
+    old: Task
+    new: Task
+    pairs: list[tuple[Run, Run]] = field(init=False)
+
+    def __post_init__(self) -> None:
+        """A run is known by its files and its time, since its team may have another code by now."""
+        olds, self.pairs = list(self.old.runs), []
+        for same in (lambda run: (run.name, _identity(run)), _identity):
+            paired = {new.name for _old, new in self.pairs}
+            for new in (run for run in self.new.runs if run.name not in paired):
+                if old := next((run for run in olds if same(run) == same(new)), None):
+                    olds.remove(old)
+                    self.pairs.append((old, new))
+
+    def sentences(self) -> list[str]:
+        return [*self._basis(), *self._runs(), *self._judgments(), *self._scores()]
+
+    @cached_property
+    def moved(self) -> list[Moved]:
+        found = []
+        for old, new in self.pairs:
+            before, after = _scores(old), _scores(new)
+            for key in before | after:
+                if _tied(before, key) != _tied(after, key):
+                    cells = (_cell(scores, key, EXACT_DECIMALS) for scores in (before, after))
+                    found.append(Moved(new.name, *key, *cells))
+        return found
+
+    def rank_tables(self) -> list[Table]:
+        """For each ranking, the runs whose rank or score in it has moved."""
+        earlier = {ranking.measure: ranking.ranks for ranking in self.old.rankings}
+        first = self.old.rankings[0].ranks if self.old.rankings else {}
+        tables = []
+        for ranking in self.new.rankings:
+            name, rows = ranking.measure, []
+            last = len(self.new.runs) + 1
+            for old, new in sorted(self.pairs, key=lambda p: ranking.ranks.get(p[1].name, last)):
+                ranks = earlier.get(name, first).get(old.name), ranking.ranks.get(new.name)
+                if ranks[0] != ranks[1] or _tied(old.scores, name) != _tied(new.scores, name):
+                    cells = [Cell(rank) if rank else ABSENT for rank in ranks]
+                    cells += [_cell(run.scores, name, DECIMALS) for run in (old, new)]
+                    rows.append(Row([Cell(new.name), *cells]))
+            columns = [Column("run", _("Run"), numeric=False)]
+            columns += [*_before_and_after(_("Rank")), *_before_and_after(ranking.label)]
+            tables += [Table(ranking.label, columns, rows)] if rows else []
+        return tables
+
+    def _basis(self) -> Iterator[str]:
+        old, new = (task.basis.gold_version if task.basis else "–" for task in (self.old, self.new))
+        if old != new:
+            yield _("The gold went from version {old} to version {new}.").format(old=old, new=new)
+        before, after = (_settings(task) for task in (self.old, self.new))
+        if before and after and before != after:
+            wording = _("The scorer or its options changed: {old} became {new}.")
+            yield wording.format(old=_listed(before - after), new=_listed(after - before))
+        old, new = (_listed(r.label for r in task.rankings) for task in (self.old, self.new))
+        if old != new:
+            yield _("Runs are ranked by {new}, and were ranked by {old}.").format(old=old, new=new)
+
+    def _runs(self) -> Iterator[str]:
+        added = {run.name for run in self.new.runs} - {new.name for _old, new in self.pairs}
+        gone = {run.name for run in self.old.runs} - {old.name for old, _new in self.pairs}
+        renamed = [f"{old.name} → {new.name}" for old, new in self.pairs if old.name != new.name]
+        wordings = {
+            _("Runs added: {runs}"): added,
+            _("Runs that are gone: {runs}"): gone,
+            _("Runs renamed: {runs}"): renamed,
+        }
+        yield from (text.format(runs=_listed(runs)) for text, runs in wordings.items() if runs)
+
+    def _judgments(self) -> Iterator[str]:
+        before, after = _judgments(self.old), _judgments(self.new)
+        counts = Counter(
+            "added" if key not in before else "gone" if key not in after else "changed"
+            for key in before | after
+            if before.get(key) != after.get(key)
+        )
+        if counts:
+            wording = _("Judgments: {added} added, {changed} changed, {gone} gone.")
+            yield wording.format_map(counts)
+
+    def _scores(self) -> Iterator[str]:
+        if self.moved:
+            wording = _("Scores that changed: {count}. Runs affected: {runs}.")
+            yield wording.format(count=len(self.moved), runs=len({m.run for m in self.moved}))
+
+
+class Changes:
+    def __init__(self, old: Release, new: Release) -> None:
+        before, after = _tasks(old), _tasks(new)
+        self.added = [task for key, task in after.items() if key not in before]
+        self.gone = [task for key, task in before.items() if key not in after]
+        self.tasks = [TaskChanges(before[key], after[key]) for key in after if key in before]
+
+    def table(self) -> Table:
+        """Every score that changed."""
+        labels = {
+            "task": _("Task"),
+            "run": _("Run"),
+            "variant": _("Variant"),
+            "measure": _("Measure"),
+        }
+        columns = [Column(key, label, numeric=False) for key, label in labels.items()]
+        rows = [
+            Row([*map(Cell, (task.new.name, m.run, m.variant, m.measure)), m.before, m.after])
+            for task in self.tasks
+            for m in task.moved
+        ]
+        return Table(_("What changed"), [*columns, *_before_and_after("")], rows)
+
+
+def _tasks(release: Release) -> dict[object, Task]:
+    return {release.task_ids.get(task.name, task.name): task for task in release.record().tasks}
+
+
+def _identity(run: Run) -> object:
+    return datetime.fromisoformat(run.received), [file.sha256 for file in run.files]
+
+
+def _scores(run: Run) -> Scores:
+    """The task's own variant goes by no name."""
+    own = (run.scorings[0].breakdowns if run.scorings else {}) | run.scores
+    variants = {"": own} | {s.variant: s.breakdowns | s.measures for s in run.scorings[1:]}
+    return {(v, name): value for v, values in variants.items() for name, value in values.items()}
+
+
+def _tied(scores: Mapping[Any, float | None], key: object) -> float | None:
+    return sort_key(scores[key], higher_is_better=False) if key in scores else None
+
+
+def _cell(scores: Mapping[Any, float | None], key: object, decimals: int) -> Cell:
+    return Cell(scores[key], decimals) if key in scores else ABSENT
+
+
+def _settings(task: Task) -> set[str]:
+    parts = task.basis.signature.split("|") if task.basis else []
+    return {part for part in parts if not part.startswith("gold:")}
+
+
+def _judgments(task: Task) -> dict[object, object]:
+    return {
+        (round.number, unit.item, unit.key, assessor): grades
+        for round in task.rounds
+        for unit in round.units
+        for assessor, grades in {**unit.judgments, "": unit.adjudication}.items()
+        if grades
+    }
+
+
+def _before_and_after(label: str) -> list[Column]:
+    labels = {"before": _("Before"), "after": _("After")}
+    return [Column(f"{label} {key}", text, (label,)) for key, text in labels.items()]
+
+
+def _listed(names: Iterable[str]) -> str:
+    return ", ".join(sorted(names)) or "–"

@@ -1,0 +1,72 @@
+import io
+import zipfile
+
+from django.db import models
+from django.urls import reverse
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+from django.utils.translation import gettext_noop
+
+from portal.archive.record import Record
+from portal.campaigns import storage
+from portal.campaigns.models import Campaign
+from portal.paper.kit.model import Paper
+from portal.paper.kit.storing import paper_from_json
+from tasks.problems import Fault, Refused, quoted
+from tasks.reading.files import File
+
+UNKNOWN_RELEASE = Fault(
+    "unknown-release",
+    gettext_noop("The campaign has no release {name}. Its releases are: {known}"),
+)
+
+
+class Release(models.Model):
+    """Never changed. It is stored files, and points at no row that could change."""
+
+    campaign = models.ForeignKey(Campaign, models.CASCADE, related_name="releases")
+    number = models.PositiveIntegerField()
+    name = models.CharField(_("name"), max_length=100)
+    note = models.TextField(_("note"), max_length=5000, blank=True)
+    published = models.DateTimeField(default=timezone.now)
+    task_ids = models.JSONField()  # by their names in the record, since a name may change
+    record_digest = models.CharField(max_length=64)
+    paper_digest = models.CharField(max_length=64)
+    kit_digest = models.CharField(max_length=64)
+
+    class Meta:
+        ordering = ["-number"]
+        constraints = [
+            models.UniqueConstraint(fields=["campaign", "number"], name="one_release_number"),
+            models.UniqueConstraint(fields=["campaign", "name"], name="one_release_name"),
+        ]
+
+    def __str__(self) -> str:
+        return self.name
+
+    def get_absolute_url(self) -> str:
+        return reverse("release-page", args=[self.campaign.slug, self.number])
+
+    def record(self) -> Record:
+        return Record.model_validate_json(storage.get(self.record_digest))
+
+    def paper(self) -> Paper:
+        return paper_from_json(storage.get(self.paper_digest).decode())
+
+    def kit(self) -> bytes:
+        return storage.get(self.kit_digest)
+
+    def kit_files(self) -> list[File]:
+        with zipfile.ZipFile(io.BytesIO(self.kit())) as kit:
+            return [File(name, kit.read(name)) for name in kit.namelist()]
+
+
+def chosen_release(campaign: Campaign, name: str | None, current: bool) -> Release | None:
+    """The one of this name, or else the latest. `None` stands for the current results."""
+    if name is None:
+        return None if current else campaign.releases.first()
+    releases = {release.name: release for release in campaign.releases.all()}
+    if name not in releases:
+        known = ", ".join(map(quoted, releases)) or "–"
+        raise Refused(UNKNOWN_RELEASE(name=quoted(name), known=known))
+    return releases[name]

@@ -1,0 +1,85 @@
+"""Freezes the record, the finished tables and the kit of one moment."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import replace
+
+from django.db import transaction
+from django.utils import translation
+from django.utils.translation import gettext_noop
+
+from portal.accounts.models import User
+from portal.archive.capture import steady
+from portal.archive.cautions import unsettled
+from portal.campaigns import storage
+from portal.campaigns.models import Campaign, Task
+from portal.campaigns.rules import lock
+from portal.paper.building import Contents
+from portal.paper.kit.model import Paper
+from portal.paper.kit.storing import paper_to_json
+from portal.paper.kit.writing import write_kit
+from portal.paper.scope import LANGUAGE, Scope
+from portal.runs import background
+from portal.runs.models import Job
+from tasks.problems import Fault, Refused
+from tasks.reading.archives import pack
+
+NO_TASKS = Fault("no-tasks", gettext_noop("Choose at least one task whose results are released."))
+
+
+def start_publishing(
+    campaign: Campaign, name: str, note: str, tasks: Sequence[Task], organizer: User
+) -> Job:
+    """A campaign publishes one release at a time: the job that is under way comes back."""
+    ids = [task.pk for task in tasks]
+    _settled_tasks(campaign, ids)
+    asked = {"name": name, "note": note, "task_ids": ids, "organizer_id": organizer.pk}
+    return background.start(campaign, publish, "release", campaign_id=campaign.pk, **asked)
+
+
+@background.work
+def publish(
+    campaign_id: int, name: str, note: str, task_ids: list[int], organizer_id: int | None
+) -> int:
+    """Returns the release's number. The same name again gives the same release."""
+    campaign = Campaign.objects.get(pk=campaign_id)
+    if published := campaign.releases.filter(name=name).first():
+        return published.number
+    record, paper = steady(
+        campaign, lambda: _settled_tasks(campaign, task_ids), lambda: _paper(campaign, task_ids)
+    )
+    record.release = name
+    with translation.override(LANGUAGE):
+        kit = pack(write_kit(replace(paper, cautions=())))  # those are for the organizers
+    frozen = {
+        "record_digest": storage.put(record.to_bytes()),
+        "paper_digest": storage.put(paper_to_json(paper).encode()),
+        "kit_digest": storage.put(kit),
+    }
+    with transaction.atomic():
+        lock(campaign)
+        # Drawing the figures took time, in which an embargo may have come back.
+        ids = {str(task): task.pk for task in _settled_tasks(campaign, task_ids)}
+        fields = {"number": campaign.releases.count() + 1, "note": note, "task_ids": ids, **frozen}
+        release, is_new = campaign.releases.get_or_create(name=name, defaults=fields)
+        if is_new:
+            organizer = User.objects.filter(pk__in=[organizer_id]).first()
+            campaign.log(
+                organizer, gettext_noop("Published release {number}"), number=release.number
+            )
+    return release.number
+
+
+def _settled_tasks(campaign: Campaign, ids: Collection[int]) -> list[Task]:
+    """Publishing never lifts an embargo: a task's results must be out before they are frozen."""
+    tasks = list(Task.objects.of(campaign).filter(pk__in=ids))
+    if not tasks:
+        raise Refused(NO_TASKS())
+    if problems := [problem for task in tasks for problem in unsettled(task)]:
+        raise Refused(*problems)
+    return tasks
+
+
+def _paper(campaign: Campaign, ids: Collection[int]) -> Paper:
+    scope = Scope.of_campaign(campaign, computes=True)
+    scope.tasks = {task: key for task, key in scope.tasks.items() if task.pk in ids}
+    return Contents(scope).paper()

@@ -1,0 +1,65 @@
+"""Everyone's pages of the releases. They show frozen data alone."""
+
+from django.http import FileResponse, HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404
+from django.template.response import TemplateResponse
+from django.views.decorators.http import require_safe
+
+from portal.downloads import download, download_table
+from portal.releases.changes import Changes
+from portal.releases.models import Release
+from portal.teams.access import public
+from portal.teams.viewer import Viewer
+
+
+@public
+@require_safe
+def index(request: HttpRequest, viewer: Viewer) -> HttpResponse:
+    return TemplateResponse(request, "releases/index.html")
+
+
+@public
+@require_safe
+def page(request: HttpRequest, viewer: Viewer, number: int) -> HttpResponse:
+    release = _find(viewer, number)
+    tables = release.paper().tables
+    ranked = (key for key, table in tables.items() if any(c.key == "rank" for c in table.columns))
+    key = request.GET.get("table", "")
+    key = key if key in tables else next(ranked, next(iter(tables), ""))
+    context = {
+        "release": release,
+        "latest": viewer.campaign.releases.first(),
+        "titles": [(key, table.title) for key, table in tables.items()],
+        "key": key,
+        "table": tables.get(key),
+    }
+    return TemplateResponse(request, "releases/release.html", context)
+
+
+@public
+@require_safe
+def kit(request: HttpRequest, viewer: Viewer, number: int) -> FileResponse:
+    return download(f"{viewer.campaign.slug}-release-{number}.zip", _find(viewer, number).kit())
+
+
+@public
+@require_safe
+def changes(request: HttpRequest, viewer: Viewer, number: int) -> HttpResponse:
+    old, new = _with_previous(viewer, number)
+    context = {"old": old, "release": new, "changes": Changes(old, new)}
+    return TemplateResponse(request, "releases/changes.html", context)
+
+
+@public
+@require_safe
+def changed_scores(request: HttpRequest, viewer: Viewer, number: int) -> FileResponse:
+    table = Changes(*_with_previous(viewer, number)).table()
+    return download_table(table, f"{viewer.campaign.slug}-release-{number}-changes", "csv")
+
+
+def _find(viewer: Viewer, number: int) -> Release:
+    return get_object_or_404(viewer.campaign.releases, number=number)
+
+
+def _with_previous(viewer: Viewer, number: int) -> tuple[Release, Release]:
+    return _find(viewer, number - 1), _find(viewer, number)

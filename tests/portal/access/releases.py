@@ -1,0 +1,37 @@
+from django.urls import reverse
+
+from portal.archive.capture import capture
+from portal.campaigns import storage
+from portal.paper.kit.model import Paper
+from portal.paper.kit.storing import paper_to_json
+from portal.releases.archives import build_archive
+from portal.runs import background
+from tests.portal.access import EVERYONE, ORGANIZER, Route
+
+
+def routes(world):
+    campaign = world.campaign
+    empty = {
+        "task_ids": {},
+        "record_digest": storage.put(capture(campaign, []).to_bytes()),
+        "paper_digest": storage.put(paper_to_json(Paper("Empty", [], {}, {}, {})).encode()),
+        "kit_digest": storage.put(b"a kit"),
+    }
+    for number in (1, 2):
+        campaign.releases.create(number=number, name=f"Version {number}", **empty)
+    choices = {"release": "", "with_gold": True, "with_documents": False}
+    job = background.start(campaign, build_archive, campaign_id=campaign.pk, **choices)
+    background.run_here(job)
+
+    def url(name, *more):
+        return reverse(name, args=[campaign.slug, *more])
+
+    public = ("release-page", "release-kit", "release-changes", "release-changed-scores")
+    return [
+        Route(url("releases"), EVERYONE),
+        *(Route(url(name, 2), EVERYONE) for name in public),
+        Route(url("publish"), ORGANIZER),
+        Route(url("publish"), ORGANIZER, "post"),
+        Route(url("start-archive"), ORGANIZER, "post"),
+        Route(url("archive", job.pk), ORGANIZER),
+    ]

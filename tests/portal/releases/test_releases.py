@@ -1,0 +1,235 @@
+"""Publishing, and what stays as it was afterwards."""
+
+import re
+from datetime import timedelta
+
+import pytest
+from django.urls import reverse
+from django.utils import timezone
+
+from portal.assessments.rounds import close_round, open_round
+from portal.campaigns.models import Campaign, Phase, Task
+from portal.cli import archive as archive_command
+from portal.cli import export as export_command
+from portal.cli import main
+from portal.paper.building import Contents
+from portal.paper.models import Choice
+from portal.paper.scope import Scope
+from portal.releases import publishing
+from portal.releases.models import Release
+from portal.runs import background
+from portal.runs.models import PENDING, Job, Run
+from portal.runs.rescoring import accept_proposal, set_gold
+from portal.teams.models import Team
+from tasks.problems import Refused
+from tests.portal.archive.zips import judge, members_of, record_of, verified
+from tests.portal.judged import Judged
+from tests.portal.world import GOLD_SPANS, shifted, spans_file
+
+HOUR = timedelta(hours=1)
+
+
+def url(name, *more):
+    return reverse(name, args=["made-up", *more])
+
+
+def work():
+    for job in Job.objects.filter(status__in=PENDING):
+        assert background.run_here(job).is_done, job.traceback
+
+
+def publish(world, name, *tasks, figures=False):
+    """Figures are slow to draw, and the kit's own tests draw them."""
+    for key, exhibit in Contents(Scope.of_campaign(world.campaign)).exhibits.items():
+        if exhibit.is_figure and not figures:
+            Choice.objects.get_or_create(campaign=world.campaign, key=key, included=False)
+    asked = {"name": name, "tasks": [task.pk for task in tasks or [world.task]]}
+    response = world.client("organizer").post(url("publish"), asked)
+    work()
+    return response
+
+
+def article(world, address):
+    page = world.client("anonymous").get(address).text
+    return re.search(r"<article>.*</article>", page, re.S)[0]
+
+
+def archive(world, **choices):
+    client = world.client("organizer")
+    client.post(url("start-archive"), choices)
+    work()
+    return client.get(url("archive", Job.objects.latest("pk").pk)).getvalue()
+
+
+@pytest.fixture
+def out(world):
+    """The results are released: OURS-01 has 34/40 and THEIRS-01 28/40."""
+    world.send(shifted(2))
+    world.send(shifted(4), who="rival")
+    world.change_task(releases=timezone.now())
+    return world
+
+
+def correct_gold(world):
+    """Now THEIRS-01 is one line off, and OURS-01 three."""
+    set_gold(world.task, [spans_file([(a + 5, b + 5) for a, b in GOLD_SPANS], "gold.json")], None)
+    world.score()
+    accept_proposal(world.task, None)
+
+
+def test_a_release_stays_byte_for_byte_and_the_next_says_what_changed(out, tmp_path):
+    judged = judge(out)
+    judged.change_task(releases=timezone.now())
+    gone = out.send(shifted(9))
+    publish(out, "First", out.task, judged.task)
+
+    def first_release():
+        keys = Release.objects.get(number=1).paper().tables
+        return (
+            [article(out, f"{url('release-page', 1)}?table={key}") for key in keys],
+            out.client("anonymous").get(url("release-kit", 1)).getvalue(),
+            archive(out, release="First", with_gold="on"),
+        )
+
+    pages, kit, zipped = before = first_release()
+    assert "0.850" in article(out, url("release-page", 1))
+    assert any("1.500" in page for page in pages)
+    assert "overview.tex" in members_of(kit)
+
+    correct_gold(out)
+    open_round(judged.round, judged.organizer)
+    judged.grade(judged.round, "assessor", "橋を直す", "AAA")
+    judged.grade(judged.round, "second", "駅を移す", "CCC")
+    close_round(judged.round, judged.organizer)
+    Run.objects.filter(pk=gone.pk).update(withdrawn=timezone.now())
+    out.change_task(closes=timezone.now() - HOUR, late_runs=True, title="Renamed")
+    out.send(shifted(5))
+    Team.objects.filter(code="THEIRS").update(code="OTHERS")
+    Phase.objects.update(slug="final")
+    Campaign.objects.filter(slug="made-up").update(title="Another title")
+    publish(out, "Second", out.task, judged.task)
+
+    assert first_release() == before
+    assert verified(members_of(zipped), tmp_path)[0]
+    assert "later release: Second" in out.client("anonymous").get(url("release-page", 1)).text
+    changes = " ".join(re.sub("<.*?>", " ", article(out, url("release-changes", 2))).split())
+    for said in (
+        "from version 1 to version 2",
+        "Runs added: OURS-03",
+        "Runs that are gone: OURS-02",
+        "Runs renamed: THEIRS-01 → OTHERS-01",
+        "OTHERS-01 2 1 0.7000 0.9250 OURS-01 1 2 0.8500 0.7750",
+        "Judgments: 1 added, 1 changed, 0 gone.",
+    ):
+        assert said in changes
+    listed = out.client("anonymous").get(url("release-changed-scores", 2)).getvalue().decode()
+    assert "final/summaries,OURS-01,,qq.total,1.500000000000,1.666666666667" in listed
+
+
+def test_no_embargoed_task_hidden_run_or_note_for_organizers_gets_out(out):
+    secret = out.add_task("secret", "poliinfo-segmentation", [spans_file(GOLD_SPANS, "gold.json")])
+    Task.objects.filter(pk=secret.pk).update(feedback="embargo")
+    out.send(shifted(3), task=secret)
+    out.send(shifted(1), hidden=True)
+    assert "cannot be published" in publish(out, "Both", out.task, secret).text
+    with pytest.raises(Refused, match="formal/secret: Its results have not been released"):
+        publishing.publish(out.campaign.pk, "Both", "", [out.task.pk, secret.pk], None)
+
+    publish(out, "One", figures=True)
+    release = Release.objects.get()
+    texts = [f.data for f in release.kit_files() if f.name.endswith((".tex", ".csv", ".md"))]
+    everything = b"".join([*texts, release.record().to_bytes()]).decode()
+    assert "0.850" in everything
+    for kept in ("secret", "0.775", "OURS-02", "0.925", "Before you publish"):
+        assert kept not in everything
+    assert not Task.objects.get(pk=secret.pk).is_released
+    assert release.get_absolute_url() in out.client("anonymous").get(url("campaign")).text
+
+
+def test_it_waits_for_scorings_reviews_and_rounds(out):
+    def refusal(task):
+        with pytest.raises(Refused) as refused:
+            publishing.start_publishing(out.campaign, "First", "", [task], out.users["organizer"])
+        return [problem.code for problem in refused.value.problems]
+
+    out.send(shifted(1), scored=False)
+    assert refusal(out.task) == ["being-scored"]
+    set_gold(out.task, [spans_file(GOLD_SPANS[::-1], "gold.json")], None)
+    judged = Judged(out)
+    judged.change_task(releases=timezone.now())
+    judged.open("assessor")
+    out.score()
+    assert (refusal(out.task), refusal(judged.task)) == (["under-review"], ["being-judged"])
+    page = out.client("organizer").get(url("publish")).text
+    assert "A re-scoring awaits your review." in page
+    assert not Job.objects.exists()
+
+
+def test_a_double_click_and_a_repeated_job_publish_once(out):
+    client = out.client("organizer")
+    client.post(url("publish"), {"name": "First", "tasks": [out.task.pk]})
+    other = client.post(url("publish"), {"name": "Other", "tasks": [out.task.pk]})
+    assert "Another release is being published" in other.text
+    publish(out, "First")
+    assert "published already" in publish(out, " First ").text
+    assert publishing.publish(**Job.objects.get().arguments) == 1
+    assert Release.objects.count() == 1
+
+
+def test_tables_and_record_are_of_one_moment_though_gold_changes_meanwhile(out, monkeypatch):
+    build, interruptions = publishing._paper, [correct_gold]
+
+    def interrupted(*arguments):
+        paper = build(*arguments)
+        if interruptions:
+            interruptions.pop()(out)
+        return paper
+
+    monkeypatch.setattr(publishing, "_paper", interrupted)
+    publish(out, "First")
+    assert Release.objects.get().record().tasks[0].basis.gold_version == 2
+    assert "0.925" in article(out, url("release-page", 1))
+
+
+def test_the_page_warns_of_assessors_who_can_be_known(world):
+    judged = Judged(world)
+    judged.close_task()
+    round = judged.open("teammate", "rival")
+    judged.grade(round, "teammate", "港を作る", "AAA")
+    archive(world)
+    assert "never graded" not in world.client("organizer").get(url("publish")).text
+    close_round(round, judged.organizer)
+    archive(world)
+    assert "never graded" in world.client("organizer").get(url("publish")).text
+
+
+def test_the_commands_take_the_latest_release_unless_told_otherwise(
+    out, tmp_path, capsys, monkeypatch
+):
+    for command in archive_command, export_command:
+        monkeypatch.setattr(command, "open_site", lambda folder: None)
+
+    def recall_and_source(*flags):
+        path = tmp_path / "archive.zip"
+        assert main(["archive", "made-up", "--out", str(path), *flags]) == 0
+        assert main(["export", "made-up", "--out", str(tmp_path / "kit"), *flags]) == 0
+        run = record_of(members_of(path.read_bytes()))["tasks"][0]["runs"][0]
+        recall = run["scorings"][0]["measures"]["recall"]
+        assert f"{recall:.3f}" in (tmp_path / "kit" / "numbers.tex").read_text()
+        archived, exported = re.findall(
+            r"from the (current|release “\w+”)", capsys.readouterr().out
+        )
+        assert archived == exported
+        return recall, archived
+
+    publish(out, "First")
+    correct_gold(out)
+    assert recall_and_source() == (0.85, "release “First”")
+    assert recall_and_source("--current") == (0.775, "current")
+    publish(out, "Second")
+    assert recall_and_source() == (0.775, "release “Second”")
+    assert recall_and_source("--release", "First") == (0.85, "release “First”")
+    assert main(["archive", "made-up", "--out", str(tmp_path / "a.zip"), "--release", "Third"]) == 1
+    assert '"Second", "First"' in capsys.readouterr().err
+    assert main(["archive", "made-up", "--out", str(tmp_path)]) == 1
+    assert "cannot be written" in capsys.readouterr().err
