@@ -8,6 +8,7 @@ from portal.downloads import download, download_table
 from portal.reports.charts import bar_chart
 from portal.reports.parts import PARTS_VIEW, Overview
 from portal.reports.tables import ResultView
+from portal.significance.tables import marked_table
 from portal.teams.access import public
 from portal.teams.viewer import Viewer
 from tasks.i18n import gettext
@@ -17,7 +18,7 @@ from tasks.tables.latex import to_latex
 @public
 def page(request: HttpRequest, viewer: Viewer, task: Task) -> HttpResponse:
     view, overview = _chosen(request, viewer, task)
-    table = (overview or view).table()
+    table = overview.table() if overview else marked_table(view)
     context = {
         "view": view,
         "overview": overview,
@@ -36,13 +37,14 @@ def page(request: HttpRequest, viewer: Viewer, task: Task) -> HttpResponse:
 @public
 def as_file(request: HttpRequest, viewer: Viewer, task: Task, extension: str) -> FileResponse:
     view, overview = _chosen(request, viewer, task)
-    return download_table((overview or view).table(), _stem(view, overview), extension)
+    table = overview.table() if overview else marked_table(view)
+    return download_table(table, _stem(view, overview), extension)
 
 
 @public
 def as_latex(request: HttpRequest, viewer: Viewer, task: Task) -> FileResponse:
     view, overview = _chosen(request, viewer, task)
-    tables = overview.printed_tables() if overview else [view.table()]
+    tables = overview.printed_tables() if overview else [marked_table(view)]
     return download(f"{_stem(view, overview)}.tex", "\n".join(map(to_latex, tables)).encode())
 
 

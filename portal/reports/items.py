@@ -65,5 +65,11 @@ class Explanation:
                 (measure.label, Cell(values[position], 0 if measure.is_count else 3))
                 for measure, values in self._scores
             ],
-            self._scorer.explain_item(item, self._answers, self._gold),
+            self.blocks(item),
         )
+
+    def blocks(self, item: str) -> Sequence[Block]:
+        """Nothing for an item that the gold lacks, as one that was judged before a correction."""
+        if item not in self._tallies.items:
+            return []
+        return self._scorer.explain_item(item, self._answers, self._gold)

@@ -67,3 +67,19 @@ def without_formula(study: Study) -> list[Note]:
     )
     labels = ", ".join(label_of(study.results.scheme, name) for name in names)
     return [Note(wording.format(measures=labels))] if names else []
+
+
+def verdict(analysis: Analysis, name: str) -> str:
+    """The winner against the trivial baseline, or nothing where they were not tested."""
+    study = analysis.study
+    beats = analysis.winner_beats_baseline(name)
+    winner, baseline = study.winner(name), study.baseline(name)
+    if beats is None or winner is None or baseline is None:
+        return ""
+    wording = (
+        _("The leader, {winner}, is significantly better than the baseline, {baseline}.")
+        if beats
+        else _("The leader, {winner}, is not significantly better than the baseline, {baseline}.")
+    )
+    entries = study.results.entries
+    return wording.format(winner=entries[winner].run, baseline=entries[baseline].run)

@@ -10,7 +10,8 @@ from dataclasses import replace
 from django.utils.translation import gettext as _
 
 from portal.reports.columns import bare_name, column_for, label_of, printed
-from portal.significance.analyses import Analysis, Difference
+from portal.reports.tables import ResultView
+from portal.significance.analyses import Analysis, Difference, stored
 from portal.significance.notes import design_notes, method_notes, without_formula
 from portal.significance.studies import Method, Study
 from tasks.scheme import Shown
@@ -21,6 +22,12 @@ LIKE_BEST_MARK = "°"
 LIKE_BASELINE_MARK = "#"
 BETTER, WORSE, UNDECIDED = "+", "−", "·"
 P_DECIMALS = 4
+
+
+def marked_table(view: ResultView) -> Table:
+    """The view's table, with marks if they are stored for just these runs. It loads no tallies."""
+    analysis = stored(Study.of(view).only(view.ranked_by))
+    return with_marks(view.table(), analysis) if analysis else view.table()
 
 
 def with_marks(table: Table, analysis: Analysis, name: str = "") -> Table:
@@ -96,11 +103,13 @@ def _estimate(analysis: Analysis, run: int, shown: Shown) -> list[Cell]:
     return [printed(shown, study.value(run, name)), *(ends or [ABSENT] * 2)]
 
 
-def difference_table(analysis: Analysis, name: str = "", against: int | None = None) -> Table:
+def difference_table(
+    analysis: Analysis, name: str = "", against: int | None = None, runs: Sequence[int] = ()
+) -> Table:
     """Each run less one run: by default, the best. The measure must have a finding."""
     study = analysis.study
     name = name or study.asked[0]
-    runs, shown = study.ordered(name), shown_as(study, name)
+    runs, shown = runs or study.ordered(name), shown_as(study, name)
     against = against or study.best(name) or runs[0]
     rows = [
         _row(study, run, _difference_cells(analysis, shown, found))
@@ -122,7 +131,12 @@ def difference_table(analysis: Analysis, name: str = "", against: int | None = N
         else _("Each run's {measure} less that of {run}; lower is better.")
     )
     notes = [Note(wording.format(**words)), *method_notes(analysis, name)]
-    return Table(_("Differences in {measure} from {run}").format(**words), columns, rows, notes)
+    title = (
+        _("Tukey HSD: differences in {measure} from {run}")
+        if study.method is Method.TUKEY
+        else _("Differences in {measure} from {run}")
+    )
+    return Table(title.format(**words), columns, rows, notes)
 
 
 def _difference_cells(analysis: Analysis, shown: Shown, found: Difference) -> list[Cell]:
@@ -157,8 +171,12 @@ def matrix_table(analysis: Analysis, name: str = "") -> Table:
         Note(_("No significant difference."), UNDECIDED),
         *method_notes(analysis, name),
     ]
-    title = _("All pairs of runs by {measure}").format(measure=shown_as(study, name).label)
-    return Table(title, columns, rows, notes)
+    title = (
+        _("Tukey HSD: all pairs of runs by {measure}")
+        if study.method is Method.TUKEY
+        else _("All pairs of runs by {measure}")
+    )
+    return Table(title.format(measure=shown_as(study, name).label), columns, rows, notes)
 
 
 def shown_as(study: Study, name: str) -> Shown:

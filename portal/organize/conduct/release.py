@@ -13,6 +13,8 @@ from portal.campaigns.models.task import has_passed
 from portal.organize.conduct.telling import tell_mails, telling_refusals
 from portal.reports import disclosure
 from portal.runs.models import Status
+from portal.significance.jobs import request_study
+from portal.significance.studies import Method
 from portal.teams.access import for_organizers
 from portal.teams.viewer import Viewer
 
@@ -44,6 +46,7 @@ def own_scores(request: HttpRequest, viewer: Viewer, task: Task) -> HttpResponse
 @require_POST
 def results(request: HttpRequest, viewer: Viewer, task: Task) -> HttpResponse:
     disclosure.release_results(task, viewer.person)
+    request_study(viewer, task, Method.BOOTSTRAP, {})
     messages.success(request, _("The results are released."))
     return redirect(task.url("release"))
 

@@ -5,6 +5,7 @@ import numpy as np
 from scoring.measures import Measure, ratio
 from scoring.resampling.sample import Sample
 from scoring.resampling.tails import LEVEL
+from scoring.tallies import Tallies, Tally
 
 MEAN = Measure("mean", "Mean", ratio("score", "items"))
 
@@ -32,3 +33,43 @@ def topics(generator, count=14, runs=20):
 
 def any_false(p, alike):
     return bool((p[np.ix_(alike, alike)] <= LEVEL).any())
+
+
+def micro_f(sums):
+    return 2 * sums["hit"] / (sums["given"] + sums["wanted"])
+
+
+# One measure at each level.
+MEASURES = [
+    Measure("f", "F", micro_f),
+    Measure("macro", "Macro F", lambda groups: micro_f(groups).mean(axis=-1), over="groups"),
+    Measure("median", "Median F", lambda rows: np.median(micro_f(rows), axis=-1), over="rows"),
+]
+COLUMNS = ["unread", "hit", "given", "wanted"]
+
+
+def counted_runs(groups, runs):
+    """Tallies for MEASURES, with an item for each letter of `groups`."""
+    generator = np.random.default_rng(4)
+    hits, given = (generator.integers(low, low + 4, (runs, len(groups))) for low in (0, 4))
+    return [
+        Tallies.of(
+            COLUMNS,
+            [
+                Tally(f"i{n}", {"hit": h[n], "given": g[n], "wanted": 4 + n}, group=group)
+                for n, group in enumerate(groups)
+            ],
+        )
+        for h, g in zip(hits, given, strict=True)
+    ]
+
+
+def rebuilt(rows):
+    """Tallies of (tallies, position, group), each row copied as it stands."""
+    return Tallies.of(
+        COLUMNS,
+        [
+            Tally(str(n), dict(zip(COLUMNS, run.values[at], strict=True)), group=group)
+            for n, (run, at, group) in enumerate(rows)
+        ],
+    )
