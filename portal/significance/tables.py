@@ -18,9 +18,9 @@ from tasks.scheme import Shown
 from tasks.tables.model import Cell, Column, Note, Row, Table
 from tasks.tables.results import ABSENT
 
-LIKE_BEST_MARK = "°"
-LIKE_BASELINE_MARK = "#"
-BETTER, WORSE, UNDECIDED = "+", "−", "·"
+LIKE_BEST_MARK = "B"  # capitals, since footnotes take the signs and the small letters
+LIKE_BASELINE_MARK = "T"
+BETTER, WORSE, UNDECIDED = "+", "−", "ns"
 P_DECIMALS = 4
 
 

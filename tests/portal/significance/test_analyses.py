@@ -43,11 +43,11 @@ def test_marks_differences_and_the_matrix_tell_one_story(field):
     analysis = computed(field.study())
     table = marked_table(field.view())
     at = [column.key for column in table.columns].index("accuracy")
-    assert [row.cells[at].marks for row in table.rows] == [(), ("°",), ("#",), ()]
-    assert "° No significant difference from the best run, OURS-01." in notes(table)
+    assert [row.cells[at].marks for row in table.rows] == [(), ("B",), ("T",), ()]
+    assert "B No significant difference from the best run, OURS-01." in notes(table)
     assert ["".join(row[2:]) for row in texts(matrix_table(analysis))] == [
-        *["·++", "·++"],
-        *["−−·", "−−·"],
+        *["ns++", "ns++"],
+        *["−−ns", "−−ns"],
     ]
     close = texts(difference_table(analysis))[0]
     assert (close[1], close[-1]) == ("-0.017", "no significant difference")
