@@ -33,8 +33,8 @@ def ranges(sample: Sample, measure: Measure, shuffles: Iterable[Indices]) -> Num
 
 def _shuffles(units: int, runs: int, trials: int, seed: int) -> Iterator[Indices]:
     generator = np.random.default_rng(seed)
-    in_order = np.tile(np.arange(runs), (units, 1))
-    return (generator.permuted(in_order, axis=1) for _ in range(trials))
+    # Sorting random keys is faster than `permuted` on many short rows.
+    return (generator.random((units, runs)).argsort(axis=1) for _ in range(trials))
 
 
 def _sums(values: Numbers, shuffles: Iterable[Indices]) -> Iterator[Numbers]:
