@@ -70,6 +70,8 @@ def test_hidden_runs_stay_out_for_everybody(field):
 
 
 def test_a_partial_run_stays_out(world):
+    gold = [spans_file(GOLD_SPANS, "gold.json")]
+    world.task = world.add_task("some", world.task.type, gold, options={"partial": "allow"})
     complete, _ = world.send(shifted(3)), world.send(spans_file(GOLD_SPANS[:2]))
     view = ResultView.chosen(world.viewer("organizer"), world.task, {})
     assert len(view.entries) == 2
