@@ -17,7 +17,7 @@ def record_with_cautions(
     campaign: Campaign, release: Release | None, with_gold: bool
 ) -> tuple[Record, list[str]]:
     record = release.record() if release else steady_record(campaign)
-    tasks = [] if release else Task.objects.of(campaign)
+    tasks = [] if release else list(Task.objects.of(campaign))
     not_final = [str(problem) for task in tasks for problem in unsettled(task)]
     return record, [*not_final, *known_assessors(record, with_gold)]
 

@@ -41,7 +41,7 @@ class PublishForm(forms.Form):
 
 
 class ArchiveForm(forms.Form):
-    release = forms.ChoiceField(label=_("Of"), required=False)
+    release = forms.ChoiceField(label=_("Results"), required=False)
     with_gold = forms.BooleanField(
         label=_("With the gold"),
         required=False,
