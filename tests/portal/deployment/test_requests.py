@@ -8,6 +8,7 @@ import pytest
 from django.core.cache import caches
 from django.test import Client
 from django.urls import get_resolver, reverse
+from django.urls.converters import SlugConverter
 from django.utils import timezone
 
 from portal.deployment.logs import WithoutKeys
@@ -83,9 +84,10 @@ def test_no_route_leaves_its_key_in_the_log(db, client, logged):
     routes = {
         form: names
         for _, variants in get_resolver().reverse_dict.lists()
-        for forms, *_ in variants
+        for forms, _, _, converters in variants
         for form, names in forms
         if {"key", "secret", "token"} & set(names)
+        and not isinstance(converters.get("key"), SlugConverter)  # a name, such as a table's
     }
     key = "5ec2e700-0000-4000-8000-000000000000"
     for form, names in routes.items():
