@@ -90,6 +90,10 @@ class TaskType(ABC, Generic[Gold, Sheet, Answers]):
     def outline(self, gold: Gold) -> Outline:
         return {}
 
+    def gold_warnings(self, gold: Gold) -> Sequence[Problem]:
+        """What an organizer should know of a gold that is accepted."""
+        return []
+
     def sheet_of(self, gold: Gold) -> Sheet:
         return self.read_sheet(self.make_sheet(gold))
 

@@ -8,6 +8,8 @@ from typing import Any
 
 from tasks.i18n import gettext_noop
 from tasks.problems import Fault, Findings, Place, nearest, quoted
+from tasks.reading.records import fold
+from tasks.reading.values import whole_number
 
 UNKNOWN_OPTION = Fault(
     "unknown-option", gettext_noop("This task type has no such option. Did you mean {nearest}?")
@@ -37,7 +39,8 @@ class Option:
             return _TRUTH[text.lower()]
         if isinstance(self.default, str):
             return self._choose(text)
-        number = type(self.default)(text)
+        whole = whole_number(text)
+        number = type(self.default)(text if whole is None else whole)
         if not isfinite(number) or (self.bounds and not self.bounds[0] <= number <= self.bounds[1]):
             raise ValueError(text)
         return number
@@ -72,7 +75,9 @@ def resolve_options(declared: Iterable[Option], given: Mapping[str, object]) -> 
     options = {option.name: option for option in declared}
     values = {name: option.default for name, option in options.items()}
     findings = Findings()
-    for name, value in given.items():
+    spellings = {fold(name): name for name in options}
+    for written, value in given.items():
+        name = spellings.get(fold(written), written)
         place = Place(field=name)
         if name not in options:
             findings.refuse(UNKNOWN_OPTION(place, nearest=nearest(name, options)))

@@ -3,7 +3,7 @@
 import json
 from collections import Counter
 from collections.abc import Iterable, Mapping
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import asdict, dataclass, field
 from difflib import get_close_matches
 from typing import Any, Self
 
@@ -11,10 +11,11 @@ from tasks.i18n import gettext as _
 from tasks.i18n import gettext_noop
 
 MOST_OF_A_KIND = 50
+MOST_PROBLEMS = 20_000
 LONGEST_QUOTE = 300
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True, unsafe_hash=True)  # never changed; `frozen` is slow, and each row has one
 class Place:
     file: str = ""
     line: int | None = None
@@ -22,7 +23,7 @@ class Place:
     field: str = ""
 
     def at(self, field: str) -> Self:
-        return replace(self, field=field)
+        return type(self)(self.file, self.line, self.item, field)
 
     def __str__(self) -> str:
         steps = [
@@ -82,6 +83,10 @@ class Fault:
 
 
 MORE = Fault("more", gettext_noop("There are {count} more like this: {example}"))
+GAVE_UP = Fault(
+    "gave-up",
+    gettext_noop("The check stopped after {limit} problems. Mend these, and send the file again."),
+)
 
 
 class Refused(Exception):
@@ -103,7 +108,14 @@ class Findings:
         self._warnings = _Capped()
 
     def refuse(self, *problems: Problem) -> None:
-        self._problems.extend(problems)
+        self.refuse_each(problems)
+
+    def refuse_each(self, problems: Iterable[Problem]) -> None:
+        """Raises `Refused` once there are so many that reading on would only cost time."""
+        for problem in problems:
+            if self._problems.total == MOST_PROBLEMS:
+                raise Refused(*self._problems.listed(), GAVE_UP(limit=MOST_PROBLEMS))
+            self._problems.extend([problem])
 
     def warn(self, *warnings: Problem) -> None:
         self._warnings.extend(warnings)
@@ -121,9 +133,11 @@ class _Capped:
     def __init__(self) -> None:
         self._kept: list[Problem] = []
         self._counts: Counter[str] = Counter()
+        self.total = 0
 
     def extend(self, problems: Iterable[Problem]) -> None:
         for problem in problems:
+            self.total += 1
             self._counts[problem.code] += 1
             if self._counts[problem.code] <= MOST_OF_A_KIND:
                 self._kept.append(problem)
@@ -145,7 +159,7 @@ def quoted(value: object) -> str:
 
 def nearest(word: str, known: Iterable[str]) -> str:
     """The known word that the user most likely meant."""
-    return next(iter(get_close_matches(word, list(known), n=1, cutoff=0)), "")
+    return next(iter(get_close_matches(word[:LONGEST_QUOTE], list(known), n=1, cutoff=0)), "")
 
 
 def _tidy(text: str) -> str:

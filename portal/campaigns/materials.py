@@ -66,6 +66,13 @@ def mismatches(task: Task) -> list[Problem]:
     return []
 
 
+def gold_warnings(task: Task) -> Sequence[Problem]:
+    if not (basis := task.proposed_basis or task.basis):
+        return []
+    reader = basis.task_type()
+    return reader.gold_warnings(parsed_gold(reader, basis.gold.files))
+
+
 def set_documents(task: Task, files: Sequence[File]) -> None:
     plain = unpack(files)
     if task.sheet:

@@ -33,6 +33,7 @@ def import_file(options: argparse.Namespace) -> int:
     path = options.file / "campaign.toml" if options.file.is_dir() else options.file
     (file,) = read_paths([path])
     open_site(options.data_dir)
+    from portal.campaigns.materials import gold_warnings
     from portal.campaigns.models import Task
     from portal.exchange.importer import import_campaign
     from portal.exchange.sources import Folder, open_bundle
@@ -52,6 +53,8 @@ def import_file(options: argparse.Namespace) -> int:
         statuses = [run.status for run in task.runs.with_status()]
         counts = [f"{statuses.count(status)} {status}" for status in sorted(set(statuses))]
         print(f"{campaign.slug}/{task}: {', '.join(counts) or 'no runs'}")
+        for warning in gold_warnings(task):
+            print(f"{campaign.slug}/{task}: warning: {warning}", file=sys.stderr)
         for scoring in Scoring.objects.filter(basis=task.basis, status=Status.FAILED):
             print(f"{scoring}: {scoring.failure}", file=sys.stderr)
             failed = True

@@ -86,9 +86,10 @@ def _lay_out(files: Sequence[File], folder: Path) -> Path:
     """One file's path, or the folder of several. A name cannot lead out of the folder."""
     if not files:
         raise Refused(NO_GOLD())
-    shared = posixpath.commonpath([posixpath.dirname(file.name) for file in files])
+    names = [file.name.lstrip("/") for file in files]
+    shared = posixpath.commonpath([posixpath.dirname(name) for name in names])
     for number, file in enumerate(files):
-        steps = filter(None, file.name.removeprefix(shared).split("/"))
+        steps = filter(None, names[number].removeprefix(shared).split("/"))
         path = folder.joinpath(*(re.sub(r"[^\w.-]|^[.-]", "_", step[-60:]) for step in steps))
         try:
             path.parent.mkdir(parents=True, exist_ok=True)

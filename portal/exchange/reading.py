@@ -1,9 +1,10 @@
 """Reads campaign.toml, and says what is wrong with it."""
 
+import re
 import tomllib
 from collections import Counter
 from collections.abc import Iterator
-from typing import Any, get_args
+from typing import Any, get_args, get_origin
 
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_noop
@@ -11,7 +12,10 @@ from pydantic import ValidationError
 
 from portal.exchange.schema import CampaignFile, Section
 from tasks.problems import Fault, Findings, Place, Problem, Refused, nearest
-from tasks.reading.files import File
+from tasks.reading import limits
+from tasks.reading.archives import is_archive, unpack
+from tasks.reading.files import File, too_large
+from tasks.reading.records import ENDLESS_VALUE, REPEATED_KEY, fold
 from tasks.reading.text import decode
 
 BAD_TOML = Fault("bad-toml", gettext_noop("This is not valid TOML: {reason}. Mend the file there."))
@@ -20,6 +24,12 @@ MISSING_KEY = Fault("missing-key", gettext_noop("This key is missing. Add it."))
 BAD_VALUE = Fault("bad-value", gettext_noop("This value cannot be used: {reason}"))
 REPEATED_NAME = Fault("repeated-name", gettext_noop("{name} is used twice. Rename one of them."))
 NUL_IN_TEXT = Fault("nul-in-text", gettext_noop("This text holds a NUL character. Remove it."))
+
+# The parser takes the square of a dotted key's length.
+_KEY_STEP = r"""(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')[ \t]*+\.[ \t]*+"""
+_ENDLESS_KEY = re.compile(
+    rf"(?:^|[\[{{,])[ \t]*+(?:{_KEY_STEP}){{{limits.JSON_DEPTH}}}", re.MULTILINE
+)
 
 _TRUTH = gettext_noop("Write true or false.")
 _DATE = gettext_noop("Write a date without quotes, such as 2027-03-01.")
@@ -46,20 +56,46 @@ _CURES = {
 
 
 def read_campaign_file(file: File, **overrides: str) -> CampaignFile:
+    findings = Findings()
     try:
-        document = tomllib.loads(decode(file))
+        document = _respelled(tomllib.loads(_text(file)), CampaignFile, Place(file.name))
         problems = [NUL_IN_TEXT(Place(file.name, field=key)) for key in _keys_with_nul(document)]
-    except (ValueError, RecursionError) as error:
+    except RecursionError as error:
+        raise Refused(ENDLESS_VALUE(Place(file.name))) from error
+    except ValueError as error:
         raise Refused(BAD_TOML(Place(file.name), reason=error)) from error
     try:
         campaign = CampaignFile.model_validate(document | overrides)
     except ValidationError as error:
-        findings = Findings()
-        findings.refuse(*(_problem(file, found) for found in error.errors()))
+        findings.refuse_each(_problem(file, found) for found in error.errors())
         findings.raise_if_refused()
-    if problems := [*problems, *_repeats(file, campaign)]:
-        raise Refused(*problems)
+    findings.refuse(*problems, *_repeats(file, campaign))
+    findings.raise_if_refused()
     return campaign
+
+
+def _text(file: File) -> str:
+    plain = unpack([file])[0] if is_archive(file) else file
+    if len(plain.data) > limits.CAMPAIGN_FILE_BYTES:
+        raise too_large(file.name, limits.CAMPAIGN_FILE_BYTES)
+    text = re.sub(r"\r\n?", "\n", decode(plain))
+    if endless := _ENDLESS_KEY.search(text):
+        raise Refused(ENDLESS_VALUE(Place(file.name, text.count("\n", 0, endless.end()) + 1)))
+    return text
+
+
+def _respelled(value: Any, annotation: Any, place: Place) -> Any:
+    """With the schema's spelling for each key that differs only in case, spaces, `_` and `-`."""
+    if isinstance(value, list) and get_origin(annotation) is list:
+        return [_respelled(inner, get_args(annotation)[0], place) for inner in value]
+    if not isinstance(value, dict) or not (fields := getattr(annotation, "model_fields", None)):
+        return value
+    names, respelled = {fold(name): name for name in fields}, {}
+    for key, inner in value.items():
+        if (name := names.get(fold(key), key)) in respelled:
+            raise Refused(REPEATED_KEY(place.at(key)))
+        respelled[name] = _respelled(inner, name in fields and fields[name].annotation, place)
+    return respelled
 
 
 def _keys_with_nul(value: Any, key: str = "") -> Iterator[str]:

@@ -8,6 +8,7 @@ from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Fie
 from pydantic_core import PydanticCustomError
 
 from portal.campaigns.times import validate_year
+from tasks.reading.values import whole_number
 
 
 def _in_range(moment: dt.datetime) -> dt.datetime:
@@ -23,7 +24,8 @@ _false_is_none = BeforeValidator(lambda value: None if value is False else value
 Paths = Annotated[list[str], BeforeValidator(lambda v: [v] if isinstance(v, str) else v)]
 Time = Annotated[dt.datetime, Field(strict=True), AfterValidator(_in_range)]
 Moment = Annotated[Time | None, _false_is_none]
-Count = Annotated[int, Field(ge=0, le=1_000_000, strict=True)]
+_whole = BeforeValidator(lambda value: value if (n := whole_number(value)) is None else n)
+Count = Annotated[int, Field(ge=0, le=1_000_000, strict=True), _whole]
 Limit = Annotated[Count | None, _false_is_none]
 Audience = Literal["everyone", "participants", "organizers"]
 Label = Annotated[str, Field(min_length=1, max_length=200)]

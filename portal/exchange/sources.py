@@ -71,7 +71,7 @@ class Bundle:
 
 def open_bundle(archive: File) -> tuple[File, Bundle]:
     """The campaign file in a zip, and what lies beside and below it. A bare one stands alone."""
-    if archive.name.lower().endswith(".toml"):
+    if archive.name.lower().endswith((".toml", ".toml.gz")):
         return archive, Bundle([])
     members = zip_members(archive)
     named = [file for file in members if file.base_name.lower() == CAMPAIGN_FILE]

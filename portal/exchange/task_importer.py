@@ -6,6 +6,7 @@ from django.utils.translation import gettext_noop
 
 from portal.campaigns.materials import set_documents, set_sheet
 from portal.campaigns.models import FileSet, Phase, Task
+from portal.campaigns.parsed import parsed_sheet
 from portal.campaigns.rules import next_position, require_subset
 from portal.exchange.judgments import import_judgments
 from portal.exchange.saving import Import
@@ -18,8 +19,9 @@ from tasks.names import run_name, team_and_number
 from tasks.problems import Fault, Findings, Place, Refused
 from tasks.reading.archives import unpack
 from tasks.reading.files import File
-from tasks.reading.text import decode
+from tasks.reading.mixups import FOREIGN_FILE, is_foreign
 from tasks.registry import task_type
+from tasks.subsets import read_subset
 
 UNNAMED_RUN = Fault(
     "unnamed-run",
@@ -86,9 +88,20 @@ def _load_materials(job: Import, task: Task, spec: TaskSection, options: dict[st
     elif spec.options:
         set_options(task, options, job.organizer)
     if spec.subset:
-        text = "\n".join(map(decode, files_at(job.source, [spec.subset])))
-        set_subset(task, listed_items(text), spec.subset)
+        set_subset(task, _subset(task, files_at(job.source, [spec.subset])), spec.subset)
     require_subset(task, job.place.at(f"{task}.subset"))
+
+
+def _subset(task: Task, files: list[File]) -> list[str]:
+    if task.sheet is None:
+        return read_subset(files)
+    reader = task.task_type()
+    sheet = parsed_sheet(reader, task.sheet, task.documents)
+    items = read_subset(files, lambda spelling: reader.find_item(spelling, sheet))
+    known = set(reader.items(sheet))
+    if is_foreign([item in known for item in items]):
+        raise Refused(FOREIGN_FILE(Place(files[0].name)))
+    return items
 
 
 def listed_items(text: str) -> list[str]:

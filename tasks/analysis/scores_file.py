@@ -13,6 +13,7 @@ from tasks.analysis.study import Series, Study
 from tasks.i18n import gettext_noop
 from tasks.problems import Fault, Findings, Place, Problem, Refused, nearest, quoted
 from tasks.reading.files import File
+from tasks.reading.numbers import require_clear_decimals
 from tasks.reading.records import Record, fold
 from tasks.reading.spreadsheets import read_spreadsheet
 
@@ -38,13 +39,6 @@ BAD_SCORE = Fault(
     "bad-score",
     gettext_noop("{value} is not a score. Write a number such as 0.25, or leave the cell empty."),
 )
-AMBIGUOUS_COMMA = Fault(
-    "ambiguous-comma",
-    gettext_noop(
-        "The comma in {value} may mark thousands or decimals. Write the numbers with a decimal "
-        "point, and with no other separator."
-    ),
-)
 TOO_MANY_SCORES = Fault(
     "too-many-scores",
     gettext_noop(
@@ -69,7 +63,6 @@ MOST_PAIRS = 200_000
 
 _MISSING = {"", "na", "n/a", "#n/a", "nan", "null", "none", "-", "–", "—"}
 _NUMBER = re.compile(r"([+-]?(?:[0-9]+[.,]?[0-9]*|[.,][0-9]+)(?:e[+-]?[0-9]{1,3})?) ?(%?)")
-_THOUSANDS = re.compile(r"[+-]?[1-9][0-9]{0,2},[0-9]{3}")
 _LARGEST = 1e15
 _LONGEST_NUMBER = 100
 
@@ -137,11 +130,7 @@ def _score_columns(records: Sequence[Record], findings: Findings) -> dict[str, l
         for folded, name in written.items()
         if folded and folded not in KEYS
     }
-    decimal_commas = any(
-        "," in text and not _THOUSANDS.match(text) and _number(text) is not None
-        for texts in cells.values()
-        for text in texts
-    )
+    require_clear_decimals(records, cells, findings)
     columns = {}
     for name, texts in cells.items():
         numbers = [_number(text) for text in texts]
@@ -154,8 +143,6 @@ def _score_columns(records: Sequence[Record], findings: Findings) -> dict[str, l
         for record, text, number in zip(records, texts, numbers, strict=True):
             if number is None and text not in _MISSING:
                 findings.refuse(BAD_SCORE(record.place.at(name), value=quoted(record.text(name))))
-            elif "," in text and not decimal_commas:
-                findings.refuse(AMBIGUOUS_COMMA(record.place.at(name), value=quoted(text)))
         columns[_name(name)] = [math.nan if number is None else number for number in numbers]
     return columns
 

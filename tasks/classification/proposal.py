@@ -5,10 +5,10 @@ from typing import Any
 
 from tasks.classification.labels import COLUMNS, LIST, SINGLE, as_flag, as_list
 from tasks.general.fields import join_names
-from tasks.general.numbers import as_number
 from tasks.general.proposals import CERTAIN, LIKELY, POSSIBLE, Proposal
 from tasks.general.rows import as_name
 from tasks.general.survey import Survey
+from tasks.reading.numbers import as_number
 from tasks.reading.values import is_blank
 
 _USUAL_NAMES = ("label", "labels", "gold_label", "class", "category", "gold", "tags", "target")

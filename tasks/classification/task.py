@@ -31,8 +31,10 @@ from tasks.i18n import gettext as _
 from tasks.i18n import gettext_noop
 from tasks.options import Option
 from tasks.problems import Fault, Findings, Place, Refused
+from tasks.reading.bulk import in_bulk
 from tasks.reading.files import File
 from tasks.reading.records import Record
+from tasks.reading.values import is_blank
 from tasks.scheme import Scheme
 from tasks.tables.model import Table
 
@@ -95,6 +97,7 @@ class Classification(Tabular[Labels]):
         found = survey(files)
         return propose_labels(found) if found else None
 
+    @in_bulk
     def read_gold(self, files: Sequence[File]) -> Gold[Labels]:
         form, findings = self.form, Findings()
         catalog, rows = self.read_rows(files)
@@ -117,12 +120,15 @@ class Classification(Tabular[Labels]):
     def own_sheet(self, catalog: Catalog, rows: Mapping[str, Record]) -> Sheet:
         sheet = self._declared_sheet(catalog)
         # A sheet that is filled in shows its labels itself.
-        labels = sheet.labels or _labels_in(
-            self.form.read(rows, sheet, Findings()).values(), self.form
-        )
+        form = self.form
+        filled = {i: r for i, r in rows.items() if not all(is_blank(r.get(n)) for n in form.fields)}
+        labels = sheet.labels or _labels_in(form.read(filled, sheet, Findings()).values(), form)
         if not sheet.labels and min(map(len, labels.values()), default=0) < 2:
             raise Refused(NO_LABELS(Place(next(iter(rows.values())).place.file)))
         return replace(sheet, labels=labels)
+
+    def may_be_blank(self, sheet: Sheet) -> bool:
+        return bool({**self.options, **sheet.options}["form"] == LIST)
 
     def read_answers(
         self, rows: Mapping[str, Record], sheet: Sheet, findings: Findings

@@ -8,13 +8,14 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from scoring.measures import Values
+from tasks.reading.records import storable
 
 LONGEST_NAME = 100
 MOST_MEASURES = 500
 MOST_PROBLEMS = 50
 
-_NUMBER = r"[-+]?(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?|nan"
-_LINE = re.compile(rf"\s*([^:=]{{1,{LONGEST_NAME}}})[:=]\s*({_NUMBER})\s*%?\s*", re.IGNORECASE)
+_NUMBER = r"[-+]?(?:\d++\.?\d*+|\.\d+)(?:e[-+]?\d+)?|nan"
+_LINE = re.compile(rf"\s*+([^:=]{{1,{LONGEST_NAME}}})[:=]\s*({_NUMBER})\s*+%?\s*", re.IGNORECASE)
 _LAST_OBJECTS = 20  # how many lines that open with a brace are tried, from the end
 
 
@@ -43,8 +44,8 @@ def read_report(fields: dict[str, Any]) -> Report:
     listed = problems if isinstance(problems, list) else [problems] if problems else []
     return Report(
         _numbers(fields.get("measures", rest)),
-        {item: numbers for item, values in by_item if (numbers := _numbers(values))},
-        [_wording(problem) for problem in listed[:MOST_PROBLEMS]],
+        {storable(item): numbers for item, values in by_item if (numbers := _numbers(values))},
+        [storable(_wording(problem)) for problem in listed[:MOST_PROBLEMS]],
     )
 
 

@@ -145,6 +145,9 @@ def read_inputs(
     """What participants may see of each item: the input fields, less those that hold answers."""
     hidden = {fold(name) for name in (*answers, fields.id, fields.part)}
     shown = [name for name in fields.inputs if fold(name) not in hidden]
+    present = {key for record in rows.values() for key in record.spellings}
+    if not (shown := [name for name in shown if fold(name) in present]):
+        return {item: {} for item in rows}
     pick = picker(shown)
     return {
         item: {name: v for name, v in zip(shown, pick(record), strict=True) if v is not None}

@@ -6,15 +6,19 @@ import json
 import re
 import unicodedata
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from functools import cache
 from typing import Any
 
 from tasks.i18n import gettext_noop
 from tasks.problems import Fault, Findings, Place, Refused
+from tasks.reading.bulk import opening
 from tasks.reading.files import File
+from tasks.reading.mixups import (
+    WRONG_TASK,
+)
 from tasks.reading.records import EMPTY_FILE, Record, fold, read_records
-from tasks.reading.spreadsheets import read_spreadsheet
+from tasks.reading.spreadsheets import read_table
 from tasks.reading.text import decode
+from tasks.reading.workbooks import is_workbook
 from tasks.tables.csv import as_text
 
 MISSING_VALUE = Fault("missing-value", gettext_noop("This field is missing or empty. Fill it in."))
@@ -26,29 +30,29 @@ NOT_A_NAME = Fault(
 LONGEST_NAME = 200
 Row = Mapping[str, Any]
 
-_WORKBOOK = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _UNSTORABLE = re.compile("[\0-\x1f\ud800-\udfff]")
-
-
-def is_workbook(file: File) -> bool:
-    return file.data.startswith(_WORKBOOK)
 
 
 def is_json(file: File) -> bool:
     """The content decides, since people misname files. With JSON's name, any line may show it."""
     if is_workbook(file):
         return False
-    text = decode(file).lstrip()
+    if opening(file) in (b"[", b"{"):
+        return True
     is_named = file.name.lower().endswith((".json", ".jsonl"))
-    return text.startswith(("[", "{")) or (is_named and ("\n[" in text or "\n{" in text))
+    return is_named and bool(re.search(r"\n[\[{]", decode(file)))
 
 
-def read_rows(file: File, columns: Sequence[str], findings: Findings) -> list[Record]:
+def read_rows(
+    file: File, columns: Sequence[str], findings: Findings, expected: int | None = None
+) -> list[Record]:
     """A table must have these columns. A file that cannot be read is refused and yields no row."""
     try:
         if is_json(file):
-            return read_records(file, findings)
-        if not file.data.strip() or not (rows := read_spreadsheet(file, columns, findings)):
+            rows = read_records(file, findings, expected)
+            if rows and not all(any(name in row for row in rows) for name in columns):
+                raise Refused(WRONG_TASK(Place(file.name), fields=", ".join(columns)))
+        elif not opening(file) or not (rows := read_table(file, columns, findings, expected)):
             raise Refused(EMPTY_FILE(Place(file.name)))
     except Refused as refusal:
         findings.refuse(*refusal.problems)
@@ -58,13 +62,17 @@ def read_rows(file: File, columns: Sequence[str], findings: Findings) -> list[Re
 
 def picker(names: Sequence[str]) -> Callable[[Record], list[Any]]:
     """Gives a row's values of these fields. It looks their spellings up once, not in every row."""
+    spellings: dict[str, str] = {}
+    keys = list(names)
 
-    @cache
-    def spelled(keys: tuple[str, ...]) -> list[str]:
-        spellings = {fold(key): key for key in keys}
-        return [spellings.get(fold(name), name) for name in names]
+    def pick(record: Record) -> list[Any]:
+        nonlocal spellings, keys
+        if record.spellings is not spellings:
+            spellings = record.spellings
+            keys = [spellings.get(fold(name), name) for name in names]
+        return list(map(record.fields.get, keys))
 
-    return lambda record: list(map(record.fields.get, spelled(tuple(record.fields))))
+    return pick
 
 
 def as_name(value: object) -> str | None:
@@ -74,6 +82,8 @@ def as_name(value: object) -> str | None:
     """
     if isinstance(value, str):
         text = value.strip()
+        if text.isascii() and text.isprintable() and len(text) <= LONGEST_NAME:  # nearly all
+            return text
     elif isinstance(value, float) and value.is_integer():
         text = str(int(value))
     elif isinstance(value, int | float):

@@ -7,9 +7,13 @@ from tasks.general.catalog import Catalog, place_of, repeated, with_ids
 from tasks.general.parts import PART, listed, part_in_name
 from tasks.general.rows import as_name, read_rows
 from tasks.i18n import gettext_noop
-from tasks.problems import Fault, Findings, Place, quoted
+from tasks.problems import Fault, Findings, Place, Refused, quoted
 from tasks.reading.files import File
-from tasks.reading.records import Record
+from tasks.reading.mixups import (
+    BLANK_SHEET,
+    FOREIGN_FILE,
+)
+from tasks.reading.records import Record, fold
 from tasks.scheme import WHOLE
 
 UNKNOWN_ID = Fault(
@@ -45,8 +49,16 @@ def match_run(
     touched: dict[str, str] = {}  # each part, and a file that answers it
     unpadded = cache(lambda part: {name.lstrip("0"): name for name in catalog.parts[part]})
     for file in files:
-        records = read_rows(file, [catalog.fields.id, *columns], findings)
         placer = _Placer(catalog, findings)
+        records = _read(file, catalog, columns, findings)
+        names = (as_name(record.get(catalog.fields.id)) or "" for record in records)
+        if len(records) > 1 and not any(
+            not name or name in ids or name.lstrip("0") in unpadded(part)
+            for name in names
+            for part, ids in catalog.parts.items()
+        ):
+            findings.refuse(FOREIGN_FILE(Place(file.name)))
+            continue
         for name, record in with_ids(records, catalog.fields, findings):
             if (part := placer.part_of(name, record)) is None:
                 continue
@@ -62,13 +74,26 @@ def match_run(
     return rows
 
 
+def _read(file: File, catalog: Catalog, columns: Sequence[str], findings: Findings) -> list[Record]:
+    fields, count = catalog.fields, len(catalog.items)
+    if records := read_rows(file, [fields.id, *columns], findings, count):
+        return records
+    # Without its answers' columns, it may be the sheet.
+    records = read_rows(file, [fields.id], Findings(), count)
+    shown = {fold(name) for name in (fields.id, fields.part, *fields.inputs)}
+    shown -= set(map(fold, columns))
+    if columns and records and all(fold(name) in shown for row in records for name in row.fields):
+        raise Refused(BLANK_SHEET(Place(file.name)))
+    return []
+
+
 def _require_whole(
     catalog: Catalog, part: str, file_name: str, rows: Mapping[str, Record], findings: Findings
 ) -> None:
     items = catalog.parts[part].values()
     missing = [item for item in items if item not in rows]
     if not catalog.fields.allow_partial:
-        findings.refuse(*(MISSING_ITEM(Place(file_name, item=item)) for item in missing))
+        findings.refuse_each(MISSING_ITEM(Place(file_name, item=item)) for item in missing)
     elif missing:
         place = Place(file_name, field=part)
         findings.warn(PARTIAL_RUN(place, count=len(missing), total=len(items)))

@@ -8,11 +8,12 @@ from typing import Any
 
 from tasks.general.catalog import MOST_PARTS
 from tasks.general.fields import join_names
-from tasks.general.rows import as_name, is_json, is_workbook, read_rows
+from tasks.general.rows import as_name, is_json, read_rows
 from tasks.problems import Findings, Refused
 from tasks.reading.files import File
 from tasks.reading.records import Record, fold
 from tasks.reading.text import decode
+from tasks.reading.workbooks import is_workbook
 
 _PART_NAMES = ("part", "language", "lang", "languagepair", "langpair", "lp", "dataset", "subtask")
 _ANSWER_LIKE = re.compile(
@@ -81,9 +82,9 @@ def _survey(files: tuple[File, ...]) -> Survey | None:
 
 
 def _any_rows(file: File) -> list[Record]:
-    if (rows := read_rows(file, ["id"], Findings())) or is_json(file):
+    if rows := read_rows(file, ["id"], Findings()):
         return rows
-    if is_workbook(file):
+    if is_json(file) or is_workbook(file):
         return read_rows(file, [], Findings())
     # The first column's name is enough for the reader to find the separator.
     first = re.split(r"[,;\t|\r\n]", decode(file).lstrip(), maxsplit=1)[0]

@@ -1,11 +1,10 @@
 """What classification and regression share: a few answer fields in each row."""
 
-import gc
 import json
 from abc import abstractmethod
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import chain
 from typing import Any, ClassVar, Generic, TypeGuard, TypeVar
 
 import numpy as np
@@ -20,7 +19,9 @@ from tasks.general.runs import match_run
 from tasks.i18n import gettext_noop
 from tasks.problems import Fault, Findings, Place, Refused
 from tasks.reading.archives import NO_FILES
+from tasks.reading.bulk import in_bulk
 from tasks.reading.files import File
+from tasks.reading.mixups import BLANK_SHEET
 from tasks.reading.records import Record, fold, read_records
 from tasks.reading.values import is_blank
 from tasks.scheme import Coverage
@@ -28,8 +29,9 @@ from tasks.scheme import Coverage
 NO_SUCH_FIELD = Fault(
     "no-such-field",
     gettext_noop(
-        "The gold has no values in this field. Name the fields that hold its answers in the "
-        "option {option}. It has these: {fields}."
+        "The gold has no values in this field. Is it the blank sheet, or for another task? "
+        "If not, name the fields that hold its answers in the option {option}. "
+        "It has these: {fields}."
     ),
 )
 FIELD_IS_TAKEN = Fault(
@@ -68,18 +70,6 @@ class Gold(Generic[Answer]):
     inputs: Mapping[str, Row]
 
 
-@contextmanager
-def _collector_paused() -> Iterator[None]:
-    """Rows hold no cycles, yet a third of the time to read many would go into looking for some."""
-    was_on = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_on:
-            gc.enable()
-
-
 class Tabular(TaskType[Gold[Answer], Sheet, Mapping[str, Answer]]):
     """Its sheet is a file for each part, and `format.json`, which says what answers look like.
 
@@ -101,6 +91,10 @@ class Tabular(TaskType[Gold[Answer], Sheet, Mapping[str, Answer]]):
     def own_sheet(self, catalog: Catalog, rows: Mapping[str, Record]) -> Sheet:
         """An organizer's own sheet, which has no format file."""
 
+    def may_be_blank(self, sheet: Sheet) -> bool:
+        """Whether an empty cell is an answer."""
+        return False
+
     def make_sheet(self, gold: Gold[Answer]) -> list[File]:
         options = {name: self.options[name] for name in self.format_options}
         described = {"options": options, "fields": gold.sheet.asked, "labels": gold.sheet.labels}
@@ -108,6 +102,7 @@ class Tabular(TaskType[Gold[Answer], Sheet, Mapping[str, Answer]]):
         rows = gold.sheet.catalog.write("sheet", gold.inputs.__getitem__)
         return [*rows, File(FORMAT_FILE, text.encode(errors="backslashreplace"))]
 
+    @in_bulk
     def read_sheet(self, files: Sequence[File], documents: Sequence[File] = ()) -> Sheet:
         file = next((file for file in files if file.base_name == FORMAT_FILE), None)
         if file is None:
@@ -132,16 +127,18 @@ class Tabular(TaskType[Gold[Answer], Sheet, Mapping[str, Answer]]):
     def find_item(self, spelling: str, sheet: Sheet) -> str:
         return sheet.catalog.find(spelling)
 
-    @_collector_paused()
+    @in_bulk
     def check(self, files: Sequence[File], sheet: Sheet) -> Checked[Mapping[str, Answer]]:
         findings, (first, *others) = Findings(), sheet.asked.values()
         everywhere = [name for name in first if all(name in asked for asked in others)]
         rows = match_run(_without_format(files), sheet.catalog, findings, everywhere)
+        cells = (row.get(name) for row in rows.values() for name in chain(first, *others))
+        if len(rows) > 1 and not self.may_be_blank(sheet) and all(map(is_blank, cells)):
+            raise Refused(BLANK_SHEET(Place(next(iter(rows.values())).place.file)))
         answers = self.read_answers(rows, sheet, findings)
         findings.raise_if_refused()
         return Checked(answers, Coverage(len(rows), len(sheet.catalog.items)), findings.warnings)
 
-    @_collector_paused()
     def read_rows(self, files: Sequence[File]) -> tuple[Catalog, dict[str, Record]]:
         """A gold's or a sheet's."""
         findings = Findings()
@@ -156,12 +153,13 @@ def require_fields(
     """A wrong option is one problem, and not one for each row."""
     first, findings = next(iter(rows.values())), Findings()
     taken = {fold(catalog.fields.id), fold(catalog.fields.part)}
-    for name in names or [""]:
-        place = Place(first.place.file, field=name)
-        if not name or all(is_blank(record.get(name)) for record in rows.values()):
-            findings.refuse(NO_SUCH_FIELD(place, option=option, fields=", ".join(first.fields)))
-        elif fold(name) in taken or (len(names) > 1 and name in catalog.parts):
-            findings.refuse(FIELD_IS_TAKEN(place))
+    empty = [name for name in names if all(is_blank(row.get(name)) for row in rows.values())]
+    if empty or not names:
+        place = Place(first.place.file, field=", ".join(empty))
+        findings.refuse(NO_SUCH_FIELD(place, option=option, fields=", ".join(first.fields)))
+    for name in (name for name in names if name not in empty):
+        if fold(name) in taken or (len(names) > 1 and name in catalog.parts):
+            findings.refuse(FIELD_IS_TAKEN(Place(first.place.file, field=name)))
         taken.add(fold(name))
     findings.raise_if_refused()
 

@@ -6,8 +6,8 @@ from tasks.general.parts import file_stem
 from tasks.i18n import gettext_noop
 from tasks.problems import Fault, Place, Refused
 from tasks.reading import limits
+from tasks.reading.bulk import TOO_MANY_RECORDS
 from tasks.reading.files import File
-from tasks.reading.records import TOO_MANY_RECORDS
 from tasks.reading.text import decode
 
 UNCLEAR_PART = Fault(

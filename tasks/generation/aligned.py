@@ -7,7 +7,6 @@ from collections.abc import Sequence
 from tasks.general.catalog import Catalog
 from tasks.general.fields import Fields
 from tasks.general.parts import name_parts
-from tasks.general.rows import is_workbook
 from tasks.general.text_files import read_lines
 from tasks.generation.settings import SOURCE
 from tasks.i18n import gettext_noop
@@ -15,12 +14,13 @@ from tasks.problems import Fault, Place, Refused
 from tasks.reading.files import File
 from tasks.reading.records import EMPTY_FILE, Record, fold
 from tasks.reading.text import decode
+from tasks.reading.workbooks import is_workbook
 from tasks.scheme import WHOLE
 
 WRONG_LINE_COUNT = Fault(
     "wrong-line-count",
     gettext_noop(
-        "This file has {count} lines, and needs {wanted}. "
+        "This file has {count} lines, and needs {wanted}. Is it for another task or phase? "
         "Give each item one line, in order, with no line break inside a text."
     ),
 )

@@ -12,6 +12,10 @@ from tasks.generation.settings import Settings
 from tasks.i18n import gettext_noop
 from tasks.problems import Fault, Findings, Place, Problem, Refused, quoted
 from tasks.reading.files import File
+from tasks.reading.limits import TEXT_TOKENS
+from tasks.reading.mixups import (
+    SHEET_AS_GOLD,
+)
 from tasks.reading.records import Record, fold
 from tasks.reading.values import is_blank, scored_text, whole_number
 
@@ -20,7 +24,14 @@ NO_REFERENCE = Fault(
 )
 NO_SUCH_FIELD = Fault(
     "no-such-field",
-    gettext_noop("No row has this field. Name the references' fields in the option references."),
+    gettext_noop(
+        "No row has this field. Is this the blank sheet, or for another task? "
+        "If not, name the references' fields in the option references."
+    ),
+)
+TOO_MANY_TOKENS = Fault(
+    "too-many-tokens",
+    gettext_noop("This text has more than {limit} tokens, too many for ROUGE-L. Shorten it."),
 )
 BAD_LIMIT = Fault(
     "bad-limit",
@@ -73,7 +84,12 @@ def read_gold(files: Sequence[File], settings: Settings) -> Gold:
         fields = settings.references or reference_fields(present) or [settings.text]
         if absent := [name for name in fields if fold(name) not in map(fold, present)]:
             raise Refused(*(NO_SUCH_FIELD(Place(files[0].name, field=name)) for name in absent))
+        if len(rows) > 1 and all(is_blank(row.get(n)) for row in rows.values() for n in fields):
+            raise Refused(SHEET_AS_GOLD(Place(files[0].name)))
     references = {item: _references(item, row, fields, findings) for item, row in rows.items()}
+    for item, texts_of_item in references.items():
+        if any(map(settings.has_too_many_tokens, texts_of_item)):
+            findings.refuse(TOO_MANY_TOKENS(place_of(rows[item], item), limit=TEXT_TOKENS))
     inputs = read_inputs(rows, settings.fields, [*fields, settings.text])
     sheet = Sheet(catalog, inputs, _limits(rows, settings, findings), by_line)
     findings.raise_if_refused()

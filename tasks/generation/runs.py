@@ -9,11 +9,12 @@ from tasks.general.rows import MISSING_VALUE
 from tasks.general.runs import match_run
 from tasks.general.text_files import UNCLEAR_PART, read_lines, text_file
 from tasks.generation.aligned import fitted, is_plain
-from tasks.generation.gold import Sheet, is_numbered, read_text
+from tasks.generation.gold import TOO_MANY_TOKENS, Sheet, is_numbered, read_text
 from tasks.generation.letters import vet_run
 from tasks.generation.settings import Settings
 from tasks.i18n import gettext_noop
 from tasks.problems import Fault, Findings, Place, Refused
+from tasks.reading import limits
 from tasks.reading.files import File
 from tasks.reading.records import Record
 from tasks.scheme import WHOLE, Coverage
@@ -22,6 +23,7 @@ NEEDS_IDS = Fault(
     "needs-ids",
     gettext_noop(
         "This is plain text, and this task's items are not numbered by line. "
+        "Is it for another task? "
         "Send a table with the columns {id} and {text}."
     ),
 )
@@ -29,7 +31,8 @@ ANSWERED_TWICE = Fault(
     "answered-twice", gettext_noop("{file} answers the same items. Send only one of the two.")
 )
 ALL_EMPTY = Fault(
-    "all-empty", gettext_noop("Every text in this run is empty. Send the filled-in one.")
+    "all-empty",
+    gettext_noop("Every text here is empty, as in the blank sheet. Send the filled-in one."),
 )
 EMPTY_TEXT = Fault("empty-text", gettext_noop("This text is empty, so it scores 0."))
 TOO_LONG = Fault(
@@ -53,6 +56,8 @@ def check_run(files: Sequence[File], sheet: Sheet, settings: Settings) -> Checke
                 findings.warn(EMPTY_TEXT(place))
             elif settings.is_too_long(text, limit):
                 findings.warn(TOO_LONG(place, length=settings.length(text), limit=limit))
+            elif settings.has_too_many_tokens(text):
+                findings.refuse(TOO_MANY_TOKENS(place, limit=limits.TEXT_TOKENS))
     findings.raise_if_refused()
     if not any(texts.values()):
         raise Refused(ALL_EMPTY(Place(files[0].name)))
@@ -67,7 +72,10 @@ def write_run(
     """A run in the task's own format, with each text cut to its limit."""
 
     def text(item: str) -> str:
-        return settings.cut(text_of(item), sheet.limits[item])
+        cut = settings.cut(text_of(item), sheet.limits[item])
+        while settings.has_too_many_tokens(cut):
+            cut = cut[: len(cut) * 9 // 10]
+        return cut
 
     if not sheet.by_line:
         return sheet.catalog.write(stem, lambda item: {settings.text: text(item)})

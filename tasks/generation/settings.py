@@ -10,6 +10,7 @@ from scoring.words import TOKENIZERS
 from tasks.general.fields import INPUTS, ROW_OPTIONS, Fields, split_names
 from tasks.i18n import gettext_noop
 from tasks.options import Option
+from tasks.reading.limits import TEXT_TOKENS
 
 SOURCE = "source"
 
@@ -103,6 +104,13 @@ class Settings:
 
     def length(self, text: str) -> int:
         return len(text.split() if self.limit_unit == "words" else text)
+
+    def has_too_many_tokens(self, text: str) -> bool:
+        """The start alone settles most cases, and splitting is slow."""
+        text, split = self.normalised(text), TOKENIZERS[self.tokenizer]
+        return len(text) > TEXT_TOKENS and any(
+            len(split(part)) > TEXT_TOKENS for part in (text[: 4 * TEXT_TOKENS], text)
+        )
 
     def is_too_long(self, text: str, limit: int) -> bool:
         return 0 < limit < self.length(text)

@@ -22,8 +22,9 @@ from tasks.generation.views import explain_text, quality_judging, show_candidate
 from tasks.i18n import gettext as _
 from tasks.i18n import gettext_noop
 from tasks.judging import Judging, Unit, key_of
-from tasks.problems import Fault, Refused
+from tasks.problems import Fault, Problem, Refused
 from tasks.reading import limits
+from tasks.reading.bulk import in_bulk
 from tasks.reading.files import File
 from tasks.scheme import Scheme
 from tasks.tables.model import Table
@@ -57,12 +58,17 @@ class Generation(TaskType[Gold, Sheet, Texts]):
         dictionary = {"dictionary": JAPANESE[tokenizer].versions()} if tokenizer in JAPANESE else {}
         return {**{name: version(name) for name in libraries}, **dictionary}
 
+    @in_bulk
     def read_gold(self, files: Sequence[File]) -> Gold:
         return read_gold(files, self.settings)
+
+    def gold_warnings(self, gold: Gold) -> Sequence[Problem]:
+        return gold.warnings
 
     def make_sheet(self, gold: Gold) -> list[File]:
         return write_sheet(gold.sheet, self.settings)
 
+    @in_bulk
     def read_sheet(self, files: Sequence[File], documents: Sequence[File] = ()) -> Sheet:
         return read_sheet(files, self.settings)
 
@@ -79,6 +85,7 @@ class Generation(TaskType[Gold, Sheet, Texts]):
     def find_item(self, spelling: str, sheet: Sheet) -> str:
         return sheet.catalog.find(spelling)
 
+    @in_bulk
     def check(self, files: Sequence[File], sheet: Sheet) -> Checked[Texts]:
         return check_run(files, sheet, self.settings)
 

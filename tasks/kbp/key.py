@@ -11,12 +11,16 @@ from tasks.kbp.responses import (
     NIL,
     Response,
     all_well_formed,
+    has_other_lines,
     read_lines,
     read_response,
     response_problems,
 )
 from tasks.problems import Fault, Findings, Place, Refused, quoted
 from tasks.reading.files import File
+from tasks.reading.mixups import (
+    WRONG_LINES,
+)
 from tasks.reading.values import whole_number
 from tasks.tables.model import Cell, Column, Row, Table
 from tasks.tables.results import ABSENT
@@ -59,6 +63,7 @@ CHOICES = {
     "filler": ("C", "R", "X", "W", "I"),
 }
 CREDITED = ("C", "R")
+KEY_FORM = "ROW⇥QUERY:SLOT⇥DOCUMENT⇥FILLER⇥OFFSETS⇥OFFSETS⇥OFFSETS⇥C⇥C⇥C⇥C⇥CLASS"
 
 
 class Judgment(NamedTuple):
@@ -101,6 +106,9 @@ def read_key(files: Sequence[File], queries: Queries) -> list[Judged]:
 
 
 def _read_file(file: File, queries: Queries, findings: Findings) -> Iterator[Judged]:
+    if has_other_lines(file, (12,)):
+        findings.refuse(WRONG_LINES(Place(file.name), form=KEY_FORM))
+        return
     by_label = {f"{query.id}:{query.full_slot}": query for query in queries.values()}
     judgments: dict[tuple[str, ...], Judgment] = {}  # a large key has few distinct ones
     responses: dict[int, Response] = {}

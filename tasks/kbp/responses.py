@@ -2,7 +2,8 @@
 
 import hashlib
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
+from itertools import islice
 from typing import NamedTuple
 from unicodedata import normalize
 
@@ -13,8 +14,13 @@ from tasks.i18n import gettext_noop
 from tasks.kbp.queries import Query
 from tasks.problems import Fault, Findings, Place, Problem, Refused, quoted
 from tasks.reading import limits
+from tasks.reading.bulk import TOO_MANY_RECORDS
 from tasks.reading.files import File
-from tasks.reading.records import EMPTY_FILE, TOO_MANY_RECORDS
+from tasks.reading.mixups import (
+    LINES_SAMPLED,
+    are_other_lines,
+)
+from tasks.reading.records import EMPTY_FILE
 from tasks.reading.text import decode
 from tasks.reading.values import TEXT_TOO_LONG
 
@@ -105,6 +111,11 @@ def read_lines(file: File, findings: Findings) -> Iterator[tuple[int, list[str]]
             if '"' in line and _QUOTED_BY_A_SPREADSHEET.search(line):
                 fields = [_unquoted(field) for field in fields]
             yield number, fields
+
+
+def has_other_lines(file: File, widths: Container[int]) -> bool:
+    first = islice(read_lines(file, Findings()), LINES_SAMPLED)
+    return are_other_lines(file, [len(fields) in widths for _, fields in first])
 
 
 def is_quoted(field: str) -> bool:

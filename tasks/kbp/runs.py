@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import islice
 from typing import NamedTuple
 
 from tasks.i18n import gettext_noop
@@ -12,6 +13,7 @@ from tasks.kbp.queries import UNKNOWN_QUERY, Sheet
 from tasks.kbp.responses import (
     NIL,
     Response,
+    has_other_lines,
     is_quoted,
     read_lines,
     read_response,
@@ -20,6 +22,15 @@ from tasks.kbp.responses import (
 )
 from tasks.problems import Fault, Findings, Place, Problem, quoted
 from tasks.reading.files import File
+from tasks.reading.mixups import (
+    FOREIGN_FILE,
+    LINES_SAMPLED,
+    QUESTIONS_AS_RUN,
+    WRONG_LINES,
+    is_foreign,
+)
+from tasks.reading.numbers import as_number
+from tasks.reading.xml import is_xml
 
 FIELD_COUNT = Fault(
     "field-count",
@@ -67,6 +78,7 @@ CAPPED = Fault(
 )
 
 MOST_SENTENCES = 2
+RUN_FORM = "QUERY⇥SLOT⇥RUN⇥DOCUMENT⇥FILLER⇥OFFSETS⇥OFFSETS⇥OFFSETS⇥CONFIDENCE"
 
 
 @dataclass(frozen=True)
@@ -101,7 +113,8 @@ class _Line(NamedTuple):
 def read_run(files: Sequence[File], sheet: Sheet, cap: int, findings: Findings) -> Run:
     lines = [line for file in files for line in _read_file(file, sheet, findings)]
     findings.raise_if_refused()
-    findings.warn(*_oddities(lines, sheet))
+    for oddity in _oddities(lines, sheet):
+        findings.warn(oddity)
 
     filled = [line for line in lines if line.response]
     if 0 < cap < len(filled):
@@ -111,7 +124,21 @@ def read_run(files: Sequence[File], sheet: Sheet, cap: int, findings: Findings) 
     return Run([line.response for line in filled if line.response], sheet.documents)
 
 
+def _mixup(file: File, sheet: Sheet) -> Problem | None:
+    place = Place(file.name)
+    if is_xml(file) and b"<query" in file.data[:4000].replace(b"\0", b""):
+        return QUESTIONS_AS_RUN(place)
+    if has_other_lines(file, (4, 9, 10)):
+        return WRONG_LINES(place, form=RUN_FORM)
+    known = (fields[0] in sheet.queries for _, fields in read_lines(file, Findings()))
+    first = list(islice(known, LINES_SAMPLED))
+    return FOREIGN_FILE(place) if is_foreign(first) and not any(known) else None
+
+
 def _read_file(file: File, sheet: Sheet, findings: Findings) -> Iterator[_Line]:
+    if problem := _mixup(file, sheet):
+        findings.refuse(problem)
+        return
     for number, fields in read_lines(file, findings):
         is_nil = fields[3:4] == [NIL]
         if len(fields) not in ((4,) if is_nil else (9, 10)):
@@ -139,11 +166,9 @@ def _read_file(file: File, sheet: Sheet, findings: Findings) -> Iterator[_Line]:
 
 
 def _confidence(text: str, place: Place, findings: Findings) -> float:
-    try:
-        if 0 <= (confidence := float(text)) <= 1:
-            return confidence
-    except ValueError:
-        pass
+    confidence = as_number(text, decimal_commas=True)
+    if confidence is not None and 0 <= confidence <= 1:
+        return confidence
     findings.refuse(BAD_CONFIDENCE(place.at("confidence"), value=quoted(text)))
     return 0.0
 

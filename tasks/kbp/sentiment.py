@@ -19,6 +19,7 @@ from tasks.kbp.results import COLUMNS, genre_table, lenient_table, make_scheme
 from tasks.kbp.runs import Run, read_run
 from tasks.options import Option
 from tasks.problems import Fault, Findings, Refused
+from tasks.reading.bulk import in_bulk, opening
 from tasks.reading.files import File
 from tasks.reading.xml import is_xml
 from tasks.scheme import Coverage, Scheme
@@ -27,7 +28,8 @@ from tasks.tables.model import Table
 INCOMPLETE_GOLD = Fault(
     "incomplete-gold",
     gettext_noop(
-        "The gold of this task is the queries (XML) and the key (tab-separated). Give both."
+        "The gold of this task is the queries (XML) and the key (tab-separated). "
+        "Is this only the blank sheet, or for another task? Give both."
     ),
 )
 
@@ -62,6 +64,7 @@ class SentimentSlotFilling(TaskType[Gold, Sheet, Run]):
         ),
     )
 
+    @in_bulk
     def read_gold(self, files: Sequence[File]) -> Gold:
         by_kind = defaultdict(list)
         for file in files:
@@ -80,12 +83,14 @@ class SentimentSlotFilling(TaskType[Gold, Sheet, Run]):
     def sheet_of(self, gold: Gold) -> Sheet:
         return gold.sheet
 
+    @in_bulk
     def read_sheet(self, files: Sequence[File], documents: Sequence[File] = ()) -> Sheet:
         return read_sheet(files, documents)
 
     def items(self, sheet: Sheet) -> Sequence[str]:
         return list(sheet.queries)
 
+    @in_bulk
     def check(self, files: Sequence[File], sheet: Sheet) -> Checked[Run]:
         findings = Findings()
         run = read_run(files, sheet, self.options["max_responses"], findings)
@@ -142,7 +147,7 @@ def _kind(file: File) -> str:
     name = file.name.lower()
     if name.endswith(".xml") or is_xml(file):
         return "queries"
-    if name.endswith((".json", ".jsonl")) or file.data.lstrip().startswith((b"{", b"[")):
+    if name.endswith((".json", ".jsonl")) or opening(file) in (b"{", b"["):
         return "documents"
     return "key"
 

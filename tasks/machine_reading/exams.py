@@ -5,8 +5,11 @@ from collections.abc import Iterable, Iterator, Sequence
 from tasks.i18n import gettext_noop
 from tasks.machine_reading import lines, qa4mre
 from tasks.machine_reading.questions import CHOICE, Exam, Question, ReadingTest, normalize
-from tasks.problems import Fault, Findings, Place, Problem, quoted
+from tasks.problems import Fault, Findings, Place, Problem, Refused, quoted
 from tasks.reading.files import File
+from tasks.reading.mixups import (
+    SHEET_AS_GOLD,
+)
 from tasks.reading.xml import is_xml
 
 NO_TESTS = Fault("no-tests", gettext_noop("There is no reading test here. Add at least one."))
@@ -31,6 +34,8 @@ EMPTY_KEY = Fault(
 
 def read_gold(files: Sequence[File]) -> Exam:
     gold, findings = _read(files), Findings()
+    if len(gold.items) > 1 and not any(question.answers for _, question in gold.items.values()):
+        raise Refused(SHEET_AS_GOLD(Place(files[0].name)))
     for _, question in gold.items.values():
         findings.refuse(*_key_problems(question))
     findings.raise_if_refused()

@@ -21,8 +21,12 @@ from tasks.machine_reading.questions import (
     Response,
     join_ids,
 )
-from tasks.problems import Fault, Findings, Place, Refused, nearest, quoted
+from tasks.problems import MOST_OF_A_KIND, Fault, Findings, Place, Refused, nearest, quoted
 from tasks.reading.files import File
+from tasks.reading.mixups import (
+    QUESTIONS_AS_RUN,
+    WRONG_TASK,
+)
 from tasks.reading.records import Record, fold, read_records
 from tasks.reading.values import is_blank, scored_text, whole_number
 
@@ -33,29 +37,30 @@ BAD_OPTIONS = Fault(
     "bad-options", gettext_noop("The options are missing. Give an object of ids and their texts.")
 )
 BAD_ANSWERS = Fault("bad-answers", gettext_noop("{value} is not an array. Put it in brackets."))
-QUESTIONS_AS_RUN = Fault(
-    "blank-sheet",
-    gettext_noop("This is the file of questions. Send a run, with one answer on each line."),
-)
 UNKNOWN_KEY = Fault("unknown-key", gettext_noop("This key is ignored. Did you mean {nearest}?"))
 
 REPLY_KEYS = ("topic_id", "test", "question", "phase", "answer", "candidate", "reasoning")
 
 
 def read_tests(file: File, findings: Findings) -> Iterator[ReadingTest]:
-    return read_each(read_records(file, findings), lambda test: _test(test, findings), findings)
-
-
-def read_replies(file: File, findings: Findings) -> Iterator[Reply]:
     records = read_records(file, findings)
-    if records and "questions" in records[0] and "question" not in records[0]:
-        findings.refuse(QUESTIONS_AS_RUN(Place(file.name)))
+    if records and not any("questions" in record for record in records):
+        findings.refuse(WRONG_TASK(Place(file.name), fields="test, questions"))
+        return iter(())
+    return read_each(records, lambda test: _test(test, findings), findings)
+
+
+def read_replies(file: File, findings: Findings, expected: int) -> Iterator[Reply]:
+    records = read_records(file, findings, 2 * expected)  # before reading, and after
+    if records and not any("question" in record for record in records):
+        fault = QUESTIONS_AS_RUN if "questions" in records[0] else WRONG_TASK
+        findings.refuse(fault(Place(file.name), fields="test, question, answer"))
         return iter(())
     # A misspelt "answer" or "phase" changes the score.
     seen = set(map(fold, REPLY_KEYS))
     for record in records:
         for key in record.fields:
-            if fold(key) not in seen:
+            if len(seen) < MOST_OF_A_KIND and fold(key) not in seen:
                 seen.add(fold(key))
                 findings.warn(UNKNOWN_KEY(record.place.at(key), nearest=nearest(key, REPLY_KEYS)))
     return read_each(records, _reply, findings)

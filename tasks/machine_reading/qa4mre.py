@@ -15,12 +15,13 @@ from tasks.machine_reading.questions import (
 )
 from tasks.problems import Fault, Findings, Refused
 from tasks.reading.files import File
+from tasks.reading.mixups import QUESTIONS_AS_RUN
 from tasks.reading.values import scored_text
 from tasks.reading.xml import Element, read_xml
 
 WRONG_ROOT = Fault(
     "wrong-root",
-    gettext_noop("This file starts with <{found}>, not <{wanted}>. Is it the right file?"),
+    gettext_noop("This file starts with <{found}>, not <{wanted}>. Is it for another task?"),
 )
 STRAY_ELEMENT = Fault(
     "stray-element", gettext_noop("<{found}> does not belong in <{parent}>. Use {allowed}.")
@@ -79,7 +80,8 @@ def _tests(file: File, root_tag: str, findings: Findings) -> Iterator[tuple[Elem
     """Each test that has its ids, with its topic."""
     for root in read_each([file], read_xml, findings):
         if root.tag != root_tag:
-            findings.refuse(WRONG_ROOT(root.place, found=root.tag, wanted=root_tag))
+            fault = QUESTIONS_AS_RUN if root.tag == "test-set" else WRONG_ROOT
+            findings.refuse(fault(root.place, found=root.tag, wanted=root_tag))
             return
         for topic in _named_children(root, "topic", "t_id", findings):
             for test in _named_children(topic, "reading-test", "r_id", findings):

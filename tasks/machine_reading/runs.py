@@ -19,6 +19,10 @@ from tasks.machine_reading.questions import (
 )
 from tasks.problems import Fault, Findings, Place, Problem, Refused, quoted
 from tasks.reading.files import File
+from tasks.reading.mixups import (
+    FOREIGN_FILE,
+    is_foreign,
+)
 from tasks.reading.xml import is_xml
 from tasks.scheme import Coverage
 
@@ -72,8 +76,7 @@ def check_run(
     findings = Findings()
     given: dict[str, dict[str, Reply]] = {}
     for file in files:
-        read = qa4mre.read_replies if is_xml(file) else lines.read_replies
-        for reply in read_each(read(file, findings), lambda r: _locate(r, sheet), findings):
+        for reply in read_each(_read(file, sheet, findings), lambda r: _locate(r, sheet), findings):
             item = reply.place.item
             if sitting == AFTER and reply.phase == BEFORE:
                 findings.refuse(LATE_BEFORE(reply.place.at("phase")))
@@ -92,6 +95,17 @@ def check_run(
         findings.warn(ONLY_BEFORE(Place(files[0].name)))
     findings.warn(*_warnings(answers, sheet, files[0].name))
     return Checked(answers, coverage, findings.warnings)
+
+
+def _read(file: File, sheet: Exam, findings: Findings) -> list[Reply]:
+    if is_xml(file):
+        replies = list(qa4mre.read_replies(file, findings))
+    else:
+        replies = list(lines.read_replies(file, findings, len(sheet.items)))
+    if is_foreign([bool(sheet.find_tests(reply.topic_id, reply.test_id)) for reply in replies]):
+        findings.refuse(FOREIGN_FILE(Place(file.name)))
+        return []
+    return replies
 
 
 def _locate(reply: Reply, sheet: Exam) -> Reply:

@@ -16,6 +16,7 @@ from tasks.machine_reading.lines import write_run
 from tasks.machine_reading.questions import AFTER, BEFORE, Answers, Exam, Response
 from tasks.machine_reading.runs import check_run
 from tasks.options import Option
+from tasks.reading.bulk import in_bulk
 from tasks.reading.files import File
 from tasks.scheme import Scheme
 
@@ -38,18 +39,21 @@ class MachineReading(TaskType[Exam, Exam, Answers]):
     version = "1"
     declared_options = (PASS_MARK, REQUIRE_REASONING, TWICE)
 
+    @in_bulk
     def read_gold(self, files: Sequence[File]) -> Exam:
         return exams.read_gold(files)
 
     def make_sheet(self, gold: Exam) -> list[File]:
         return [exams.write_sheet(gold)]
 
+    @in_bulk
     def read_sheet(self, files: Sequence[File], documents: Sequence[File] = ()) -> Exam:
         return exams.read_sheet(files)
 
     def items(self, sheet: Exam) -> Sequence[str]:
         return list(sheet.items)
 
+    @in_bulk
     def check(self, files: Sequence[File], sheet: Exam) -> Checked[Answers]:
         return check_run(files, sheet, self.options["require_reasoning"])
 
@@ -59,9 +63,11 @@ class MachineReading(TaskType[Exam, Exam, Answers]):
     def first_sheet(self, sheet: Exam) -> list[File]:
         return [exams.write_sheet(sheet, documents=False)]
 
+    @in_bulk
     def check_first(self, files: Sequence[File], sheet: Exam) -> Checked[Answers]:
         return check_run(files, sheet, needs_reasoning=False, sitting=BEFORE)
 
+    @in_bulk
     def check_second(self, files: Sequence[File], sheet: Exam) -> Checked[Answers]:
         return check_run(files, sheet, self.options["require_reasoning"], sitting=AFTER)
 

@@ -1,8 +1,9 @@
 """Reading and checking, which the three tasks do alike."""
 
+import unicodedata
 from abc import abstractmethod
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import chain
 from typing import Any, ClassVar, Generic, TypeVar
@@ -19,20 +20,20 @@ from tasks.poliinfo.sheets import (
     without_repeats,
     write_sheet,
 )
-from tasks.problems import Fault, Findings, Place, Problem
+from tasks.problems import Fault, Findings, Place, Problem, Refused
+from tasks.reading.bulk import in_bulk
 from tasks.reading.files import File
+from tasks.reading.mixups import (
+    BLANK_SHEET,
+    FOREIGN_FILE,
+    SHEET_AS_GOLD,
+    is_foreign,
+)
 from tasks.reading.records import read_records
 from tasks.scheme import Coverage
 
 UNKNOWN_ITEM = Fault(
     "unknown-id", gettext_noop("The answer sheet has no such item. Correct it or remove it.")
-)
-FOREIGN_FILE = Fault(
-    "foreign-file",
-    gettext_noop(
-        "No item of this file is in the answer sheet. Is it for another task or phase? "
-        "Start from this task's answer sheet."
-    ),
 )
 MISSING_ITEM = Fault(
     "missing-item", gettext_noop("This item of the answer sheet has no answer. Answer it.")
@@ -43,10 +44,6 @@ MISSING_FILE = Fault(
         "None of the {count} items of the sheet {sheet} has an answer. "
         "Send all the files of a run together."
     ),
-)
-BLANK_SHEET = Fault(
-    "blank-sheet",
-    gettext_noop("This is the blank answer sheet. Fill in the answers and send that file."),
 )
 PARTIAL_RUN = Fault(
     "partial-run",
@@ -102,6 +99,7 @@ class PoliInfoType(TaskType[Gold[Truth], Sheet, Answers[Answer]]):
         names = {item.id: self.sheet_name(item) for item in gold.sheet.items.values()}
         return write_sheet(gold.sheet, names, answers, self.question_fields)
 
+    @in_bulk
     def read_sheet(self, files: Sequence[File], documents: Sequence[File] = ()) -> Sheet:
         findings = Findings()
         sheet = self.read_items(files, findings)
@@ -115,6 +113,12 @@ class PoliInfoType(TaskType[Gold[Truth], Sheet, Answers[Answer]]):
     def items(self, sheet: Sheet) -> Sequence[str]:
         return list(sheet.items)
 
+    def find_item(self, spelling: str, sheet: Sheet) -> str:
+        topic, slash, name = unicodedata.normalize("NFKC", spelling).rpartition("/")
+        item = sheet.find(topic + slash + name.rpartition("-")[2])
+        return item.id if item else spelling
+
+    @in_bulk
     def check(self, files: Sequence[File], sheet: Sheet) -> Checked[Answers[Answer]]:
         findings = Findings()
         by_file = [_known_items(file, sheet, findings) for file in files]
@@ -146,6 +150,12 @@ class PoliInfoType(TaskType[Gold[Truth], Sheet, Answers[Answer]]):
         return Checked(answers, coverage, findings.warnings)
 
 
+def refuse_sheet_as_gold(items: Collection[Item], form: Form) -> None:
+    names = form.answer_fields
+    if len(items) > 1 and all(len(item.blank_fields(names)) == len(names) for item in items):
+        raise Refused(SHEET_AS_GOLD(Place(next(iter(items)).place.file)))
+
+
 def blank_gold(item: Item, form: Form) -> list[Problem]:
     return _first_blank(BLANK_GOLD, item, form)
 
@@ -164,11 +174,11 @@ def _decomposed(item: Item, form: Form) -> Iterator[Problem]:
 
 def _known_items(file: File, sheet: Sheet, findings: Findings) -> tuple[list[Item], bool]:
     """The file's items that the sheet has, in its spelling, and whether every ID could be read."""
-    records = read_records(file, findings)
+    records = read_records(file, findings, len(sheet.items))
     items = list(identify(records, sheet.form, findings))
     found = [(item, sheet.find(item.id)) for item in items]
     known = [Item(asked.id, item.record) for item, asked in found if asked]
-    if len(items) > 1 and not known:
+    if is_foreign([asked is not None for _, asked in found]):
         findings.refuse(FOREIGN_FILE(Place(file.name)))
     else:
         findings.refuse(*(UNKNOWN_ITEM(item.place) for item, asked in found if not asked))

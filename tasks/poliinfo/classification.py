@@ -12,7 +12,7 @@ from tasks.explanations import Block, Text
 from tasks.i18n import gettext as _
 from tasks.i18n import gettext_noop
 from tasks.options import PARTIAL, Option
-from tasks.poliinfo.base import Answers, Gold, PoliInfoType, blank_gold
+from tasks.poliinfo.base import Answers, Gold, PoliInfoType, blank_gold, refuse_sheet_as_gold
 from tasks.poliinfo.labels import (
     CLASS,
     FACT_CHECKABILITY,
@@ -24,12 +24,12 @@ from tasks.poliinfo.labels import (
 )
 from tasks.poliinfo.sheets import Form, Item, Sheet, match_key, read_form, without_repeats
 from tasks.problems import Fault, Findings, Place, quoted
+from tasks.reading.bulk import in_bulk
 from tasks.reading.files import File
-from tasks.reading.values import whole_number
+from tasks.reading.values import BAD_LABEL, whole_number
 from tasks.scheme import Layout, Resampled, Scheme, Subset
 from tasks.tables.model import Cell, Column, Row, Table
 
-BAD_LABEL = Fault("bad-label", gettext_noop("{value} is not a label here. Use one of {allowed}."))
 NULL_LABEL = Fault("null-label", gettext_noop("There is no label here, which counts as wrong."))
 ODD_CLASS = Fault(
     "odd-class",
@@ -82,9 +82,11 @@ class Classification(PoliInfoType[Votes, Labels]):
                 findings.warn(ODD_CLASS(place, given=codes[CLASS], expected=expected))
         return {q: NO_LABEL if code is None else q.labels[code] for q, code in codes.items()}
 
+    @in_bulk
     def read_gold(self, files: Sequence[File]) -> Gold[Votes]:
         findings = Findings()
         form, by_file = read_form(files, self.forms, findings)
+        refuse_sheet_as_gold([item for found in by_file for item in found], form)
         by_annotator: dict[str, list[Item]] = defaultdict(list)
         items: dict[str, Item] = {}
         for file, found in zip(files, by_file, strict=True):

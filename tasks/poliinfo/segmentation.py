@@ -10,9 +10,10 @@ from tasks.explanations import Block, Span, Spans, Text
 from tasks.i18n import gettext as _
 from tasks.i18n import gettext_noop
 from tasks.options import PARTIAL
-from tasks.poliinfo.base import Answers, Gold, PoliInfoType, blank_gold
+from tasks.poliinfo.base import Answers, Gold, PoliInfoType, blank_gold, refuse_sheet_as_gold
 from tasks.poliinfo.sheets import Form, Item
 from tasks.problems import Fault, Findings, quoted
+from tasks.reading.bulk import in_bulk
 from tasks.reading.files import File
 from tasks.reading.values import is_blank, whole_number
 from tasks.scheme import Layout, Scheme, Shown
@@ -65,9 +66,11 @@ class Segmentation(PoliInfoType[ItemSpans, ItemSpans]):
             spans[prefix] = Span(start, end)
         return spans
 
+    @in_bulk
     def read_gold(self, files: Sequence[File]) -> Gold[ItemSpans]:
         findings = Findings()
         sheet = self.read_items(files, findings)
+        refuse_sheet_as_gold(sheet.items.values(), sheet.form)
         truths = {}
         for item in sheet.items.values():
             if spans := self.read_answer(item, item, sheet.form, findings):

@@ -11,8 +11,11 @@ from typing import Any
 from tasks.i18n import gettext_noop
 from tasks.problems import Fault, Findings, Place, quoted
 from tasks.reading.files import File
+from tasks.reading.mixups import (
+    WRONG_TASK,
+)
 from tasks.reading.records import Record, fold, read_records
-from tasks.reading.values import is_blank
+from tasks.reading.values import is_blank, whole_number
 
 MISSING_FIELD = Fault(
     "missing-field", gettext_noop("This field is missing. Add it, as in the answer sheet.")
@@ -22,13 +25,6 @@ BAD_KEY = Fault(
 )
 REPEATED_ITEM = Fault(
     "repeated-id", gettext_noop("This item is also in {file}, line {line}. Keep only one of them.")
-)
-WRONG_TASK = Fault(
-    "wrong-task",
-    gettext_noop(
-        "No item here has the fields {fields}. Is this file for another task or phase? "
-        "Start from this task's answer sheet."
-    ),
 )
 
 LONGEST_KEY = 200
@@ -113,6 +109,8 @@ def _key(record: Record, name: str, findings: Findings) -> str:
     if name not in record:
         findings.refuse(MISSING_FIELD(record.place.at(name)))
         return ""
+    if isinstance(value, float):
+        value = whole_number(value) or value
     key = str(value).strip() if type(value) in (str, int) else ""
     if name == "ID":
         key = unicodedata.normalize("NFKC", key).rpartition("-")[2].strip()

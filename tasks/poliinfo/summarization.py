@@ -16,12 +16,16 @@ from tasks.i18n import gettext as _
 from tasks.i18n import gettext_noop
 from tasks.judging import Judging, Unit, key_of
 from tasks.options import PARTIAL, Option
-from tasks.poliinfo.base import Answers, Gold, PoliInfoType, blank_gold
+from tasks.poliinfo.base import Answers, Gold, PoliInfoType, blank_gold, refuse_sheet_as_gold
 from tasks.poliinfo.quality import quality_judging, show_summary
 from tasks.poliinfo.rouge_scheme import FIGURES, PARTS, rouge_scheme
 from tasks.poliinfo.sheets import Form, Item, Sheet
 from tasks.problems import Fault, Findings, Place, Refused, quoted
+from tasks.reading.bulk import in_bulk
 from tasks.reading.files import File
+from tasks.reading.mixups import (
+    SHEET_AS_GOLD,
+)
 from tasks.reading.values import scored_text
 from tasks.scheme import Scheme
 
@@ -33,10 +37,6 @@ EMPTY_SUMMARY = Fault("empty-summary", gettext_noop("The summary is empty, so it
 BAD_LIMIT = Fault(
     "bad-length",
     gettext_noop("{value} does not start with a number. Write the limit as in 50字以内."),
-)
-SHEET_AS_GOLD = Fault(
-    "blank-gold",
-    gettext_noop("Every summary here is empty. Is this the answer sheet? Choose the gold file."),
 )
 
 TOKENIZER = Option(
@@ -90,9 +90,11 @@ class Summarization(PoliInfoType[Reference, str]):
             findings.warn(EMPTY_SUMMARY(place))
         return summary
 
+    @in_bulk
     def read_gold(self, files: Sequence[File]) -> Gold[Reference]:
         findings = Findings()
         sheet = self.read_items(files, findings)
+        refuse_sheet_as_gold(sheet.items.values(), sheet.form)
         truths = {}
         for item in sheet.items.values():
             summary, limit = self.read_answer(item, item, sheet.form, findings), _limit(item)
@@ -183,10 +185,6 @@ class Summarization(PoliInfoType[Reference, str]):
             return [Text.plain(_("Candidate"), unit.text)]
         expected = reference.summary if reference else None
         return show_summary(item, source_text(item), unit.text, _limit(item), expected)
-
-    def find_item(self, spelling: str, sheet: Sheet) -> str:
-        item = sheet.find(unicodedata.normalize("NFKC", spelling).rpartition("-")[2])
-        return item.id if item else spelling
 
 
 def source_text(item: Item) -> str:

@@ -14,7 +14,10 @@ from tasks.scheme import Coverage
 
 NO_KNOWN_TOPIC = Fault(
     "no-known-topic",
-    gettext_noop("No topic in this file is on the sheet. Spell them as it does: {topics}."),
+    gettext_noop(
+        "No topic in this file is on the sheet. Is it for another task or phase? "
+        "Spell the topics as the sheet does: {topics}."
+    ),
 )
 TOPIC_IN_TWO_FILES = Fault(
     "topic-in-two-files",

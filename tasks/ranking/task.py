@@ -24,6 +24,7 @@ from tasks.problems import Fault, Findings, Place, Refused, quoted
 from tasks.ranking import trec
 from tasks.ranking.item_view import explain_topic
 from tasks.ranking.runs import check_run
+from tasks.reading.bulk import in_bulk
 from tasks.reading.files import File
 from tasks.scheme import WHOLE, Layout, Resampled, Scheme, Shown
 from tasks.tables.model import Table
@@ -82,6 +83,7 @@ class Ranking(TaskType[Gold, Catalog, trec.Scores]):
     def tools(self) -> Mapping[str, str]:
         return {name: version(name) for name in ("ir-measures", "pytrec-eval-terrier")}
 
+    @in_bulk
     def read_gold(self, files: Sequence[File]) -> Gold:
         findings = Findings()
         parts: dict[str, trec.Grades] = {}
@@ -105,6 +107,7 @@ class Ranking(TaskType[Gold, Catalog, trec.Scores]):
         parts = gold.catalog.parts.items()
         return [text_file("topics", part, topics) for part, topics in parts]
 
+    @in_bulk
     def read_sheet(self, files: Sequence[File], documents: Sequence[File] = ()) -> Catalog:
         findings = Findings()
         parts: dict[str, list[str]] = {}
@@ -123,6 +126,7 @@ class Ranking(TaskType[Gold, Catalog, trec.Scores]):
     def find_item(self, spelling: str, sheet: Catalog) -> str:
         return sheet.find(spelling)
 
+    @in_bulk
     def check(self, files: Sequence[File], sheet: Catalog) -> Checked[trec.Scores]:
         return check_run(files, sheet, self.options["depth"])
 

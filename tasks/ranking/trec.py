@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Iterator, Sequence
+from itertools import chain, islice
 
 from scoring.retrieval import HIGHEST_GRADE
 from tasks.general.rows import LONGEST_NAME, NOT_A_NAME, as_name
@@ -10,8 +11,17 @@ from tasks.general.text_files import read_lines
 from tasks.i18n import gettext_noop
 from tasks.problems import Fault, Findings, Place, Refused, quoted
 from tasks.reading.files import File
+from tasks.reading.mixups import (
+    LINES_SAMPLED,
+    QUESTIONS_AS_RUN,
+    SHEET_AS_GOLD,
+    WRONG_LINES,
+    are_other_lines,
+)
+from tasks.reading.numbers import as_number
 from tasks.reading.records import EMPTY_FILE
 from tasks.reading.values import whole_number
+from tasks.reading.workbooks import is_workbook
 
 BAD_LINE = Fault(
     "bad-line",
@@ -47,6 +57,7 @@ RUN_FORM = ("TOPIC", "Q0", "DOCUMENT", "RANK", "SCORE", "TAG")
 Grades = dict[str, dict[str, int]]  # by topic and document
 Scores = dict[str, dict[str, float]]
 
+_BARE_TOPIC = re.compile(r"[\w.:/-]+")
 _TAGGED_TOPIC = re.compile(r"""<num>\s*(?:Number:)?\s*([^\s<]+)|<topic\s+number=["']([^"']+)""")
 
 
@@ -83,7 +94,7 @@ def read_run(file: File, findings: Findings) -> Scores:
 
 def read_topics(file: File, findings: Findings) -> list[str]:
     """The ids in TREC's tagged topics or, in any other file, the first word of each line."""
-    lines = _filled_lines(file)
+    lines = list(_filled_lines(file))
     tagged = [(n, m[1] or m[2]) for n, line in lines for m in _TAGGED_TOPIC.finditer(line)]
     topics: dict[str, None] = {}
     for number, topic in tagged or [(n, line.split()[0]) for n, line in lines]:
@@ -98,17 +109,31 @@ def run_lines(topic: str, documents: Sequence[str], tag: str) -> Iterator[str]:
         yield f"{topic} Q0 {document} {rank} {len(documents) + 1 - rank} {tag}"
 
 
-def _filled_lines(file: File) -> list[tuple[int, str]]:
+def _filled_lines(file: File) -> Iterator[tuple[int, str]]:
     # Files that were joined with `cat` may bring a byte order mark each.
     lines = enumerate((line.lstrip("\ufeff").strip() for line in read_lines(file)), 1)
-    if not (filled := [(number, line) for number, line in lines if line and line[0] != "#"]):
+    filled = ((number, line) for number, line in lines if line and line[0] != "#")
+    if (first := next(filled, None)) is None:
         raise Refused(EMPTY_FILE(Place(file.name)))
-    return filled
+    return chain([first], filled)
+
+
+def _lines_of_form(file: File, form: tuple[str, ...]) -> Iterator[tuple[int, str]]:
+    lines = iter(()) if is_workbook(file) else _filled_lines(file)
+    first = list(islice(lines, LINES_SAMPLED))
+    if are_other_lines(file, [len(line.split()) == len(form) for _, line in first]):
+        is_sheet = bool(first) and all(_BARE_TOPIC.fullmatch(line) for _, line in first)
+        if is_sheet or any(_TAGGED_TOPIC.search(line) for _, line in first):
+            raise Refused(
+                (QUESTIONS_AS_RUN if form == RUN_FORM else SHEET_AS_GOLD)(Place(file.name))
+            )
+        raise Refused(WRONG_LINES(Place(file.name), form=" ".join(form)))
+    return chain(first, lines)
 
 
 def _rows(file: File, form: tuple[str, ...], findings: Findings) -> Iterator[tuple[int, list[str]]]:
     try:
-        lines = _filled_lines(file)
+        lines = _lines_of_form(file, form)
     except Refused as refusal:
         findings.refuse(*refusal.problems)
         return
@@ -130,4 +155,5 @@ def _number(text: str) -> float:
     try:
         return math.nan if "_" in text else float(text)
     except ValueError:
-        return math.nan
+        number = as_number(text)
+        return math.nan if number is None else number

@@ -1,6 +1,5 @@
 """Zip and gzip, as people make them, within the stated limits."""
 
-import gzip
 import io
 import re
 import zipfile
@@ -34,10 +33,20 @@ _ZIP, _GZIP = (b"PK\x03\x04", b"PK\x05\x06"), b"\x1f\x8b"
 _OTHER_KINDS = re.compile(
     rb"7z\xbc\xaf|Rar!\x1a|\xfd7zXZ|BZh[1-9]1AY|.{257}ustar[\0 ][0 ][0\0]", re.S
 )
+_ZIP_ENTRY = b"PK\x01\x02"
+_GZIP_STEP = 4096  # bytes, which unpack to at most a thousand times as many
 _UTF8_NAME = 0x800
 # Python unpacks the other methods without a bound on memory.
 _METHODS = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
-_DAMAGE = (zipfile.BadZipFile, zlib.error, OSError, EOFError, RuntimeError, ValueError)
+_DAMAGE = (
+    zipfile.BadZipFile,
+    zlib.error,
+    OSError,
+    EOFError,
+    RuntimeError,
+    ValueError,
+    OverflowError,
+)
 
 
 def unpack(files: Iterable[File]) -> list[File]:
@@ -49,6 +58,31 @@ def unpack(files: Iterable[File]) -> list[File]:
     if not plain:
         raise Refused(NO_FILES())
     return sorted(plain, key=lambda file: (file.base_name, file.name))
+
+
+def is_zip(file: File) -> bool:
+    return file.data.startswith(_ZIP)
+
+
+def is_archive(file: File) -> bool:
+    """A workbook is a zip too, but stays packed."""
+    if not is_zip(file):
+        return file.data.startswith(_GZIP)
+    try:
+        with _open_zip(file) as archive:
+            return "xl/workbook.xml" not in archive.namelist()
+    except _DAMAGE:
+        return not file.name.lower().endswith(".xlsx")
+
+
+def zip_chunks(file: File) -> Iterator[tuple[str, bytes]]:
+    """All that a zip holds, a piece at a time, with its member's name."""
+    try:
+        with _open_zip(file) as archive:
+            for entry in archive.infolist():
+                yield from ((entry.filename, chunk) for chunk in _chunks(file, archive, entry))
+    except _DAMAGE as error:
+        raise Refused(BROKEN_ARCHIVE(Place(file.name))) from error
 
 
 def zip_members(file: File) -> list[File]:
@@ -63,8 +97,10 @@ def pack(files: Iterable[File]) -> bytes:
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
         for file in files:
-            steps = [step for step in file.name.split("/") if step not in ("", ".", "..")]
-            archive.writestr("/".join(steps), file.data)
+            # Whoever unpacks this must not be led out of their folder, or to another drive.
+            steps = clean_name(file.name).replace(":", "_").split("/")
+            name = "/".join(step for step in steps if step.strip(". "))
+            archive.writestr(name or "file", file.data)
     return buffer.getvalue()
 
 
@@ -78,14 +114,13 @@ class _Unpacker:
     def open(self, file: File, depth: int) -> Iterator[File]:
         if _OTHER_KINDS.match(file.data):
             raise Refused(OTHER_ARCHIVE(Place(file.name)))
-        is_zip = file.data.startswith(_ZIP) and not file.name.lower().endswith(".xlsx")
-        if not is_zip and not file.data.startswith(_GZIP):
+        if not is_archive(file):
             yield file
             return
         if depth == limits.NESTED_ARCHIVES:
             raise Refused(NESTED_TOO_DEEP(Place(file.name)))
         try:
-            if is_zip:
+            if is_zip(file):
                 inner = [File(f"{file.name}/{m.name}", m.data) for m in self.members(file)]
             else:
                 inner = [self._gunzip(file)]
@@ -95,24 +130,20 @@ class _Unpacker:
             yield from self.open(member, depth + 1)
 
     def members(self, file: File) -> Iterator[File]:
-        with zipfile.ZipFile(io.BytesIO(file.data)) as archive:
+        with _open_zip(file) as archive:
             named = [(_member_name(entry), entry) for entry in archive.infolist()]
             wanted = [(n, entry) for n, entry in named if not n.endswith("/") and not is_litter(n)]
             self._spend(file, len(wanted), sum(entry.file_size for _, entry in wanted))
             for name, entry in wanted:
-                if entry.compress_type not in _METHODS:
-                    raise Refused(BROKEN_ARCHIVE(Place(file.name)))
-                with archive.open(entry) as stream:
-                    yield File(name, stream.read(entry.file_size + 1))
+                yield File(name, _joined(_chunks(file, archive, entry)))
 
     def _gunzip(self, file: File) -> File:
         # Measured first, so that a bomb is refused without being held in memory.
         self._spend(file, 1, 0)
-        with gzip.open(io.BytesIO(file.data)) as stream:
-            while chunk := stream.read(limits.MEGABYTE):
-                self._spend(file, 0, len(chunk))
+        for chunk in _gzip_chunks(file):
+            self._spend(file, 0, len(chunk))
         name = file.name[:-3] if file.name.lower().endswith(".gz") else file.name
-        return File(name, gzip.decompress(file.data))
+        return File(name, _joined(_gzip_chunks(file)))
 
     def _spend(self, archive: File, files: int, size: int) -> None:
         self.files_left -= files
@@ -121,6 +152,43 @@ class _Unpacker:
             raise Refused(TOO_MANY_FILES(Place(archive.name), limit=limits.FILES))
         if self.bytes_left < 0:
             raise too_large(archive.name, limits.UNPACKED_BYTES)
+
+
+def _open_zip(file: File) -> zipfile.ZipFile:
+    if file.data.count(_ZIP_ENTRY) > limits.ARCHIVE_ENTRIES:  # listing them would take long
+        raise Refused(TOO_MANY_FILES(Place(file.name), limit=limits.FILES))
+    return zipfile.ZipFile(io.BytesIO(file.data))
+
+
+def _chunks(file: File, archive: zipfile.ZipFile, entry: zipfile.ZipInfo) -> Iterator[bytes]:
+    if entry.compress_type not in _METHODS:
+        raise Refused(BROKEN_ARCHIVE(Place(file.name)))
+    with archive.open(entry) as stream:
+        while chunk := stream.read(limits.MEGABYTE):
+            yield chunk
+
+
+def _gzip_chunks(file: File) -> Iterator[bytes]:
+    """Not the module `gzip`, which reads names and padding a byte at a time."""
+    stream, members = zlib.decompressobj(wbits=31), 1
+    for start in range(0, len(file.data), _GZIP_STEP):
+        packed = file.data[start : start + _GZIP_STEP]
+        while packed := packed.lstrip(b"\0") if stream.eof else packed:
+            if stream.eof:
+                stream, members = zlib.decompressobj(wbits=31), members + 1
+            if members > limits.ARCHIVE_ENTRIES:
+                raise Refused(TOO_MANY_FILES(Place(file.name), limit=limits.FILES))
+            yield stream.decompress(packed)
+            packed = stream.unused_data
+    if not stream.eof:
+        raise EOFError
+
+
+def _joined(chunks: Iterable[bytes]) -> bytes:
+    """In half the memory that `join` takes."""
+    buffer = io.BytesIO()
+    buffer.writelines(chunks)
+    return buffer.getvalue()
 
 
 def _member_name(entry: zipfile.ZipInfo) -> str:

@@ -4,8 +4,18 @@ MEGABYTE = 1024 * 1024
 
 UPLOAD_BYTES = 50 * MEGABYTE
 UNPACKED_BYTES = 100 * MEGABYTE
+CAMPAIGN_FILE_BYTES = 2 * MEGABYTE
 FILES = 1000
+ARCHIVE_ENTRIES = 10_000  # with folders and litter
 NESTED_ARCHIVES = 2
+
 RECORDS = 1_000_000
+SURPLUS_RECORDS = 10_000  # in a run's file, beyond the sheet's items
+XML_ELEMENTS = 200_000
+VALUES = 10_000_000
+COLUMNS = 2000
 JSON_DEPTH = 100
+
+STRETCH_BYTES = 5 * MEGABYTE  # a line, a JSON string, or the text between two tags
 TEXT_CHARACTERS = 100_000
+TEXT_TOKENS = 5000  # ROUGE-L takes the product of two texts' lengths, in time and in memory

@@ -12,7 +12,12 @@ from typing import Any
 from tasks.i18n import gettext_noop
 from tasks.problems import Fault, Findings, Place, Refused, quoted
 from tasks.reading import limits
+from tasks.reading.archives import is_zip
+from tasks.reading.bulk import require_within_limits
 from tasks.reading.files import File
+from tasks.reading.mixups import (
+    at_most,
+)
 from tasks.reading.text import decode
 
 EMPTY_FILE = Fault("empty-file", gettext_noop("This file holds no items. Send the filled-in one."))
@@ -23,7 +28,7 @@ BAD_JSON = Fault(
 NOT_JSON = Fault(
     "not-json",
     gettext_noop(
-        "The file starts with {start}, and JSON starts with a bracket. "
+        "The file starts with {start}, and JSON starts with a bracket. Is it for another task? "
         "Send only a JSON array of objects, like the answer sheet."
     ),
 )
@@ -38,40 +43,42 @@ NOT_AN_OBJECT = Fault(
 REPEATED_KEY = Fault(
     "repeated-key", gettext_noop("This key appears twice in one object. Keep only one of them.")
 )
-TOO_MANY_RECORDS = Fault(
-    "too-many-items",
-    gettext_noop("This file holds more than {limit} items. Send only what the task asks for."),
-)
 
 _SPACE = re.compile(r"[ \t\r\n]*")
 _SEPARATOR = re.compile(r"(?!^-[0-9])[\s_-]")
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)  # not frozen, which would make a large file a fifth slower to read
 class Record:
     """One object. Its keys are found whatever their letter case, width and padding."""
 
     place: Place
     fields: dict[str, Any]  # under the keys as they were written
-    _spellings: dict[str, str]
+    spellings: dict[str, str]  # those keys by their folded form; a table's rows share it
 
     @classmethod
     def of(cls, place: Place, fields: dict[str, Any]) -> "Record":
         return cls(place, fields, _spellings(tuple(fields)))
 
     def __contains__(self, key: str) -> bool:
-        return fold(key) in self._spellings
+        return fold(key) in self.spellings
 
     def get(self, key: str) -> Any:
-        return self.fields[self._spellings[fold(key)]] if key in self else None
+        spelling = self.spellings.get(fold(key))
+        return None if spelling is None else self.fields[spelling]
 
     def text(self, key: str) -> str:
         """A field that is only shown, whatever it holds."""
         value = self.get(key)
-        return "" if value is None else str(value).encode(errors="replace").decode()
+        return "" if value is None else storable(str(value))
 
 
-@lru_cache(maxsize=1024)
+def storable(text: str) -> str:
+    """Without NUL and halves of characters, which JSON can spell and a database cannot keep."""
+    return text.replace("\0", "?").encode(errors="replace").decode()
+
+
+@lru_cache(maxsize=4096)
 def fold(key: str) -> str:
     """One spelling for a key. A minus sign is no separator: "-1" is not "1"."""
     return _SEPARATOR.sub("", unicodedata.normalize("NFKC", key).casefold().strip())
@@ -82,10 +89,14 @@ def _spellings(keys: tuple[str, ...]) -> dict[str, str]:
     return {fold(key): key for key in keys}
 
 
-def read_records(file: File, findings: Findings) -> list[Record]:
-    """The file's records. One that cannot be read at all is refused and yields none."""
+def read_records(file: File, findings: Findings, expected: int | None = None) -> list[Record]:
+    """The file's records. One that cannot be read at all is refused and yields none.
+
+    `expected` is the number of items in the sheet, where the file is a run.
+    """
     try:
-        return list(_records(file, findings))
+        require_within_limits([file])
+        return list(at_most(_records(file, findings), expected, file))
     except Refused as refusal:
         findings.refuse(*refusal.problems)
         return []
@@ -103,13 +114,11 @@ def _records(file: File, findings: Findings) -> Iterator[Record]:
     count = 0
     for line, value in _values(file, json.JSONDecoder(object_pairs_hook=note_repeats)):
         count += 1
-        if count > limits.RECORDS:
-            raise Refused(TOO_MANY_RECORDS(Place(file.name), limit=limits.RECORDS))
         place = Place(file.name, line)
         if not isinstance(value, dict):
             raise Refused(NOT_AN_OBJECT(place, value=quoted(value)))
         record = Record.of(place, value)
-        if len(record._spellings) < len(value):
+        if len(record.spellings) < len(value):
             repeated.extend(_repeats(value, same=fold))
         if repeated:
             named = Place(file.name, line, record.text("id"))
@@ -130,6 +139,8 @@ def _repeats(keys: Iterable[str], same: Callable[[str], str]) -> Iterator[str]:
 
 def _values(file: File, decoder: json.JSONDecoder) -> Iterator[tuple[int, Any]]:
     """Each top-level value with the line on which it starts, which `json.loads` does not tell."""
+    if is_zip(file):  # a workbook
+        raise Refused(NOT_JSON(Place(file.name), start=quoted("PK")))
     text = decode(file)
     position = _skip_space(text, 0)
     if text[position : position + 1] not in ("[", "{", ""):

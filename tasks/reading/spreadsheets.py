@@ -1,23 +1,34 @@
 """CSV and XLSX with a header row, as records of text that know their line."""
 
 import csv
-import io
-import warnings
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 
 from tasks.i18n import gettext_noop
 from tasks.problems import Fault, Findings, Place, Refused, quoted
 from tasks.reading import limits
-from tasks.reading.archives import zip_members
+from tasks.reading.archives import is_archive, unpack
+from tasks.reading.bulk import TOO_MANY_VALUES, require_within_limits
 from tasks.reading.files import File
-from tasks.reading.records import TOO_MANY_RECORDS, Record, fold
+from tasks.reading.mixups import (
+    at_most,
+)
+from tasks.reading.records import Record, fold
 from tasks.reading.text import decode
+from tasks.reading.workbooks import Row, is_workbook, read_worksheets
 from tasks.tables.csv import as_text
 
 MISSING_COLUMNS = Fault(
     "missing-columns",
-    gettext_noop("The header row lacks {missing}. Give the table these columns: {columns}."),
+    gettext_noop(
+        "The header row lacks {missing}. Is this file for another task? "
+        "Give the table these columns: {columns}."
+    ),
+)
+TOO_MANY_COLUMNS = Fault(
+    "too-many-columns",
+    gettext_noop("This table has more than {limit} columns. Remove those that are not needed."),
 )
 REPEATED_COLUMN = Fault(
     "repeated-column", gettext_noop("Two columns have this name. Keep only one of them.")
@@ -33,32 +44,39 @@ BAD_CSV = Fault(
     "bad-csv",
     gettext_noop("This row cannot be read ({reason}). Check its quotation marks."),
 )
-BAD_WORKBOOK = Fault(
-    "bad-workbook",
-    gettext_noop("This is not a workbook that can be read. Save it again, as XLSX or CSV."),
-)
 
 ROWS_ABOVE_HEADER = 20
-MOST_COLUMNS = 200
-_LAST_ROW = 2**20  # stated, since a workbook may be wrong about its own size
-_ZIP, _OLD_EXCEL = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
+SEPARATORS = ",;\t|"
 
-Rows = Iterable[tuple[int, list[str]]]
+_LINE = re.compile(r"[^\r\n]++(?:\r\n?|\n)?|\r\n?|\n")  # StringIO takes 4 bytes a character
 
 
 def read_spreadsheet(file: File, columns: Sequence[str], findings: Findings) -> list[Record]:
+    """The rows of a table that may come packed, and may be one that we exported."""
+    files = unpack([file]) if is_archive(file) else [file]
+    require_within_limits(files)
+    records = [record for plain in files for record in read_table(plain, columns, findings)]
+    for record in records:
+        record.fields = {name: _unprotected(cell) for name, cell in record.fields.items()}
+    return records
+
+
+def read_table(
+    file: File, columns: Sequence[str], findings: Findings, expected: int | None = None
+) -> list[Record]:
     """The rows under the first header that has these columns; it may have others too.
 
     Of a workbook, every sheet with such a header is read. A file with none is refused at once.
     """
-    if file.data.startswith((_ZIP, _OLD_EXCEL)):
-        sheets = _worksheets(file)
-        found = [(name, rows, *_header(rows, columns)) for name, rows in sheets]
+    require_within_limits([file])
+    found: list[tuple[str, Iterable[Row], int, list[str]]]
+    if is_workbook(file):
+        found = [(name, rows, *_header(rows, columns)) for name, rows in read_worksheets(file)]
     else:
         text = decode(file)
-        headers = {mark: _header(_csv(file, text, mark, False), columns) for mark in ",;\t|"}
+        headers = {mark: _header(_csv(file, text, mark, False), columns) for mark in SEPARATORS}
         mark = min(headers, key=lambda mark: len(headers[mark][1]))
-        found = [(file.name, list(_csv(file, text, mark, True)), *headers[mark])]
+        found = [(file.name, _csv(file, text, mark, True), *headers[mark])]
 
     missing = min((lacking for *_, lacking in found), key=len, default=columns)
     if missing:
@@ -70,44 +88,53 @@ def read_spreadsheet(file: File, columns: Sequence[str], findings: Findings) -> 
         record
         for name, rows, start, lacking in found
         if not lacking
-        for record in _records(name, rows[start:], findings)
+        for record in _records(name, at_most(islice(rows, start, None), expected, file), findings)
     ]
 
 
-def _header(rows: Rows, columns: Sequence[str]) -> tuple[int, list[str]]:
+def _header(rows: Iterable[Row], columns: Sequence[str]) -> tuple[int, list[str]]:
     """Which of the first rows is most like the header, and the columns that it lacks."""
-    names = ({fold(cell) for cell in cells} for _, cells in islice(rows, ROWS_ABOVE_HEADER + 1))
+    first = islice(rows, ROWS_ABOVE_HEADER + 1)
+    names = ({fold(cell) for cell in cells[: limits.COLUMNS]} for _, cells in first)
     lacking = ([column for column in columns if fold(column) not in found] for found in names)
     return min(enumerate(lacking), key=lambda found: len(found[1]), default=(0, list(columns)))
 
 
-def _records(
-    name: str, rows: Sequence[tuple[int, list[str]]], findings: Findings
-) -> Iterator[Record]:
-    line, header = rows[0]
-    folded = [fold(column) for column in header]
-    for index, column in enumerate(header):
-        if column and folded[index] in folded[:index]:
+def _records(name: str, rows: Iterator[Row], findings: Findings) -> Iterator[Record]:
+    line, header = next(rows, (1, []))
+    width = max((number for number, column in enumerate(header, 1) if column), default=0)
+    header, seen = header[:width], set()
+    if width > limits.COLUMNS:
+        raise Refused(TOO_MANY_COLUMNS(Place(name, line), limit=limits.COLUMNS))
+    for column in filter(None, header):
+        if fold(column) in seen:
             raise Refused(REPEATED_COLUMN(Place(name, line, field=column)))
-    for line, cells in rows[1:]:
-        if stray := next(filter(None, cells[len(header) :]), ""):
-            findings.refuse(STRAY_CELL(Place(name, line), value=quoted(stray)))
-        elif cells != header:  # tables that were pasted together repeat it
-            fields = dict.fromkeys(header, "") | dict(zip(header, cells, strict=False))
-            yield Record.of(Place(name, line), fields)
+        seen.add(fold(column))
+    first = Record.of(Place(name, line), dict.fromkeys(header))
+    most = limits.VALUES // max(width, 1)  # short rows are filled up
+    for count, (line, cells) in enumerate(rows, start=1):
+        if count > most:
+            raise Refused(TOO_MANY_VALUES(Place(name), limit=limits.VALUES))
+        if len(cells) != width:
+            if stray := next(filter(None, cells[width:]), ""):
+                findings.refuse(STRAY_CELL(Place(name, line), value=quoted(stray)))
+                continue
+            cells = cells[:width] + [""] * (width - len(cells))
+        if cells != header:  # tables that were pasted together repeat it
+            yield Record(Place(name, line), dict(zip(header, cells)), first.spellings)  # noqa: B905
 
 
-def _csv(file: File, text: str, separator: str, strict: bool) -> Rows:
-    stream = io.StringIO(text, newline="")
-    reader = csv.reader(stream, delimiter=separator, skipinitialspace=True, strict=strict)
+def _csv(file: File, text: str, separator: str, strict: bool) -> Iterator[Row]:
+    lines = map(re.Match.group, _LINE.finditer(text))
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict)
     line = 1
     try:
         for cells in reader:
-            if line > limits.RECORDS:
-                raise Refused(TOO_MANY_RECORDS(Place(file.name), limit=limits.RECORDS))
-            if any(tidied := [_unprotected(cell).strip() for cell in cells]):
+            if any(tidied := list(map(str.strip, cells))):
                 yield line, tidied
             line = reader.line_num + 1
+            if not strict and line > limits.SURPLUS_RECORDS:  # no header is this far down
+                return
     except csv.Error as error:
         if strict:
             raise Refused(BAD_CSV(Place(file.name, line), reason=error)) from error
@@ -115,35 +142,4 @@ def _csv(file: File, text: str, separator: str, strict: bool) -> Rows:
 
 def _unprotected(cell: str) -> str:
     """Without the quote that kept it from being a formula."""
-    return cell[1:] if cell.startswith("'") and as_text(cell[1:]) == cell else cell
-
-
-def _worksheets(file: File) -> list[tuple[str, list[tuple[int, list[str]]]]]:
-    from openpyxl import load_workbook
-
-    if file.data.startswith(_ZIP):
-        zip_members(file)  # refuses one that unpacks beyond the limits
-    try:
-        with warnings.catch_warnings(action="ignore"):  # of styles and features that we skip
-            book = load_workbook(io.BytesIO(file.data), read_only=True, data_only=True)
-            sheets = []
-            for sheet in book.worksheets:
-                name = f"{file.name}/{sheet.title}" if len(book.worksheets) > 1 else file.name
-                rows = sheet.iter_rows(1, _LAST_ROW, 1, MOST_COLUMNS, values_only=True)
-                sheets.append((name, list(_filled(name, rows))))
-            return sheets
-    except Refused:
-        raise
-    except Exception as error:  # openpyxl passes on whatever its parsers raise
-        raise Refused(BAD_WORKBOOK(Place(file.name))) from error
-
-
-def _filled(name: str, rows: Iterable[Sequence[object]]) -> Rows:
-    for line, values in enumerate(rows, start=1):
-        if values.count(None) == len(values):
-            continue
-        if line > limits.RECORDS:
-            raise Refused(TOO_MANY_RECORDS(Place(name), limit=limits.RECORDS))
-        width = max(index for index, value in enumerate(values, start=1) if value is not None)
-        if any(cells := ["" if value is None else str(value).strip() for value in values[:width]]):
-            yield line, cells
+    return cell[1:].strip() if cell.startswith("'") and as_text(cell[1:]) == cell else cell

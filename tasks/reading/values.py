@@ -10,6 +10,7 @@ from tasks.reading import limits
 NOT_A_STRING = Fault(
     "not-a-string", gettext_noop("{value} is not text. Write it as a string, in double quotes.")
 )
+BAD_LABEL = Fault("bad-label", gettext_noop("{value} is not a label here. Use one of {allowed}."))
 TEXT_TOO_LONG = Fault(
     "text-too-long", gettext_noop("This text has more than {limit} characters. Shorten it.")
 )

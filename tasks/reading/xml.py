@@ -11,9 +11,9 @@ from defusedxml.ElementTree import DefusedXMLParser, ParseError
 
 from tasks.i18n import gettext_noop
 from tasks.problems import Fault, Place, Refused, quoted
-from tasks.reading import limits
+from tasks.reading.bulk import opening, require_within_limits
 from tasks.reading.files import File
-from tasks.reading.records import EMPTY_FILE, TOO_MANY_RECORDS
+from tasks.reading.records import EMPTY_FILE
 from tasks.reading.text import decode
 
 BAD_XML = Fault(
@@ -77,11 +77,12 @@ class Element:
 
 def is_xml(file: File) -> bool:
     """Whether the file starts with a tag, in whichever encoding."""
-    return file.data.lstrip(b"\xef\xbb\xbf\xff\xfe\0 \t\r\n").startswith(b"<")
+    return opening(file) == b"<"
 
 
 def read_xml(file: File) -> Element:
     """The root element."""
+    require_within_limits([file])
     text = _decode(file)
     if not text.strip():
         raise Refused(EMPTY_FILE(Place(file.name)))
@@ -133,15 +134,11 @@ class _Builder:
         self._expat = self.parser.parser
         self._expat.specified_attributes = True  # a DTD's defaults could multiply like entities
         self._open = [self.document]
-        self._count = 0
 
     def place(self) -> Place:
         return Place(self.document.place.file, self._expat.CurrentLineNumber)
 
     def start(self, tag: str, attributes: dict[str, str]) -> None:
-        self._count += 1
-        if self._count > limits.RECORDS:
-            raise Refused(TOO_MANY_RECORDS(self.document.place, limit=limits.RECORDS))
         if len(self._open) > DEEPEST:
             raise Refused(TOO_DEEP(self.place(), limit=DEEPEST))
         element = Element(tag.rpartition("}")[2], attributes, self.place())

@@ -1,6 +1,7 @@
 """The task type."""
 
 from collections.abc import Mapping, Sequence
+from itertools import chain
 from random import Random
 from statistics import fmean
 
@@ -9,7 +10,6 @@ from tasks.base import Outline
 from tasks.explanations import Block
 from tasks.general.catalog import Catalog, place_of, read_inputs
 from tasks.general.fields import ROW_OPTIONS, join_names, split_names
-from tasks.general.numbers import as_number
 from tasks.general.parts import part_subsets
 from tasks.general.proposals import (
     CERTAIN,
@@ -33,7 +33,9 @@ from tasks.i18n import gettext as _
 from tasks.i18n import gettext_noop
 from tasks.options import Option
 from tasks.problems import Fault, Findings, quoted
+from tasks.reading.bulk import in_bulk
 from tasks.reading.files import File
+from tasks.reading.numbers import as_number, require_clear_decimals
 from tasks.reading.records import Record
 from tasks.reading.values import is_blank
 from tasks.regression.measures import Scores, make_scheme, tally_scores
@@ -86,6 +88,7 @@ class Regression(Tabular[Scores]):
             confidence = (POSSIBLE + LIKELY) / 2
         return Proposal(found.options(names) | {"value": join_names(names)}, confidence)
 
+    @in_bulk
     def read_gold(self, files: Sequence[File]) -> Gold[Scores]:
         names, findings = self.value_fields, Findings()
         catalog, rows = self.read_rows(files)
@@ -102,12 +105,13 @@ class Regression(Tabular[Scores]):
         self, rows: Mapping[str, Record], sheet: Sheet, findings: Findings
     ) -> dict[str, Scores]:
         answers: dict[str, Scores] = {}
+        require_clear_decimals(rows.values(), chain(*sheet.asked.values()), findings)
         for part, ids in sheet.catalog.parts.items():
             pick = picker(sheet.asked[part])
             for item in filter(rows.__contains__, ids.values()):
                 answers[item] = scores = dict[str, float]()
                 for name, value in zip(sheet.asked[part], pick(rows[item]), strict=True):
-                    if (number := as_number(value)) is not None:
+                    if (number := as_number(value, decimal_commas=True)) is not None:
                         scores[name] = number
                     else:
                         fault = MISSING_VALUE if is_blank(value) else NOT_A_NUMBER

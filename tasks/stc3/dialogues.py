@@ -9,7 +9,11 @@ from scoring.distributions import Distribution
 from tasks.i18n import gettext_noop
 from tasks.problems import Fault, Findings, Place, quoted
 from tasks.reading.files import File
-from tasks.reading.records import Record, read_records
+from tasks.reading.mixups import (
+    BLANK_SHEET,
+    WRONG_TASK,
+)
+from tasks.reading.records import Record, fold, read_records, storable
 
 BAD_ID = Fault(
     "bad-id",
@@ -58,11 +62,13 @@ Sheet = Mapping[str, Sequence[Turn]]
 Estimates = Mapping[str, Estimate]
 
 
-def read_dialogues(files: Sequence[File], findings: Findings) -> dict[str, Record]:
-    """The files' records by id, each with the id in its place."""
+def read_dialogues(
+    files: Sequence[File], findings: Findings, expected: int | None = None
+) -> dict[str, Record]:
+    """The files' records by id, each with the id in its place. Only a run has `expected`."""
     found: dict[str, Record] = {}
-    for record in (record for file in files for record in read_records(file, findings)):
-        name = record.get("id")
+    for record in (record for file in files for record in _records(file, findings, expected)):
+        name = given.strip() if isinstance(given := record.get("id"), str) else given
         if not (isinstance(name, str) and 0 < len(name) <= LONGEST_ID and name.isprintable()):
             findings.refuse(BAD_ID(record.place.at("id"), value=quoted(name)))
             continue
@@ -72,6 +78,18 @@ def read_dialogues(files: Sequence[File], findings: Findings) -> dict[str, Recor
         else:
             found[name] = replace(record, place=place)
     return found
+
+
+def _records(file: File, findings: Findings, expected: int | None) -> list[Record]:
+    records = read_records(file, findings, expected)
+    own = ("turns", "annotations") if expected is None else ("quality", "nugget")
+    keys = {fold(key) for record in records for key in record.fields}
+    if keys - {"id"} and keys.isdisjoint(own):
+        is_sheet = keys == {"id", "turns"}
+        fault = BLANK_SHEET if is_sheet else WRONG_TASK
+        findings.refuse(fault(Place(file.name), fields=", ".join(("id", *own))))
+        return []
+    return records
 
 
 def read_turns(dialogue: Record, findings: Findings) -> list[Turn]:
@@ -86,7 +104,7 @@ def read_turns(dialogue: Record, findings: Findings) -> list[Turn]:
         sender, said = turn.get("sender"), turn.get("utterances") or []
         if sender in (CUSTOMER, HELPDESK):
             lines = said if isinstance(said, list) else [said]
-            turns.append(Turn(sender, [str(x).encode(errors="replace").decode() for x in lines]))
+            turns.append(Turn(sender, [storable(str(x)) for x in lines]))
         else:
             findings.refuse(BAD_SENDER(place, value=quoted(sender)))
     return turns if len(turns) == len(given) else []

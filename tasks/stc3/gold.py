@@ -5,8 +5,11 @@ from dataclasses import dataclass
 
 from scoring.distributions import Distribution, normalize
 from tasks.i18n import gettext_noop
-from tasks.problems import Fault, Findings, Place, quoted
+from tasks.problems import Fault, Findings, Place, Refused, quoted
 from tasks.reading.files import File
+from tasks.reading.mixups import (
+    SHEET_AS_GOLD,
+)
 from tasks.reading.records import Record
 from tasks.reading.values import whole_number
 from tasks.stc3.dialogues import (
@@ -42,7 +45,10 @@ class Gold:
 def read_gold(files: Sequence[File]) -> Gold:
     findings = Findings()
     sheet, ballots = {}, {}
-    for name, dialogue in read_dialogues(files, findings).items():
+    dialogues = read_dialogues(files, findings)
+    if len(dialogues) > 1 and not any(each.get("annotations") for each in dialogues.values()):
+        raise Refused(SHEET_AS_GOLD(Place(files[0].name)))
+    for name, dialogue in dialogues.items():
         sheet[name] = read_turns(dialogue, findings)
         place, annotations = dialogue.place.at("annotations"), dialogue.get("annotations")
         if not is_objects(annotations):

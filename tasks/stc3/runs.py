@@ -10,7 +10,12 @@ from tasks.base import Checked
 from tasks.i18n import gettext_noop
 from tasks.problems import Fault, Findings, Place, quoted
 from tasks.reading.files import File
+from tasks.reading.mixups import (
+    FOREIGN_FILE,
+    is_foreign,
+)
 from tasks.reading.records import Record
+from tasks.reading.values import BAD_LABEL
 from tasks.scheme import Coverage
 from tasks.stc3.dialogues import (
     CRITERIA,
@@ -26,10 +31,6 @@ from tasks.stc3.dialogues import (
 
 UNKNOWN_DIALOGUE = Fault(
     "unknown-id", gettext_noop("The test data has no such dialogue. Correct its id or remove it.")
-)
-FOREIGN_RUN = Fault(
-    "foreign-file",
-    gettext_noop("None of these dialogues is in the test data. Is the run for another task?"),
 )
 MISSING_DIALOGUE = Fault(
     "missing-item", gettext_noop("This dialogue of the test data is not in the run. Add it.")
@@ -59,7 +60,6 @@ NOT_WEIGHTS = Fault(
     "not-weights",
     gettext_noop("{value} is not an object of weights. Give one with keys among {allowed}."),
 )
-UNKNOWN_BIN = Fault("bad-label", gettext_noop("{value} is not a label here. Use one of {allowed}."))
 BAD_WEIGHT = Fault(
     "bad-weight",
     gettext_noop("The weight of {label} is {value}. Use a finite number, 0 or more, unquoted."),
@@ -81,10 +81,10 @@ ROUNDING = 0.03  # what five weights, each rounded to two places, can be off by
 
 def check_run(files: Sequence[File], sheet: Sheet) -> Checked[Estimates]:
     findings = Findings()
-    given = read_dialogues(files, findings)
+    given = read_dialogues(files, findings, len(sheet))
     known = {name: dialogue for name, dialogue in given.items() if name in sheet}
-    if len(given) > 1 and not known:
-        findings.refuse(FOREIGN_RUN(Place(files[0].name)))
+    if is_foreign([name in sheet for name in given]):
+        findings.refuse(FOREIGN_FILE(Place(files[0].name)))
     else:
         findings.refuse(*(UNKNOWN_DIALOGUE(d.place) for n, d in given.items() if n not in known))
     if known:
@@ -132,7 +132,7 @@ class _Reader:
     """Turns weights into distributions. What it refuses comes back empty."""
 
     def __init__(self, findings: Findings) -> None:
-        self.refuse = findings.refuse
+        self.refuse, self.refuse_each = findings.refuse, findings.refuse_each
         self.rescaled: list[Place] = []
 
     def estimate(self, dialogue: Record, turns: Sequence[Turn]) -> Estimate:
@@ -146,8 +146,8 @@ class _Reader:
         if not isinstance(given, dict):
             self.refuse(BAD_QUALITY(place, value=quoted(given)))
             return {}
-        self.refuse(
-            *(UNKNOWN_CRITERION(place, value=quoted(c)) for c in given if c not in CRITERIA)
+        self.refuse_each(
+            UNKNOWN_CRITERION(place, value=quoted(c)) for c in given if c not in CRITERIA
         )
         places = {criterion: place.at(f"quality.{criterion}") for criterion in CRITERIA}
         self.refuse(*(MISSING_CRITERION(places[c]) for c in CRITERIA if c not in given))
@@ -168,15 +168,13 @@ class _Reader:
         if not isinstance(given, dict):
             self.refuse(NOT_WEIGHTS(place, value=quoted(given), allowed=allowed))
             return []
-        problems = [
-            BAD_WEIGHT(place, label=quoted(name), value=quoted(weight))
-            if name in bins
-            else UNKNOWN_BIN(place, value=quoted(name), allowed=allowed)
-            for name, weight in given.items()
-            if name not in bins or not _is_weight(weight)
-        ]
-        if problems:
-            self.refuse(*problems)
+        if wrong := [name for name in given if name not in bins or not _is_weight(given[name])]:
+            self.refuse_each(
+                BAD_WEIGHT(place, label=quoted(name), value=quoted(given[name]))
+                if name in bins
+                else BAD_LABEL(place, value=quoted(name), allowed=allowed)
+                for name in wrong
+            )
             return []
         weights = [float(given.get(name, 0)) for name in bins]
         total = sum(weights)

@@ -11,6 +11,7 @@ from tasks.i18n import gettext as _
 from tasks.i18n import gettext_noop
 from tasks.options import Option
 from tasks.problems import Findings
+from tasks.reading.bulk import in_bulk
 from tasks.reading.files import File
 from tasks.scheme import Scheme
 from tasks.stc3.annotations import read_annotations
@@ -45,6 +46,7 @@ class Stc3(TaskType[Gold, Sheet, Estimates]):
     version = "1"
     declared_options = (ALPHA,)
 
+    @in_bulk
     def read_gold(self, files: Sequence[File]) -> Gold:
         return read_gold(files)
 
@@ -58,6 +60,7 @@ class Stc3(TaskType[Gold, Sheet, Estimates]):
         )
         return [write_dialogues("dialogues.json", dialogues)]
 
+    @in_bulk
     def read_sheet(self, files: Sequence[File], documents: Sequence[File] = ()) -> Sheet:
         findings = Findings()
         dialogues = read_dialogues(files, findings)
@@ -68,6 +71,7 @@ class Stc3(TaskType[Gold, Sheet, Estimates]):
     def items(self, sheet: Sheet) -> Sequence[str]:
         return list(sheet)
 
+    @in_bulk
     def check(self, files: Sequence[File], sheet: Sheet) -> Checked[Estimates]:
         return check_run(files, sheet)
 

@@ -82,7 +82,7 @@ def test_a_repeat_does_not_undo_what_a_team_did_to_its_run():
         ('"AoE"', '"Tokyo"', "timezone: This value cannot be used: This is not a time zone"),
         ('title = "Call"', 'title = "Call', "not valid TOML"),
         ('title = "Call"', 'title = "\\u0000"', "pages.title: This text holds a NUL"),
-        ('title = "Call"', "title = " + "[" * 5000, "not valid TOML"),
+        ('title = "Call"', "title = " + "[" * 5000, "nested too deeply"),
         ("2031-03-05T", "9999-12-31T", "Use a year from 1980 to 2999."),
         ("2031-03-02T23", "2020-03-02T23", "closes: This value cannot be used: A task must close"),
         ("total = 7", "total = -1", "quota.total: This value cannot be used: Use 0 or more."),

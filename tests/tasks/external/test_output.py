@@ -57,7 +57,7 @@ def test_each_bad_row_of_a_table_is_named():
     with pytest.raises(Refused) as refusal:
         read_scores(File("s.csv", text.encode()), ["A-01", "B-01"])
     assert [(p.place.line, p.code) for p in refusal.value.problems] == [
-        *((2, "unknown-run"), (3, "not-a-score"), (4, "repeated-run"), (5, "not-a-score"))
+        *((5, "ambiguous-comma"), (2, "unknown-run"), (3, "not-a-score"), (4, "repeated-run"))
     ]
 
 
@@ -66,5 +66,5 @@ def test_a_table_has_one_decimal_mark_and_may_have_remarks():
     assert read_scores(File("s.csv", table.format("1,250").encode()), ["A-01"]) == {
         "A-01": {"f": 0.5, "edits": 1.25}
     }
-    with pytest.raises(Refused, match="as in 1250,5"):
+    with pytest.raises(Refused, match="may mark thousands or decimals"):
         read_scores(File("s.csv", table.format("1.250").encode()), ["A-01"])

@@ -93,7 +93,7 @@ def test_a_filler_is_kept_as_written(filler):
         ),
         *(
             (line(confidence=value), "bad-confidence", "confidence")
-            for value in ["1.01", "-0.1", "nan", "inf", "0,5", "high"]
+            for value in ["1.01", "-0.1", "nan", "inf", "1,5", "high"]
         ),
     ],
 )

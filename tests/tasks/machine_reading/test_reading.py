@@ -58,7 +58,7 @@ def test_a_bad_line_is_refused_by_its_number(bad, code):
 
 
 def test_the_questions_are_not_a_run():
-    assert problems(check, GOLD_XML, GOLD_XML) == [("wrong-root", 1)]
+    assert problems(check, GOLD_XML, GOLD_XML) == [("blank-sheet", 1)]
     assert problems(check, mixed_gold()) == [("blank-sheet", None)]
 
 

@@ -121,7 +121,7 @@ def test_demo():
     assert settings["opens"] < now < settings["closes"]
     sheet = task.sheet_of(task.read_gold([gold]))
     assert [task.check([file], sheet).warnings for file in good] == [[]] * 7
-    assert [code for code, _ in problems(task.check, [bad], sheet)] == ["unknown-id", "bad-value"]
+    assert [code for code, _ in problems(task.check, [bad], sheet)] == ["bad-value", "unknown-id"]
 
 
 def test_the_template_spells_out_the_default_options():

@@ -95,7 +95,7 @@ def test_other_line_ends_and_tabs_change_nothing(end):
     [
         ("1 Q0 z 4 0.5", "bad-line"),
         ("1 Q0 my document 4 0.5 t", "bad-line"),
-        *((f"1 Q0 z 4 {score} t", "bad-score") for score in ("nan", "1e999", "0,5", "1_0")),
+        *((f"1 Q0 z 4 {score} t", "bad-score") for score in ("nan", "1e999", "1,500", "1_0")),
         ("1 Q0 a 4 0.5 t", "repeated-document"),
         ("\x01 Q0 a 4 0.5 t", "not-a-name"),
     ],

@@ -72,7 +72,7 @@ def test_several_fields_are_averaged_over_those_that_a_part_asks_for():
 
 
 @pytest.mark.parametrize(
-    "value", ["high", "nan", "1,000", "1_0", True, [1], math.inf, 10**400], ids=lambda v: str(v)[:9]
+    "value", ["high", "nan", "1_0", True, [1], math.inf, 10**400], ids=lambda v: str(v)[:9]
 )
 def test_what_is_no_number_is_refused(value):
     run = [json_file([{"id": "a", "score": value}, {"id": "b"}, {"id": "c", "score": 1}])]

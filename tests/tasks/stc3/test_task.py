@@ -143,7 +143,7 @@ def test_bad_dialogues(path, value, expected):
 
 @pytest.mark.parametrize(
     ("run", "code"),
-    [([], "empty-file"), (gold(), "no-subtask"), ([{"id": "8"}, {"id": "9"}], "foreign-file")],
+    [([], "empty-file"), (gold(), "wrong-task"), ([{"id": "8"}, {"id": "9"}], "foreign-file")],
 )
 def test_a_wrong_file_is_one_problem(run, code):
     assert problems(check, run) == [(code, "", "")]

@@ -1,0 +1,113 @@
+"""Sizes files up from their bytes, so that what is past a limit is refused before it is parsed."""
+
+import gc
+import re
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import wraps
+from typing import Any, TypeVar, cast
+
+from tasks.i18n import gettext_noop
+from tasks.problems import Fault, Place, Refused
+from tasks.reading import limits
+from tasks.reading.archives import is_zip, zip_chunks
+from tasks.reading.files import File, too_large
+
+TOO_MANY_RECORDS = Fault(
+    "too-many-items",
+    gettext_noop("This file holds more than {limit} items. Send only what the task asks for."),
+)
+TOO_MANY_TOGETHER = Fault(
+    "too-many-items",
+    gettext_noop("The files hold more than {limit} items. Send only what the task asks for."),
+)
+TOO_MANY_VALUES = Fault(
+    "too-many-values",
+    gettext_noop("There are more than {limit} cells or values. Send only what the task asks for."),
+)
+ENDLESS_STRETCH = Fault(
+    "endless-text",
+    gettext_noop("A line or a value here is longer than {megabytes} MB. Shorten it."),
+)
+TOO_MANY_STYLES = Fault(
+    "too-many-styles",
+    gettext_noop("This workbook holds too many styles or names. Save its table as CSV."),
+)
+
+# After a byte-order mark and white space, in whichever encoding.
+_OPENING = re.compile(rb"[\xef\xbb\xbf\xff\xfe\0 \t\r\n]*+(.?)", re.S)
+# The parts of a workbook that are read whole, at a far higher cost than cells.
+_BOOKKEEPING = re.compile(r"(styles|workbook|\[content_types\])\.xml$|\.rels$", re.IGNORECASE)
+
+Method = TypeVar("Method", bound=Callable[..., Any])
+
+
+def opening(file: File) -> bytes:
+    """The first byte that means something: a bracket in JSON, `<` in XML."""
+    found = _OPENING.match(file.data)
+    return found[1] if found else b""
+
+
+def in_bulk(read: Method) -> Method:
+    """For a type's method that reads files: they share the limits, and are read faster."""
+
+    @wraps(read)
+    def reading(self: object, files: Sequence[File], *others: Any, **named: Any) -> Any:
+        require_within_limits(files)
+        # Records hold no cycles, yet a third of the time would go into looking for some.
+        was_collecting = gc.isenabled()
+        gc.disable()
+        try:
+            return read(self, files, *others, **named)
+        finally:
+            if was_collecting:
+                gc.enable()
+
+    return cast(Method, reading)
+
+
+def require_within_limits(files: Iterable[File]) -> None:
+    """Marks are counted wherever they stand, also inside a text, so a count may be a bit high."""
+    totals: Counter[str] = Counter()
+    for index, file in enumerate(files):
+        place = Place(file.name)
+        for counts in _workbook_counts(file) if is_zip(file) else [_text_counts(file)]:
+            totals.update(counts)
+            for name, limit in (("items", limits.RECORDS), ("elements", limits.XML_ELEMENTS)):
+                if totals[name] > limit:
+                    fault = TOO_MANY_TOGETHER if index else TOO_MANY_RECORDS
+                    raise Refused(fault(place, limit=limit))
+            if totals["values"] > limits.VALUES:
+                raise Refused(TOO_MANY_VALUES(place, limit=limits.VALUES))
+            if totals["bookkeeping"] > limits.XML_ELEMENTS:
+                raise Refused(TOO_MANY_STYLES(place))
+            if totals["bytes"] > limits.UNPACKED_BYTES:
+                raise too_large(file.name, limits.UNPACKED_BYTES)
+
+
+def _text_counts(file: File) -> dict[str, int]:
+    count, first = file.data.count, opening(file)
+    if first in (b"[", b"{"):
+        _require_breaks(file, b'"\n')
+        return {"items": count(b"{"), "values": count(b",") + count(b"[")}
+    if first == b"<":
+        _require_breaks(file, b"<\n")
+        return {"elements": count(b"<") - count(b"</") - count(b"<\0/"), "values": count(b"=")}
+    _require_breaks(file, b"\r\n")
+    return {"items": count(b"\n") or count(b"\r"), "values": max(map(count, b",;\t|"))}
+
+
+def _require_breaks(file: File, marks: bytes) -> None:
+    start = 0
+    while (end := start + limits.STRETCH_BYTES + 1) <= len(file.data):
+        start = max(file.data.rfind(mark, start, end) for mark in marks) + 1
+        if not start:
+            megabytes = limits.STRETCH_BYTES // limits.MEGABYTE
+            raise Refused(ENDLESS_STRETCH(Place(file.name), megabytes=megabytes))
+
+
+def _workbook_counts(file: File) -> Iterator[dict[str, int]]:
+    for name, chunk in zip_chunks(file):
+        kind = "bookkeeping" if _BOOKKEEPING.search(name) else "values"
+        elements = chunk.count(b"<") - chunk.count(b"</")
+        yield {"items": chunk.count(b"</row>"), kind: elements, "bytes": len(chunk)}
