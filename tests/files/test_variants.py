@@ -1,0 +1,60 @@
+"""Every format, saved in every way, gives what its clean file gives, unless its spec refuses."""
+
+from random import Random
+
+import pytest
+
+from tasks.problems import Refused
+from tasks.registry import type_names
+from tests.files.formats import FORMATS, TYPED, clean, read, write
+from tests.files.saving import GROUPS, VARIANTS, style_of
+
+COMBINATIONS = 12
+
+# Weights are JSON numbers; KBP's fields are parted by tabs, and TREC's by white space; and none
+# of their files has a header.
+REFUSED = {
+    ("stc3", "run"): {'"12"': "bad-weight", "１２": "bad-weight"},
+    ("kbp", "gold"): {"semicolons": "wrong-task", "title": "key-field-count"},
+    ("kbp", "run"): {"semicolons": "wrong-task", "title": "field-count"},
+    ("ranking", "gold"): {"semicolons": "wrong-task", "title": "bad-line"},
+    ("ranking", "run"): {"semicolons": "wrong-task", "title": "bad-line"},
+}
+
+
+def test_every_type_with_a_scorer_has_a_sample():
+    assert {sample.type for sample in TYPED.values()} == set(type_names()) - {"external"}
+
+
+@pytest.mark.parametrize("variant", VARIANTS)
+def test_the_variant_changes_some_file(variant):
+    assert any(write(*each, style_of(variant)) != clean(*each) for each in FORMATS)
+
+
+@pytest.mark.parametrize(("name", "role"), FORMATS)
+def test_each_variant_alone(name, role):
+    expected, refused = read(name, role, clean(name, role)), REFUSED.get((name, role), {})
+    if role != "file":  # all right or all wrong would hide a misreading
+        assert any(0 < value < 1 for value in expected.values() if value)
+    found = {}
+    for variant in VARIANTS:
+        if (files := write(name, role, style_of(variant))) != clean(name, role):
+            found[variant] = outcome(name, role, files, expected)
+    assert {variant: code for variant, code in found.items() if code != "same"} == refused
+
+
+@pytest.mark.parametrize(("name", "role"), FORMATS)
+def test_variants_together(name, role):
+    expected, random = read(name, role, clean(name, role)), Random(f"{name} {role}")
+    allowed = [[v for v in group if v not in REFUSED.get((name, role), {})] for group in GROUPS]
+    for _ in range(COMBINATIONS):
+        variants = [random.choice(group) for group in allowed if group and random.random() < 0.6]
+        files = write(name, role, style_of(*variants))
+        assert outcome(name, role, files, expected) == "same", variants
+
+
+def outcome(name, role, files, expected):
+    try:
+        return "same" if read(name, role, files) == expected else "misread"
+    except Refused as refusal:
+        return refusal.problems[0].code
