@@ -40,10 +40,9 @@ def read_worksheets(file: File) -> list[tuple[str, list[Row]]]:
                 raise Refused(TOO_MANY_FILES(Place(file.name), limit=limits.FILES))
             for sheet in book.worksheets:
                 title = f"/{clean_name(sheet.title)}" if len(book.worksheets) > 1 else ""
-                sheet.reset_dimensions()  # type: ignore[attr-defined]  # it may be wrong about them
-                sheets.append(
-                    (file.name + title, list(reader.filled(sheet.iter_rows(values_only=True))))
-                )
+                sheet.reset_dimensions()  # it may be wrong about them
+                rows = reader.filled(sheet.iter_rows(values_only=True))
+                sheets.append((file.name + title, list(rows)))
     except Refused:
         raise
     except Exception as error:  # openpyxl passes on whatever its parsers raise
