@@ -4,6 +4,7 @@ import re
 import shutil
 import subprocess
 from dataclasses import dataclass
+from functools import cached_property
 from html import unescape
 from pathlib import Path
 
@@ -21,13 +22,21 @@ class Printed:
     path: Path
     pages: list[str]
 
+    @cached_property
+    def _characters(self):
+        return "".join("".join(self.pages).replace("’", "'").split())
+
     def count(self, text):
         """Line breaks and spaces aside."""
-        return "".join("".join(self.pages).split()).count("".join(text.split()))
+        return self._characters.count("".join(text.split()))
 
-    def widths_of(self, pattern):
-        words = _WORD.findall(pdf_text(self.path, "-bbox"))
-        return [float(w[2]) - float(w[0]) for w in words if re.fullmatch(pattern, w[4])]
+    def smallest_numbers(self):
+        """The size in points of the smallest score. A digit is 0.514 em wide, and a point 0.285."""
+        return min(
+            (float(right) - float(left)) / (0.514 * (len(word) - 1) + 0.285)
+            for left, _, right, _, word in _WORD.findall(pdf_text(self.path, "-bbox"))
+            if re.fullmatch(r"\d+\.\d{2,}", word)
+        )
 
 
 def needs_latex():

@@ -30,6 +30,10 @@ class Piece:
     turned: bool  # the labels of the columns after `stub` read upwards
     stub: int  # how many columns name the rows
 
+    @property
+    def width(self) -> float:
+        return sum(self.widths) + GAP * len(self.widths)
+
 
 class _Need(NamedTuple):
     """The least width that a column can do with, and the widths at which nothing wraps."""
@@ -185,7 +189,7 @@ def _pages(piece: Piece) -> list[Piece]:
     """As few pages as hold the rows, about equally full."""
     table = piece.table
     rows = [short for row in table.rows for short in _short_rows(row, piece.widths)]
-    scale = PAGE_WIDTH / max(sum(piece.widths) + GAP * len(piece.widths), PAGE_WIDTH)
+    scale = PAGE_WIDTH / max(piece.width, PAGE_WIDTH)
     marks = {mark for row in rows for cell in row.cells for mark in cell.marks}
     general = text_height([table.title, *(n for n in table.notes if n.mark not in marks)])
     most = PAGE_HEIGHT - min(general, PAGE_HEIGHT / 3) - scale * _head_height(piece) - 2 * LINE

@@ -7,7 +7,7 @@ import math
 
 from tasks.i18n import gettext as _
 from tasks.tables import fitting
-from tasks.tables.fitting import GAP, PAGE_HEIGHT, Piece
+from tasks.tables.fitting import GAP, PAGE_HEIGHT, PAGE_WIDTH, Piece
 from tasks.tables.latex_text import escape, widest_word
 from tasks.tables.model import Cell, Header, Table
 from tasks.tables.widths import width
@@ -37,7 +37,6 @@ def _caption(title: str, label: str, continued: bool) -> str:
 def _float(piece: Piece, caption: str) -> list[str]:
     table = piece.table
     notes = [rf"{escape(str(note))}\par" for note in table.notes]
-    notes = [r"{\footnotesize\raggedright", *notes, "}"] if notes else []
     # Notes that would crowd the table off its page follow it as ordinary text.
     below = fitting.text_height(table.notes) < 0.6 * PAGE_HEIGHT
     beside = fitting.text_height([table.title, "", *(table.notes if below else ())])
@@ -50,10 +49,18 @@ def _float(piece: Piece, caption: str) -> list[str]:
         rf"\begin{{adjustbox}}{{max width=\linewidth, max totalheight={share:.2f}\textheight}}",
         *_tabular(piece),
         r"\end{adjustbox}\par\smallskip",
-        *(notes if below else ()),
+        *(_notes_block(notes, piece) if notes and below else ()),
         r"\end{table*}",
-        *(() if below else notes),
+        *(() if below else [r"{\footnotesize\raggedright", *notes, "}"]),
     ]
+
+
+def _notes_block(notes: list[str], piece: Piece) -> list[str]:
+    """As wide as the table, or as a longer note."""
+    widest = max(piece.width, *(width(str(note)) for note in piece.table.notes))
+    share = min(widest / PAGE_WIDTH, 1)
+    opening = rf"\begin{{minipage}}{{{share:.2f}\linewidth}}\footnotesize\raggedright"
+    return [opening, *notes, r"\end{minipage}"]
 
 
 def _tabular(piece: Piece) -> list[str]:

@@ -35,7 +35,7 @@ _ESCAPES = {character: "\\" + character for character in "&%$#_{}"} | {
     "τ": r"$\tau$",
 }
 _TOKEN = re.compile(r"(?P<apostrophe>(?<=\w)'(?=\w))|(?P<ligature>[-–](?=[-–])|,(?=,))|.")
-_UP_TO_PUNCTUATION = re.compile(r"[^/.?&=_-]*[/.?&=_-]*")
+_UP_TO_PUNCTUATION = re.compile(r"[^/.?&=_|:-]*[/.?&=_|:-]*")
 _VARIATION_SELECTORS = re.compile("[\ufe00-\ufe0f\U000e0100-\U000e01ef]")
 _BREAK = r"\allowbreak{}"
 

@@ -50,7 +50,7 @@ def test_latex():
     lines = to_latex(TABLE).splitlines()
     assert r"\caption{Q\&A}" in lines
     assert r"\dag{} Partial, 50\%.\par" in lines
-    assert lines[5:-5] == [
+    assert lines[5 : lines.index(r"\end{tabular}") + 1] == [
         r"\begin{tabular}{lrr}",
         r"\toprule",
         r"\multicolumn{1}{c}{} & \multicolumn{2}{c}{Answer} \\ \cmidrule(lr){2-3}",

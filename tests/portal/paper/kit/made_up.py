@@ -31,7 +31,7 @@ AWKWARD = [
     "a | b",
     "<r><t>rich</t></r>",
     "**bold** _it_ `code` [a](b) &amp;",
-    "Łódź Ünïcode",
+    "Łódź Office",
     URL,
     JAPANESE,
 ]

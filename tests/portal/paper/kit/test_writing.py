@@ -89,8 +89,7 @@ def test_a_cell_longer_than_a_page_is_printed_to_its_end(pdf):
 
 
 def test_no_table_is_shrunk_until_it_is_hard_to_read(pdf):
-    # Digits are 0.514 em wide, and the point 0.285: at 6.5 pt, 0.123 takes 15.2 pt.
-    assert min(pdf.widths_of(r"0\.\d{3}")) > 15.2
+    assert 6.5 <= pdf.smallest_numbers() < 8
 
 
 def test_a_wrong_key_stops_latex_and_is_named(tmp_path):
