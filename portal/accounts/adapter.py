@@ -3,7 +3,6 @@
 from typing import Any
 
 from allauth.account.adapter import DefaultAccountAdapter
-from allauth.account.stages import EmailVerificationStage
 from django.contrib import messages
 from django.contrib.sites.requests import RequestSite
 from django.http import HttpRequest
@@ -14,22 +13,13 @@ from portal.accounts.mail import deliver
 from portal.accounts.models import User
 
 
-class VerifyIfSignedUp(EmailVerificationStage):  # type: ignore[misc]
-    """Whoever runs the site vouches for the accounts that they make, which may have no address."""
-
-    def handle(self) -> Any:
-        if self.login.user and not self.login.user.signed_up:
-            return None, True
-        return super().handle()
-
-
 class AccountAdapter(DefaultAccountAdapter):  # type: ignore[misc]
     def save_user(self, request: HttpRequest, user: User, form: Any, commit: bool = True) -> Any:
         user.signed_up = True
         return super().save_user(request, user, form, commit)
 
     def get_login_stages(self) -> list[str]:
-        return [f"{__name__}.{VerifyIfSignedUp.__name__}"]
+        return ["portal.accounts.stages.VerifyIfSignedUp"]
 
     def login(self, request: HttpRequest, user: User) -> None:
         super().login(request, user)

@@ -13,7 +13,7 @@ from django.db import transaction
 from django.db.models import CASCADE, ForeignObjectRel, Q
 from django.utils.translation import gettext_noop
 
-from portal.accounts.models import User
+from portal.accounts.models import Letter, User
 from portal.assessments.models import Adjudication, Assessor, Judgment, Round
 from portal.assessments.staffing import drop
 from portal.campaigns.models import Campaign, Event, Role
@@ -69,6 +69,7 @@ def erase(user: User) -> None:
     }
     for address in addresses - {""}:
         Invitation.objects.filter(email__iexact=address).delete()
+        Letter.objects.filter(to__iexact=address).delete()
     for relation in relations():
         if relation.on_delete is CASCADE:
             relation.field.model._base_manager.filter(**{relation.field.name: user}).delete()

@@ -4,7 +4,7 @@ from django.contrib.sessions.models import Session
 from django.db.models import CASCADE
 from django.urls import reverse
 
-from portal.accounts.models import Token, User
+from portal.accounts.models import Letter, Token, User
 from portal.assessments.models import Judgment
 from portal.assessments.recording import adjudicate
 from portal.backups.erasing import erase, find_account, relations
@@ -71,6 +71,7 @@ def test_a_person_goes_and_every_result_stays(transactional_db, tmp_path):
     join_team(user, world.team)
     run = world.send(shifted(1), who=NAME)
     invite(world.team, user)
+    Letter.objects.create(to=ADDRESS, subject="Receipt", body=NAME)
     invite(world.rivals, world.users["rival"], ADDRESS.upper())
     key, elsewhere = Token.objects.issue(user, WORDS), world.client(NAME)
     results, events = all_results(world, judged), world.campaign.events.count()
