@@ -4,12 +4,14 @@ As `python -m portal.runs.worker QUEUE CONCURRENCY` it is a supervisor's, and en
 closes.
 """
 
+import itertools
 import os
 import signal
 import sys
 import threading
 
 import django
+from django.conf import settings
 
 # One core for each process. A thread for each core would also use up a scorer's memory limit.
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
@@ -27,6 +29,20 @@ def work(queue: str, concurrency: int) -> None:
     app.start(["--quiet", "worker", f"--queues={queue}", f"--concurrency={concurrency}", *quietly])
 
 
+def _end_when_a_process_does(concurrency: int) -> None:
+    """On the embedded broker, Celery's replacement for a killed process can hang for ever.
+
+    It may wait on a lock that nobody will release. The supervisor starts a clean worker instead.
+    """
+    worker, forks = os.getpid(), itertools.count(1)
+
+    def before_fork() -> None:
+        if os.getpid() == worker and next(forks) > concurrency:
+            os._exit(1)
+
+    os.register_at_fork(before=before_fork)
+
+
 def _stop_with_parent() -> None:
     # The pipe closes even if the supervisor is killed outright.
     os.read(sys.stdin.fileno(), 1)
@@ -37,4 +53,7 @@ if __name__ == "__main__":
     os.environ["DJANGO_SETTINGS_MODULE"] = "portal.settings"
     django.setup()  # before Celery does it, with the current folder on the path
     threading.Thread(target=_stop_with_parent, daemon=True).start()
-    work(sys.argv[1], int(sys.argv[2]))
+    queue, concurrency = sys.argv[1], int(sys.argv[2])
+    if not settings.BROKER_URL:
+        _end_when_a_process_does(concurrency)
+    work(queue, concurrency)
