@@ -1,0 +1,64 @@
+"""A Redis server of the tests' own, on loopback. It keeps nothing on disk."""
+
+import shutil
+import signal
+import socket
+import subprocess
+from contextlib import contextmanager, suppress
+
+import redis
+
+from tests.live import wait_for
+from tests.needs import lacking
+
+
+class Redis:
+    password = "made-up-broker-password"
+
+    def __init__(self):
+        with socket.create_server(("127.0.0.1", 0)) as free:
+            self.port = free.getsockname()[1]
+        self.url = f"redis://:{self.password}@127.0.0.1:{self.port}/0"
+        self.client = redis.Redis.from_url(self.url)
+
+    def start(self):
+        options = ["--bind", "127.0.0.1", "--port", str(self.port), "--save", ""]
+        command = ["redis-server", *options, "--requirepass", self.password]
+        self.process = subprocess.Popen(command, stdout=subprocess.DEVNULL)
+        wait_for(self._answers, "Redis")
+
+    def stop(self):
+        self.process.kill()
+        self.process.wait()
+
+    @contextmanager
+    def stopped(self):
+        self.stop()
+        try:
+            yield
+        finally:
+            self.start()
+
+    @contextmanager
+    def frozen(self):
+        self.process.send_signal(signal.SIGSTOP)
+        try:
+            yield
+        finally:
+            self.process.send_signal(signal.SIGCONT)
+
+    def _answers(self):
+        with suppress(redis.ConnectionError):
+            return self.client.ping()
+
+
+@contextmanager
+def redis_server():
+    if not shutil.which("redis-server"):
+        lacking("Redis")
+    server = Redis()
+    server.start()
+    try:
+        yield server
+    finally:
+        server.stop()
