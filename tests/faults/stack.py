@@ -14,7 +14,6 @@ from pathlib import Path
 import httpx
 import psycopg
 
-from tests.faults import tricky
 from tests.live import PATIENCE, Site, wait_for
 
 RUNS = "/campaigns/made-up/phases/formal/tasks/tricky/runs/"
@@ -187,10 +186,21 @@ class Stack:
 
     def send_message_again(self, run):
         [(scoring,)] = self.sql(f"SELECT id FROM runs_scoring WHERE run_id = {run}")
-        script = (
-            "from portal.runs.queues import publish\n"
-            f"publish('uploads', 'formalrun.score', [{scoring}, {scoring}])"
+        self._python(
+            "from portal.runs.queues import publish",
+            f"publish('uploads', 'formalrun.score', [{scoring}, {scoring}])",
         )
+
+    def start_job(self, number):
+        self._python(
+            "import django; django.setup()",
+            "from portal.campaigns.models import Campaign",
+            "from tricky_job import background, double",
+            f"background.start(Campaign.objects.get(), double, number={number})",
+        )
+
+    def _python(self, *lines):
+        script = "\n".join(lines)
         environment = {**self.site.environment, "DJANGO_SETTINGS_MODULE": "portal.settings"}
         subprocess.run([sys.executable, "-P", "-c", script], env=environment, check=True)
 
@@ -203,5 +213,6 @@ def _install_type(folder):
     (record := folder / "tricky-1.dist-info").mkdir(parents=True)
     (record / "METADATA").write_text("Metadata-Version: 2.1\nName: tricky\nVersion: 1\n")
     (record / "entry_points.txt").write_text("[formalrun.task_types]\ntricky = tricky:Tricky\n")
-    shutil.copy(Path(tricky.__file__), folder)
+    for module in Path(__file__).parent.glob("tricky*.py"):
+        shutil.copy(module, folder)
     return folder

@@ -1,5 +1,7 @@
 """PostgreSQL, Redis, gunicorn, a worker for each queue, and two sweeps."""
 
+import os
+import signal
 import statistics
 
 import pytest
@@ -88,6 +90,20 @@ class TestServers:
         stack.sql("DROP TRIGGER no_room ON runs_run")
         assert refused.status_code == 507
         stack.assert_all_scored_once()
+
+
+def test_long_work_delays_no_upload_and_outlives_its_process(stack):
+    stack.gate.mkdir()
+    try:
+        stack.start_job(21)
+        [mark] = wait_for(lambda: list(stack.gate.iterdir()), "the job to begin")
+        stack.accept()
+        stack.assert_all_scored_once()
+        os.kill(int(mark.name), signal.SIGKILL)
+    finally:
+        stack.gate.rename(stack.folder / "gate-of-the-job")
+    done = "SELECT result FROM runs_job WHERE status = 'done'"
+    assert wait_for(lambda: stack.sql(done), "the job") == [(42,)]
 
 
 class TestCommon(CommonFaults):

@@ -1,0 +1,11 @@
+"""Long work that lasts until the test lets it end."""
+
+from tricky import play
+
+from portal.runs import background
+
+
+@background.work
+def double(number):
+    play("wait")
+    return 2 * number
