@@ -1,15 +1,23 @@
 PYTHON ?= python3.11
 BIN := .venv/bin
 INSTALL := $(BIN)/pip install --quiet --constraint constraints.txt --editable
+PYTEST := OPENBLAS_NUM_THREADS=1 $(BIN)/pytest
+IN_PARALLEL := --numprocesses 2 --dist loadgroup
 CATALOG := portal/locale/ja/LC_MESSAGES/django.po
 
-.PHONY: demo test lint benchmarks messages
+.PHONY: demo test test-postgresql faults lint benchmarks ratios messages
 
 demo: .venv/installed
 	$(BIN)/formalrun serve --demo $(if $(PORT),--port $(PORT))
 
 test: .venv/installed-dev
-	$(BIN)/pytest --numprocesses 2 --dist loadscope
+	$(PYTEST) $(IN_PARALLEL) -m 'not faults'
+
+test-postgresql: .venv/installed-dev
+	FORMALRUN_TEST_POSTGRESQL=1 $(PYTEST) $(IN_PARALLEL) -m 'not faults and not no_database'
+
+faults: .venv/installed-dev
+	$(PYTEST) -m faults
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .
@@ -20,6 +28,9 @@ lint: .venv/installed-dev
 
 benchmarks: .venv/installed-dev
 	$(BIN)/python -m benchmarks
+
+ratios: .venv/installed-dev
+	$(BIN)/python -m benchmarks.ratios
 
 # Needs GNU gettext.
 messages: .venv/installed-dev
