@@ -1,11 +1,14 @@
 """What lies behind one measure's correlation: the runs, and single outputs."""
 
-import pandas as pd
+from typing import TYPE_CHECKING
 
 from tasks.analysis.correlation import Link, no_link
 from tasks.analysis.study import Series, Study
 from tasks.i18n import gettext as _
 from tasks.tables.model import Cell, Column, Note, Row, Table
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 
 def run_table(study: Study, measure: Series, link: Link = no_link) -> Table:
@@ -26,7 +29,7 @@ def run_table(study: Study, measure: Series, link: Link = no_link) -> Table:
     return Table(_("Runs"), columns, rows)
 
 
-def disagreement_table(study: Study, measure: Series, outputs: pd.DataFrame) -> Table:
+def disagreement_table(study: Study, measure: Series, outputs: "pd.DataFrame") -> Table:
     """Some rows of `Study.by_output`."""
     columns = [Column("run", _("Run"), numeric=False), Column("item", _("Item"), numeric=False)]
     for side, series in (("measure", measure), ("human", study.human)):

@@ -2,15 +2,17 @@
 
 import math
 from html import escape
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
-import pandas as pd
 
 from tasks.analysis.correlation import Link, no_link
 from tasks.analysis.labels import label_positions
 from tasks.analysis.study import Series, Study
 from tasks.tables.model import Table
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 Figure = dict[str, Any]
 
@@ -120,7 +122,7 @@ def _group_labels(table: Table) -> list[dict[str, Any]]:
     return labels
 
 
-def _trend(runs: pd.DataFrame) -> list[dict[str, Any]]:
+def _trend(runs: "pd.DataFrame") -> list[dict[str, Any]]:
     if runs["measure"].nunique() < 2:
         return []
     line = np.polynomial.Polynomial.fit(runs["measure"], runs["human"], deg=1)

@@ -2,14 +2,16 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 import numpy as np
-import pandas as pd
 
 from scoring.correlation import Scores, on_common_items
 from scoring.measures import Measure, by_name
 from scoring.tallies import Tallies
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 
 @dataclass(frozen=True)
@@ -24,6 +26,8 @@ class Series:
         cls, measures: Sequence[Measure], runs: Sequence[Tallies], items: Sequence[str]
     ) -> list[Self]:
         """Each measure on these items, from one set of tallies for each run."""
+        import pandas as pd
+
         columns = runs[0].columns if runs else []
         values = np.zeros((len(runs), len(items), len(columns)))
         known = np.zeros((len(runs), len(items)), dtype=bool)
@@ -46,8 +50,10 @@ class Study:
     human: Series
     measures: Sequence[Series]
 
-    def by_run(self, measure: Series) -> pd.DataFrame:
+    def by_run(self, measure: Series) -> "pd.DataFrame":
         """Each run's `human` and `measure` score, over the `items` on which it has both."""
+        import pandas as pd
+
         human, measured = on_common_items(self.human.scores, measure.scores)
         columns = {
             "human": human.of_runs(),
@@ -56,12 +62,14 @@ class Study:
         }
         return pd.DataFrame(columns, index=pd.Index(self.runs, name="run")).dropna()
 
-    def by_output(self, measure: Series) -> pd.DataFrame:
+    def by_output(self, measure: Series) -> "pd.DataFrame":
         """Each run's output for each item, those on which the two scores disagree most first.
 
         The scores have different scales, so each becomes a percentile among all the outputs. The
         `gap` is positive where the measure thinks better of an output than people do.
         """
+        import pandas as pd
+
         sides = {"human": self.human, "measure": measure}
         frame = pd.DataFrame(
             {side: series.scores.of_items().ravel() for side, series in sides.items()},
