@@ -11,7 +11,6 @@ from contextlib import closing
 
 from celery import Celery
 from django.conf import settings
-from kombu.transport.sqlalchemy import Transport
 
 logger = logging.getLogger(__name__)
 
@@ -22,8 +21,6 @@ ELSEWHERE = "elsewhere"  # no worker's: the organizers' own script scores these
 PAUSE_SECONDS = 3  # after the broker has failed, before a request's message tries it again
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "portal.settings")
-# As a transport option, this would be passed on to SQLAlchemy and refused.
-Transport.polling_interval = 0.1
 # By default, a call to a frozen Redis never returns.
 _REDIS = {"socket_timeout": 2, "socket_connect_timeout": 2, "max_retries": 0}
 

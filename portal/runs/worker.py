@@ -20,9 +20,12 @@ os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 def work(queue: str, concurrency: int) -> None:
     """Until SIGTERM or Ctrl-C, after which it finishes what it has begun."""
     from django.db import connection
+    from kombu.transport.sqlalchemy import Transport
 
     from portal.runs.queues import app
 
+    # As a transport option, this would be passed on to SQLAlchemy and refused.
+    Transport.polling_interval = 0.1
     connection.close()  # or the processes that Celery forks would share it
     os.environ["CELERY_SKIP_CHECKS"] = "1"
     quietly = ["--without-gossip", "--without-mingle", "--without-heartbeat"]
