@@ -27,10 +27,10 @@ def by_original(text: str, references: Sequence[str], tokenizer: str) -> dict[st
     """The references' counts are pooled. What ROUGE-1.5.5 calls L is Lsum here."""
     split = _ORIGINAL_ENGLISH.get(tokenizer, TOKENIZERS[tokenizer])
     peer, *models = summaries = [_sentences(each, split) for each in (text, *references)]
-    scores = flat = rouge(peer, models)
+    scores = flat = rouge(peer, models, measures=("n1", "n2", "l"))
     if any(len(summary) > 1 for summary in summaries):
         peer, *models = ([[t for sentence in summary for t in sentence]] for summary in summaries)
-        flat = rouge(peer, models)
+        flat = rouge(peer, models, measures=("l",))
     return dict(zip(KINDS, (scores["n1"], scores["n2"], flat["l"], scores["l"]), strict=True))
 
 

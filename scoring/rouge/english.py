@@ -4,7 +4,9 @@ import re
 from collections.abc import Iterable, Mapping
 from functools import lru_cache
 
-_TOKEN = re.compile("[A-Za-z0-9]+")
+_LOWER_OR_SPACE = bytes(
+    byte if bytes([byte]).isalnum() else ord(" ") for byte in range(256)
+).lower()
 _SHORTEST_STEMMED = 4
 
 _STEP_2 = {
@@ -24,7 +26,8 @@ _STEP_4 = (
 
 
 def tokens(text: str) -> list[str]:
-    return [token.lower() for token in _TOKEN.findall(text)]
+    # Only ASCII letters and digits make words. This is several times as fast as a pattern.
+    return text.encode("ascii", "replace").translate(_LOWER_OR_SPACE).decode().split()
 
 
 def stemmed_tokens(text: str) -> list[str]:

@@ -1,33 +1,34 @@
-"""ROUGE-N and ROUGE-SU4: shared units, each counted as often as the rarer side has it."""
+"""ROUGE-N and ROUGE-SU4."""
 
-from collections import Counter
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterable
+from itertools import chain
 
-from scoring.rouge.overlap import Overlap, Sentence
+from scoring.rouge.overlap import Overlap, Sentence, count_shared
 
 LONGEST_SKIP = 4
+_DISTANCES = range(1, LONGEST_SKIP + 2)
 
 
 def ngram_overlap(peer: Sentence, reference: Sentence, n: int) -> Overlap:
-    return _overlap(_ngrams(peer, n), _ngrams(reference, n))
+    hit = count_shared(_ngrams(reference, n), _ngrams(peer, n))
+    return Overlap(hit, max(len(reference) - n + 1, 0), max(len(peer) - n + 1, 0))
 
 
 def skip_bigram_overlap(peer: Sentence, reference: Sentence) -> Overlap:
-    return _overlap(_skip_units(peer), _skip_units(reference))
-
-
-def _ngrams(tokens: Sentence, n: int) -> Counter[Hashable]:
-    return Counter(zip(*(tokens[start:] for start in range(n)), strict=False))
-
-
-def _skip_units(tokens: Sentence) -> Counter[Hashable]:
     # The original leaves out the last token's unigram.
-    units: Counter[Hashable] = Counter(zip(tokens[:-1], strict=False))
-    for distance in range(1, LONGEST_SKIP + 2):
-        units.update(zip(tokens, tokens[distance:], strict=False))
-    return units
+    hit = count_shared(reference[:-1], peer[:-1])
+    hit += count_shared(_skip_bigrams(reference), _skip_bigrams(peer))
+    return Overlap(hit, _skip_units(len(reference)), _skip_units(len(peer)))
 
 
-def _overlap(peer: Counter[Hashable], reference: Counter[Hashable]) -> Overlap:
-    hit = sum(min(peer[unit], reference[unit]) for unit in peer.keys() & reference.keys())
-    return Overlap(hit, reference.total(), peer.total())
+def _ngrams(tokens: Sentence, n: int) -> Iterable[Hashable]:
+    return tokens if n == 1 else zip(*[tokens[start:] for start in range(n)], strict=False)
+
+
+def _skip_bigrams(tokens: Sentence) -> Iterable[Hashable]:
+    return chain(*[zip(tokens, tokens[distance:], strict=False) for distance in _DISTANCES])
+
+
+def _skip_units(length: int) -> int:
+    unigrams = max(length - 1, 0)
+    return unigrams + sum(length - distance for distance in _DISTANCES if distance < length)

@@ -1,87 +1,118 @@
 """ROUGE-L and ROUGE-W.
 
 Several subsequences can be the longest, and the score depends on which one is marked. So both
-walks back follow the original's order: a match first, then up, then left.
+walks back follow the original's order: a match first, then up, then left. A table has a row for
+each token of the reference's sentence, and a column for each token of the peer's.
 """
 
 from collections import Counter
-from collections.abc import Hashable
+from collections.abc import Hashable, Mapping
 
-from scoring.rouge.overlap import Overlap, Sentence, Summary, flatten
+from scoring.rouge.overlap import Overlap, Sentence, Summary, count_shared, flatten
 
 WEIGHT = 1.2
 
-
-def lcs_overlap(peer: Summary, reference: Summary) -> Overlap:
-    budget = Counter(flatten(peer))
-    marked = Counter(
-        sentence[position]
-        for sentence in reference
-        for position in set[int]().union(*(_lcs_marks(sentence, other) for other in peer))
-    )
-    return Overlap((marked & budget).total(), sum(map(len, reference)), budget.total())
+Marks = int  # a set of positions in a reference's sentence: bit i stands for position i
 
 
-def weighted_lcs_overlap(peer: Summary, reference: Summary) -> Overlap:
-    budget = Counter(flatten(peer))
-    peer_length = budget.total()
-    hit = 0.0
+def subsequence_overlaps(peer: Summary, reference: Summary, weighted: bool) -> dict[str, Overlap]:
+    """L, and W too if asked, which needs much of the same work."""
+    plain_marks, weighted_marks = [], []
     for sentence in reference:
-        marks = set[int]().union(*(_weighted_marks(sentence, other) for other in peer))
+        places = _places(sentence)
+        plain = heavy = 0
+        for other in peer:
+            marks, has_streak = _lcs_marks(places, other)
+            plain |= marks
+            if weighted:
+                # Where no two matches are in a row, each weighs 1 and the tables are the same.
+                heavy |= _weighted_marks(sentence, other) if has_streak else marks
+        plain_marks.append(plain)
+        weighted_marks.append(heavy)
+    tokens = flatten(peer)
+    overlaps = {"l": _lcs_overlap(tokens, reference, plain_marks)}
+    if weighted:
+        overlaps["w1.2"] = _weighted_overlap(tokens, reference, weighted_marks)
+    return overlaps
+
+
+def _lcs_overlap(peer: Sentence, reference: Summary, all_marks: list[Marks]) -> Overlap:
+    marked = [
+        token
+        for sentence, marks in zip(reference, all_marks, strict=True)
+        for position, token in enumerate(sentence)
+        if marks >> position & 1
+    ]
+    return Overlap(count_shared(peer, marked), sum(map(len, reference)), len(peer))
+
+
+def _weighted_overlap(peer: Sentence, reference: Summary, all_marks: list[Marks]) -> Overlap:
+    budget = dict(Counter(peer))
+    hit = 0.0
+    for sentence, marks in zip(reference, all_marks, strict=True):
         streak = 0
-        for position in sorted(marks):
-            if not budget[sentence[position]]:
-                continue
-            budget[sentence[position]] -= 1
-            streak += 1
-            if position + 1 not in marks:
-                hit += streak**WEIGHT
-                streak = 0
-    return Overlap(hit, sum(len(sentence) ** WEIGHT for sentence in reference), peer_length**WEIGHT)
+        for position, token in enumerate(sentence):
+            if marks >> position & 1 and budget[token]:
+                budget[token] -= 1
+                streak += 1
+                if not marks >> (position + 1) & 1:
+                    hit += streak**WEIGHT
+                    streak = 0
+    return Overlap(hit, sum(len(sentence) ** WEIGHT for sentence in reference), len(peer) ** WEIGHT)
 
 
-def _lcs_marks(reference: Sentence, peer: Sentence) -> list[int]:
-    """The reference's positions on the LCS, found with one integer for each table column.
+def _places(sentence: Sentence) -> dict[Hashable, Marks]:
+    places: dict[Hashable, Marks] = {}
+    for position, token in enumerate(sentence):
+        places[token] = places.get(token, 0) | 1 << position
+    return places
 
-    Bit i of a column is set where row i + 1 holds the same length as the row above it.
+
+def _lcs_marks(places: Mapping[Hashable, Marks], peer: Sentence) -> tuple[Marks, bool]:
+    """The reference's positions on the LCS, and whether the two share two tokens in a row.
+
+    A column of the table is one integer, `level`: its bit is set for each row that holds the
+    same length as the row above. The walk goes up a column until a match or a change stops it.
     """
-    positions: dict[Hashable, int] = {}
-    for position, token in enumerate(reference):
-        positions[token] = positions.get(token, 0) | 1 << position
-    column = all_rows = (1 << len(reference)) - 1
     columns = []
+    level, previous, streaks = -1, 0, 0
     for token in peer:
-        matches = column & positions.get(token, 0)
-        column = ((column + matches) | (column - matches)) & all_rows
-        columns.append(column)
+        if token in places:
+            matches = places[token]
+            gains = level & matches
+            level = (level + gains) | (level - gains)
+            columns.append((matches, matches | ~level))
+            streaks |= previous << 1 & matches
+            previous = matches
+        elif previous:  # a stretch of tokens that match nothing steers as one of them does
+            columns.append((0, ~level))
+            previous = 0
 
-    marks = []
-    i, j = len(reference) - 1, len(peer) - 1
-    while i >= 0 and j >= 0:
-        if reference[i] == peer[j]:
-            marks.append(i)
-            i, j = i - 1, j - 1
-        elif columns[j] >> i & 1:
-            i -= 1
+    marks, rows_left = 0, -1
+    for matches, stops in reversed(columns):
+        if not (reachable := stops & rows_left):
+            break
+        row = 1 << (reachable.bit_length() - 1)
+        if row & matches:
+            marks |= row
+            rows_left = row - 1
         else:
-            j -= 1
-    return marks
+            rows_left = 2 * row - 1
+    return marks, bool(streaks)
 
 
-def _weighted_marks(reference: Sentence, peer: Sentence) -> list[int]:
+def _weighted_marks(reference: Sentence, peer: Sentence) -> Marks:
     shared = set(reference).intersection(peer)
-    if not shared:
-        return []
     # A stretch of tokens that match nothing steers the walk just as one of them does.
     rows, columns = _telling_positions(reference, shared), _telling_positions(peer, shared)
     reference, peer = [reference[i] for i in rows], [peer[j] for j in columns]
     table = _weighted_table(reference, peer)
-    marks = []
+    marks = 0
     i, j = len(reference), len(peer)
     while i and j:
         if reference[i - 1] == peer[j - 1]:
             i, j = i - 1, j - 1
-            marks.append(rows[i])
+            marks |= 1 << rows[i]
         elif table[i - 1][j] >= table[i][j - 1]:
             i -= 1
         else:

@@ -33,3 +33,7 @@ def test_step_4_removes_up_to_three_endings(word, expected):
 def test_otherwise_it_is_porters_later_release(base, ending, plural):
     word = base + ending + plural
     assert stem(word) == PorterStemmer(PorterStemmer.MARTIN_EXTENSIONS).stem(word)
+
+
+def test_only_ascii_makes_words_even_if_its_lower_case_is_ascii():
+    assert tokens("300\N{KELVIN SIGN} İS a\ud800b") == ["300", "s", "a", "b"]

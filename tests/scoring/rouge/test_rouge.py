@@ -107,7 +107,15 @@ def test_average_pools_the_counts_and_best_goes_by_recall():
     assert rouge(peer, both, "best")["n1"] == (1, 0.25, 0.4)
 
 
+@given(peer=peers, reference=references, chosen=st.sets(st.sampled_from(MEASURES)))
+def test_fewer_measures_have_the_same_values(peer, reference, chosen):
+    scores = rouge(peer, [reference])
+    assert rouge(peer, [reference], measures=chosen) == {name: scores[name] for name in chosen}
+
+
 def test_wrong_calls():
+    with pytest.raises(ValueError, match="not \\['n5'\\]"):
+        rouge([["a"]], [[["a"]]], measures=["n1", "n5"])
     with pytest.raises(ValueError, match="at least one reference"):
         rouge([["a"]], [])
     with pytest.raises(ValueError, match="'average' or 'best'"):
