@@ -3,7 +3,9 @@
 import subprocess
 import sys
 from pathlib import Path
+from pkgutil import iter_modules
 
-for script in sorted(Path(__file__).parent.glob("[a-z]*.py")):
-    subprocess.run([sys.executable, "-m", f"benchmarks.{script.stem}"], check=True)
-    print(flush=True)
+for module in iter_modules([str(Path(__file__).parent)]):
+    if module.name != "__main__":
+        subprocess.run([sys.executable, "-m", f"benchmarks.{module.name}"], check=True)
+        print(flush=True)
