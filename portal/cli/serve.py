@@ -47,11 +47,9 @@ def serve(options: argparse.Namespace) -> None:
     default = Path("formalrun-demo") if options.demo and not os.getenv(datadir.VARIABLE) else None
     open_site(options.data_dir or default, migrate=not production)
 
-    import waitress
-
     from portal.cli.welcome import welcome
     from portal.demo.load import load_demo
-    from portal.middleware import LARGEST_ANSWERED
+    from portal.deployment.embedded_server import create_server
     from portal.runs.supervisor import Supervisor
     from portal.wsgi import application
 
@@ -59,13 +57,7 @@ def serve(options: argparse.Namespace) -> None:
         print("Loading the demo…", flush=True)
         load_demo()
     with Supervisor():
-        server = waitress.create_server(
-            application,
-            sockets=[listener],
-            threads=THREADS,
-            max_request_body_size=LARGEST_ANSWERED,
-            clear_untrusted_proxy_headers=False,  # the site decides whether to believe a proxy
-        )
+        server = create_server(application, listener, THREADS)
         print(welcome(address, options.demo), flush=True)
         server.run()  # returns on Ctrl-C, which SIGTERM now also raises
 

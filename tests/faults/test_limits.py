@@ -80,3 +80,11 @@ def test_a_result_that_does_not_fit_waits_for_room(stack):
         stack.wait_until_missed("storage")
         wait_for(lambda: stack.sql(claims)[0][0] > 3, "more tries than a run is allowed")
     stack.assert_all_scored_once()
+
+
+def test_the_embedded_server_too_says_that_it_has_no_room(stack):
+    stack.kill("web")
+    stack.commands = COMMANDS | {"web": "serve --port 0"}
+    stack.start("web")
+    test_an_upload_that_does_not_fit_is_refused_and_leaves_nothing(stack, "temporary")
+    assert stack.upload(padding=3_000_000).status_code == 202
