@@ -73,8 +73,9 @@ class Scope:
         return sorted(teams, key=lambda team: self.names.team(team).casefold())
 
     def sent(self, task: Task) -> list[Run]:
-        """The teams' runs, by name: no trivial baseline."""
+        """The teams' runs, by name: no trivial baseline, and none from after the campaign."""
         runs = [run for run in self.results(task).runs if run.source != Source.BASELINE]
+        runs = [run for run in runs if not run.is_late_upload or run.team == self.team]
         return sorted(runs, key=lambda run: (self.names.team(run.team).casefold(), run.number))
 
     def results(self, task: Task, variant: str | None = None) -> Results:

@@ -12,6 +12,7 @@ from portal.runs.choices import withdraw_run
 from portal.runs.models import Run
 from portal.teams.refusals import NotAllowed
 from tests.portal.judged import Judged, summaries
+from tests.portal.paper.papers import OVERALL, column, paper_of
 from tests.portal.world import as_upload, shifted
 
 HOUR = timedelta(hours=1)
@@ -87,3 +88,11 @@ def test_a_late_run_joins_no_round_by_itself(world, django_capture_on_commit_cal
     with django_capture_on_commit_callbacks(execute=True):
         world.send(summaries(["一", "二", "三"]), task=judged.task, scored=False)
     assert round.runs.count() == 2
+
+
+def test_the_paper_counts_no_late_run_and_notes_it(closed):
+    closed.send(shifted(1), who="rival")
+    paper = paper_of(closed, OVERALL, runs="best")
+    assert list(column(paper.tables[OVERALL], "run")) == ["OURS-01"]
+    assert "THEIRS" not in str(paper.tables["runs-submitted"])
+    assert any("after the deadline: THEIRS-01" in caution for caution in paper.cautions)
