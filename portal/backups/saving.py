@@ -83,7 +83,14 @@ def _needed_files(apps: Apps) -> set[str]:
     sets = apps.get_model("campaigns.FileSet").objects.values_list("entries", flat=True)
     tallies = apps.get_model("runs.Scoring").objects.values_list("tallies_digest", flat=True)
     sent = {entry["digest"] for entries in sets.iterator() for entry in entries}
-    return sent | set(tallies.exclude(tallies_digest="").iterator())
+    return sent | set(tallies.exclude(tallies_digest="").iterator()) | _released_files(apps)
+
+
+def _released_files(apps: Apps) -> set[str]:
+    if (model := tables(apps).get("releases.release")) is None:  # of an older version
+        return set()
+    digests = model._base_manager.values_list("record_digest", "paper_digest", "kit_digest")
+    return {digest for release in digests for digest in release}
 
 
 def _add_files(writer: Writer) -> Iterator[str]:

@@ -1,4 +1,4 @@
-"""Makes a backup of a made-up site, which every later version must restore.
+"""Makes a backup and an archive of a made-up site, which every later version must open.
 
     python -m tests.backups.make_kept [NAME]
 
@@ -19,6 +19,7 @@ from portal.cli.site import open_site
 from tasks.reading.files import File
 
 KEPT = Path(__file__).with_name("kept")
+KEPT_ARCHIVES = KEPT / "archives"
 SECRET_KEY = "made-up-key-of-a-kept-backup"
 TOKEN = "made-up-token-of-the-teammate"
 MOMENT = datetime(2025, 1, 15, 9, 30, 0, 123456, UTC)
@@ -29,6 +30,9 @@ def fill_site():
     from portal.accounts.models import hash_secret
     from portal.assessments.rounds import close_round
     from portal.external.importing import import_scores
+    from portal.paper.models import Choice, Setup
+    from portal.releases.publishing import start_publishing
+    from portal.runs.background import run_here
     from tests.portal.judged import Judged
     from tests.portal.world import World, shifted
 
@@ -47,7 +51,13 @@ def fill_site():
         judged.grade(round, "assessor", text, codes, comment="Made up.", seconds=1 / 3)
     close_round(round, organizer)
     world.score()
+    world.task.phase.tasks.update(releases=MOMENT)
+    Setup.objects.create(campaign=world.campaign)
+    Choice.objects.create(campaign=world.campaign, key="formal-spans-overall", decimals=4)
+    tasks = list(world.phase.tasks.all())
+    assert run_here(start_publishing(world.campaign, "First", "Made up.", tasks, organizer)).is_done
     world.send(shifted(2), scored=False)
+    return world.campaign
 
 
 def main(name="format-1"):
@@ -56,10 +66,13 @@ def main(name="format-1"):
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, datadir.KEY_FILE).write_text(SECRET_KEY)
         open_site(Path(folder))
+        from portal.archive.writing import write_archive
         from portal.backups.saving import back_up
 
         with time_machine.travel(MOMENT, tick=False):
-            fill_site()
+            record = fill_site().releases.get().record()
+            with (KEPT_ARCHIVES / f"{name}.zip").open("wb") as stream:
+                write_archive(record, stream, True, True)
             manifest, lost = back_up(KEPT / f"{name}.zip")
     assert not lost
     print("With no rows:", *(label for label, table in manifest.tables.items() if not table.rows))

@@ -12,14 +12,15 @@ from django.db.migrations.recorder import MigrationRecorder
 from django.test import Client
 
 from portal.accounts.models import User
+from portal.archive.verifying import verify
 from portal.backups import saving, schema
 from portal.backups.stored import stored_paths
 from portal.campaigns.models import Campaign, Task
-from portal.runs.claims import sweep
 from portal.runs.jobs import process
 from portal.runs.models import Run, Scoring
+from portal.runs.sweep import sweep
 from tasks.problems import Refused
-from tests.backups.make_kept import MOMENT, SECRET_KEY, TOKEN
+from tests.backups.make_kept import KEPT_ARCHIVES, MOMENT, SECRET_KEY, TOKEN
 from tests.backups.sites import KEPT_BACKUPS, contents, members, restore_file, rewritten
 from tests.portal.world import as_upload, shifted
 
@@ -73,6 +74,10 @@ def check_kept_site(folder):
     pages += [f"{run.get_absolute_url()}items/", summaries.rounds.get().get_absolute_url()]
     assert {organizer.get(url).status_code for url in pages} == {200}
 
+    release = spans.campaign.releases.get()
+    assert "0.9250" in Client().get(release.get_absolute_url()).text  # 37 / 40, as chosen
+    assert "overview.tex" in [file.name for file in release.kit_files()]
+
     unfinished = Scoring.objects.get(status="queued")
     sweep()
     assert Scoring.objects.get(pk=unfinished.pk).sent > MOMENT
@@ -120,6 +125,12 @@ def test_a_backup_is_kept_and_names_no_machine():
     for path in KEPT_BACKUPS:
         text = b"".join(members(path).values())
         assert [word for word in (b"/tmp", b"/home", b"/work", b".py") if word in text] == []
+
+
+def test_every_kept_archive_still_verifies():
+    reports = [verify(path, []) for path in KEPT_ARCHIVES.glob("*.zip")]
+    assert reports
+    assert ["\n".join(report.lines()) for report in reports if not report.passed] == []
 
 
 def test_an_older_site_is_backed_up_as_it_is_restored_and_upgraded(new_site, tmp_path):
