@@ -14,6 +14,7 @@ from rest_framework.response import Response
 from portal.api.base import PublicRoute
 from portal.campaigns.models import Task
 from portal.runs.admission import require_team, require_window
+from portal.runs.downloads import on_offer
 from portal.runs.quotas import quota_of
 from portal.teams.viewer import Viewer
 from tasks.problems import Refused
@@ -68,12 +69,7 @@ class OwnTaskSerializer(TaskSerializer):
         return QuotaSerializer(quota_of(team, task, timezone.now())).data if team else None
 
     def get_downloads(self, task: Task) -> list[str]:
-        offered = {
-            "sheet": task.sheet_id and self.viewer.may_get_sheet(task),
-            "documents": task.documents_id and self.viewer.may_get_documents(task),
-            "gold": task.basis_id and self.viewer.may_see_gold(task),
-        }
-        return [name for name, is_offered in offered.items() if is_offered]
+        return on_offer(self.viewer, task)
 
     def get_variants(self, task: Task) -> list[str]:
         return variant_names(task)

@@ -23,6 +23,7 @@ from portal.runs.admission import (
     require_window,
 )
 from portal.runs.choices import chosen_runs, is_settled
+from portal.runs.downloads import on_offer
 from portal.runs.intake import accept_run, check_run
 from portal.runs.questions import described
 from portal.runs.quotas import quota_of
@@ -108,9 +109,7 @@ def _context(viewer: Viewer, task: Task) -> dict[str, Any]:
         "quota_sharers": _quota_sharers(task),
         "runs": task.runs.open_to(viewer).with_status().select_related("team").reverse(),
         "choice": _choice(team, task) if team and chooses else None,
-        "offers_sheet": task.sheet_id and viewer.may_get_sheet(task),
-        "offers_documents": task.documents_id and viewer.may_get_documents(task),
-        "offers_gold": task.basis and task.basis.gold.files.entries and viewer.may_see_gold(task),
+        "downloads": on_offer(viewer, task),
     }
 
 

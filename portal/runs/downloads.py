@@ -14,6 +14,16 @@ from portal.runs.sittings import first_sheet
 from portal.teams.viewer import Viewer
 
 
+def on_offer(viewer: Viewer, task: Task) -> list[str]:
+    """Which of `sheet`, `documents` and `gold` exist, and are open to the viewer."""
+    offered = {
+        "sheet": task.sheet_id and viewer.may_get_sheet(task),
+        "documents": task.documents_id and viewer.may_get_documents(task),
+        "gold": task.basis and task.basis.gold.files.entries and viewer.may_see_gold(task),
+    }
+    return [name for name, is_offered in offered.items() if is_offered]
+
+
 def sheet(viewer: Viewer, task: Task) -> FileResponse:
     return download_files(task.sheet if viewer.may_get_sheet(task) else None, _stem(task, "sheets"))
 

@@ -68,6 +68,13 @@ def report(world, held, **fields):
     return world.scorer.post(reverse("scorer-report", args=held), fields, "application/json")
 
 
+def test_gold_that_stays_with_the_organizers_is_not_offered(scripted):
+    organizer, task = scripted.client("organizer"), scripted.script_task
+    assert organizer.get(task.url("api-task")).json()["downloads"] == []
+    assert organizer.get(task.url("task")).context["downloads"] == []
+    assert organizer.get(task.url("gold")).status_code == 404
+
+
 def test_a_scorers_token_opens_nothing_but_its_own_tasks_runs(scripted):
     other = scripted.send(shifted(1), scored=False)
     Scoring.objects.filter(run=other).update(status="scoring", claims=1)
