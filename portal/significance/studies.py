@@ -15,7 +15,7 @@ from portal.campaigns.models import Basis
 from portal.reports.columns import bare_name, is_score
 from portal.reports.results import Results
 from portal.reports.tables import ResultView
-from portal.runs.models import Scoring, Source, Status
+from portal.runs.models import Run, Scoring, Source, Status
 from portal.teams.viewer import Sight
 from scoring.measures import Measure
 from scoring.ranks import sort_key
@@ -40,7 +40,9 @@ class Study:
     results: Results
     asked: Sequence[str]  # flat names of measures; the first leads
     variant: str | None = None  # as given to `standings`
-    runs: Collection[int] | None = None  # ids; by default, all that are not hidden
+    runs: Collection[int] | None = (
+        None  # ids; by default, all but the hidden ones and the late uploads
+    )
     method: Method = Method.BOOTSTRAP
     basis: Basis | None = None  # by default, the task's current one
     judged: Mapping[int, Tallies] | None = None  # by default, the judgments as they stand
@@ -82,12 +84,12 @@ class Study:
         return Resampled.items() if named.by_group and self.is_human(name) else named
 
     def covered(self, name: str) -> list[int]:
-        """The complete runs with a value. Hidden ones would move what everybody else sees."""
+        """The complete runs with a value."""
         results, part = self.results, self.results.scheme.part_of(name)
         return sorted(
             run.pk
             for run in results.runs
-            if (not run.hidden if self.runs is None else run.pk in self.runs)
+            if self._includes(run)
             and (entry := results.entries.get(run.pk))
             and entry.is_complete(part)
             and entry.measures.get(name) is not None
@@ -132,6 +134,12 @@ class Study:
             whole = Tallies.from_bytes(storage.get(self._tallies_digests[run][0]))
         subset = self.results.scheme.subset_of(name)
         return whole.tagged(subset.tag, subset.value) if subset else whole
+
+    def _includes(self, run: Run) -> bool:
+        """A hidden run or a late upload would move the p-values of the runs that count."""
+        if self.runs is None:
+            return not (run.hidden or run.is_late_upload)
+        return run.pk in self.runs
 
     def _official(self, name: str) -> Iterable[int]:
         return (run for run in self.ordered(name) if self.results.entries[run].official)

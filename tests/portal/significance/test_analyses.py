@@ -5,7 +5,7 @@ from scipy import stats
 
 from portal.assessments.rounds import close_round
 from portal.reports.tables import ResultView
-from portal.runs.models import Run
+from portal.runs.models import Run, Source
 from portal.runs.rescoring import set_gold
 from portal.significance import computing
 from portal.significance.analyses import computed, stored
@@ -67,6 +67,12 @@ def test_hidden_runs_stay_out_for_everybody(field):
         analysis = stored(field.study(who))
         assert analysis.interval(field.best.pk, "accuracy")
         assert analysis.interval(hidden.pk, "accuracy") is None
+
+
+@pytest.mark.parametrize(("source", "counts"), [(Source.TEAM, False), (Source.ORGANIZER, True)])
+def test_a_late_run_stays_out_unless_the_organizers_entered_it(field, source, counts):
+    late = field.enter(field.world.team, [1], late=True, source=source)
+    assert (late.pk in field.study().covered("accuracy")) is counts
 
 
 def test_a_partial_run_stays_out(world):
