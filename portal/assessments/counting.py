@@ -6,9 +6,10 @@ from typing import NamedTuple
 
 from django.utils.translation import gettext_noop
 
-from portal.assessments.models import Round
+from portal.assessments.models import Round, State
 from portal.assessments.pooling import runs_by_unit
 from portal.campaigns.models import Task
+from portal.teams.viewer import Viewer
 from scoring.tallies import Tallies
 from tasks.judging import Form, Grades, Verdict
 from tasks.judging_scores import Graded, tally_judgments
@@ -60,6 +61,13 @@ def scored_rounds(task: Task) -> list[Round]:
     if judging is None or judging.outcome != "measures":
         return []
     return list(task.rounds.filter(in_results=True))
+
+
+def rounds_seen_by(viewer: Viewer, task: Task) -> list[Round]:
+    """The scored rounds. Only organizers see an unclosed one's scores: an assessor could tell a
+    unit's run by the score that their grade has just moved.
+    """
+    return [r for r in scored_rounds(task) if viewer.is_organizer or r.state == State.CLOSED]
 
 
 def joint_form(rounds: Iterable[Round]) -> Form:

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from django.utils.translation import gettext as _
 
-from portal.assessments.counting import joint_form, scored_rounds, tallies_by_run
+from portal.assessments.counting import joint_form, rounds_seen_by, tallies_by_run
 from portal.assessments.models import State
 from portal.reports.results import Results
 from tasks.judging_scores import human_scores, with_human_measures
@@ -13,14 +13,12 @@ from tasks.tables.results import Entry
 
 
 def with_human_scores(results: Results) -> Results:
-    """Only organizers see them before the release, and only organizers see an unclosed round's:
-    an assessor could tell a unit's run by the score that their grade has just moved.
-    """
+    """Only organizers see them before the release."""
     task, is_organizer = results.task, results.viewer.is_organizer
     judging = task.task_type().judging()
     if judging is None or judging.outcome != "measures" or not (is_organizer or task.is_released):
         return results
-    rounds = [round for round in scored_rounds(task) if is_organizer or round.state == State.CLOSED]
+    rounds = rounds_seen_by(results.viewer, task)
     form = joint_form(rounds) if rounds else judging.form
     scheme = with_human_measures(results.scheme, form)
     *automatic, quality = scheme.layouts

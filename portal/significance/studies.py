@@ -8,8 +8,7 @@ from enum import StrEnum
 from functools import cached_property
 from typing import Self
 
-from portal.assessments.counting import scored_rounds, tallies_by_run
-from portal.assessments.models import State
+from portal.assessments.counting import rounds_seen_by, tallies_by_run
 from portal.campaigns import storage
 from portal.campaigns.models import Basis
 from portal.reports.columns import bare_name, is_score
@@ -170,9 +169,7 @@ class Study:
     def _judged(self) -> Mapping[int, Tallies]:
         if self.judged is not None:
             return self.judged
-        rounds = scored_rounds(self.results.task)
-        sees_open = self.results.viewer.is_organizer
-        return tallies_by_run([r for r in rounds if sees_open or r.state == State.CLOSED])
+        return tallies_by_run(rounds_seen_by(self.results.viewer, self.results.task))
 
     @cached_property
     def _judged_digests(self) -> dict[int, str]:
