@@ -1,17 +1,13 @@
 """What moves in scores and ranks from one basis to another."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import NamedTuple
 
 from django.utils.translation import gettext as _
 
-from portal.campaigns.models import Basis, Task
 from portal.reports.columns import column_for, printed
 from portal.reports.official import with_official_runs
-from portal.reports.results import Results, may_be_official
-from portal.reports.standings import standings
-from portal.runs.models import Status
-from portal.teams.viewer import Viewer
+from portal.reports.results import Results
 from scoring.ranks import sort_key
 from tasks.scheme import Shown
 from tasks.tables.model import Cell, Column, Row, Table
@@ -29,17 +25,6 @@ class Movement:
     runs: int
     rescored: int  # runs of which any measure differs
     reranked: int
-
-
-def standings_on(viewer: Viewer, task: Task, basis: Basis) -> Results:
-    """As they would be with this basis in force: a run that fails on it is not official."""
-    results = standings(viewer, task, basis=basis)
-    statuses = dict(basis.scorings.filter(is_primary=True).values_list("run", "status"))
-    entries = {}
-    for run in results.runs:
-        run.status = statuses.get(run.pk, Status.FAILED)
-        entries[run.pk] = replace(results.entries[run.pk], official=may_be_official(run))
-    return with_official_runs(replace(results, entries=entries), results.primary)
 
 
 def movement(before: Results, after: Results, name: str) -> Movement:

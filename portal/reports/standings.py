@@ -6,7 +6,7 @@ from portal.reports.human import with_human_scores
 from portal.reports.official import with_official_runs
 from portal.reports.results import Results, scored_results
 from portal.reports.shaping import with_shaped_columns
-from portal.runs.models import Run
+from portal.runs.models import Run, Status
 from portal.teams.viewer import Viewer
 
 
@@ -23,6 +23,8 @@ def standings(
     """
     listed = task.runs.listed_for(viewer).with_status().select_related("team")
     runs = list(listed.defer("stored_warnings"))
+    if basis:
+        _take_statuses_from(basis, runs)
     sight = viewer.sight(task)
     results = scored_results(viewer, task, sight, runs, basis or task.basis, variant, breakdowns)
     results = _with_other_sources(results)
@@ -46,6 +48,13 @@ def own_standings(
     sight = viewer.own_sight(task)
     results = scored_results(viewer, task, sight, list(own), task.basis, variant, breakdowns)
     return _with_other_sources(results)
+
+
+def _take_statuses_from(basis: Basis, runs: list[Run]) -> None:
+    """As they would be with it in force: a run that it cannot score is not official."""
+    statuses = dict(basis.scorings.filter(is_primary=True).values_list("run", "status"))
+    for run in runs:
+        run.status = statuses.get(run.pk, Status.FAILED)
 
 
 def _with_other_sources(results: Results) -> Results:

@@ -17,9 +17,10 @@ from portal.campaigns.models import Basis, Task
 from portal.organize.conduct.overview import failures
 from portal.organize.conduct.telling import telling_refusals
 from portal.reports.columns import label_of, score_names
-from portal.reports.movement import movement, standings_on
+from portal.reports.movement import movement
 from portal.reports.official import with_official_runs
 from portal.reports.results import Results
+from portal.reports.standings import standings
 from portal.reports.tables import shown_layouts
 from portal.runs.models import UNFINISHED, Status
 from portal.runs.rescoring import accept_proposal, discard_proposal, set_options
@@ -42,7 +43,7 @@ def page(request: HttpRequest, viewer: Viewer, task: Task) -> HttpResponse:
     if (proposed := task.proposed_basis) and task.basis:
         context |= _progress(proposed)
         if context["done"] == context["total"]:
-            before, after = (standings_on(viewer, task, b) for b in (task.basis, proposed))
+            before, after = (standings(viewer, task, basis=b) for b in (task.basis, proposed))
             context |= _compared(request, before, after)
             context["failures"] = failures(proposed.scorings.all())
     return TemplateResponse(request, "organize/conduct/rescoring.html", context)
@@ -62,7 +63,7 @@ def progress(request: HttpRequest, viewer: Viewer, task: Task) -> HttpResponse:
 def earlier(request: HttpRequest, viewer: Viewer, task: Task, basis_id: int) -> HttpResponse:
     """The tables on a basis that is not in force, and how today's differ."""
     basis = get_object_or_404(_bases(task), pk=basis_id)
-    then, now = standings_on(viewer, task, basis), standings_on(viewer, task, task.basis or basis)
+    then, now = (standings(viewer, task, basis=b) for b in (basis, task.basis or basis))
     tables = [_table(then, layout) for layout in shown_layouts(then)]
     context = {"basis": basis, "tables": tables, **_compared(request, then, now)}
     return TemplateResponse(request, "organize/conduct/earlier.html", context)
