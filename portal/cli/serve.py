@@ -37,15 +37,14 @@ def serve(options: argparse.Namespace) -> None:
     """Start the site and its workers."""
     from portal.deployment.environment import switch
 
-    production = switch("FORMALRUN_PRODUCTION")
-    if options.demo and production:
+    if options.demo and switch("FORMALRUN_PRODUCTION"):
         raise Refused(NO_DEMO_HERE())
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     signal.signal(signal.SIGINT, signal.default_int_handler)
     listener = listen(options.host, options.port)
     address = os.environ.setdefault("FORMALRUN_URL", address_of(listener))
     default = Path("formalrun-demo") if options.demo and not os.getenv(datadir.VARIABLE) else None
-    open_site(options.data_dir or default, migrate=not production)
+    open_site(options.data_dir or default)
 
     from portal.cli.welcome import welcome
     from portal.demo.load import load_demo

@@ -16,13 +16,21 @@ BAD_FOLDER = Fault(
 BAD_DATABASE = Fault("bad-database", gettext_noop("The database cannot be used: {reason}"))
 
 
-def open_site(folder: Path | None, migrate: bool = True) -> None:
-    """Without `migrate`, a database that is behind the code is refused. One ahead always is."""
+def open_site(folder: Path | None, migrate: bool | None = None) -> None:
+    """Migrates by default, except in production, where that is left to `formalrun migrate`.
+    A database that stays behind the code is refused, as is one ahead, or an unsafe production site.
+    """
     start_django(folder)
+    from django.conf import settings
+
     from portal.backups import schema
+    from portal.deployment.checks import require_fit
     from portal.runs.queues import prepare_broker
 
+    if migrate is None:
+        migrate = not settings.PRODUCTION
     with site_errors():
+        require_fit()
         if not migrate:
             schema.require_current()
         elif copy := schema.upgrade():

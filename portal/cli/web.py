@@ -5,7 +5,7 @@ import os
 
 from portal.cli.common import Commands, add_command, add_data_dir
 from portal.cli.serve import THREADS, address_of, listen
-from portal.cli.site import open_site, site_errors, start_django
+from portal.cli.site import open_site
 
 
 def add_commands(commands: Commands) -> None:
@@ -27,14 +27,12 @@ def web(options: argparse.Namespace) -> None:
     port = env.number("FORMALRUN_WEB_PORT", 8000, 0) if options.port is None else options.port
     listener = listen(options.host or env.text("FORMALRUN_WEB_HOST", "127.0.0.1"), port)
     os.environ["FORMALRUN_PRODUCTION"] = "1"
-    start_django(options.data_dir)
-    with site_errors():
-        from portal.wsgi import application  # which refuses an unsafe site
-    open_site(options.data_dir, migrate=False)
+    open_site(options.data_dir)
 
     from django.urls import reverse
 
     from portal.deployment.server import Server
+    from portal.wsgi import application
 
     reverse("home")  # loads every view now, once for all the processes
     print(f"formalrun is running at {address_of(listener)}/", flush=True)
@@ -43,13 +41,9 @@ def web(options: argparse.Namespace) -> None:
 
 def migrate(options: argparse.Namespace) -> None:
     """Set up the database, or bring it up to this version."""
-    start_django(options.data_dir)
+    open_site(options.data_dir, migrate=True)
     from django.conf import settings
 
     from portal.cli.welcome import first_staff_lines
-    from portal.deployment.checks import require_fit
 
-    with site_errors():
-        require_fit()
-    open_site(options.data_dir, migrate=True)
     print("The database is up to date.", *first_staff_lines(settings.SITE_URL), sep="\n")

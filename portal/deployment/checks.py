@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Sequence
+from functools import cache
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -26,7 +27,7 @@ def require_fit() -> None:
     if errors := [message for message in found if message.is_serious()]:
         raise Refused(*(UNFIT(Place(str(e.id)), reason=f"{e.msg} {e.hint}") for e in errors))
     for warning in found:
-        logger.warning("%s: %s %s", warning.id, warning.msg, warning.hint)
+        _warn_once(f"{warning.id}: {warning.msg} {warning.hint}")
 
 
 def check_settings(**options: Any) -> list[checks.CheckMessage]:
@@ -68,6 +69,12 @@ def check_accounts(
         return []
     hint = "Give the real site an empty database."
     return [checks.Error("The database holds the demo's accounts.", hint, id="formalrun.E004")]
+
+
+@cache
+def _warn_once(text: str) -> None:
+    """Both a command and the application that it serves ask whether the site is fit."""
+    logger.warning("%s", text)
 
 
 def _is_weak(key: str) -> bool:

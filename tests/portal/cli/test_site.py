@@ -1,0 +1,28 @@
+import pytest
+
+from portal.backups import schema
+from portal.cli import main, site
+
+COMMANDS = ["worker", "sweep", "user erase nobody", "campaign export none --out none.zip"]
+
+
+@pytest.fixture(autouse=True)
+def _production(db, settings, monkeypatch):
+    monkeypatch.setattr(site, "start_django", lambda folder: None)  # the tests have started it
+    settings.PRODUCTION, settings.GIVEN_SECRET_KEY = True, "0f1e2d3c4b5a6978" * 4
+    # A release with one more migration, so that no command gets as far as its work.
+    later = {*schema.known(), ("runs", "9999_later")}
+    monkeypatch.setattr(schema, "known", lambda: later)
+
+
+@pytest.mark.parametrize("command", [*COMMANDS, "migrate"])
+def test_no_command_opens_an_unsafe_production_site(settings, capsys, command):
+    settings.DEBUG = True
+    assert main(command.split()) == 1
+    assert "formalrun.E003" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("command", COMMANDS)
+def test_production_is_migrated_by_migrate_alone(capsys, command):
+    assert main(command.split()) == 1
+    assert "Run `formalrun migrate` first" in capsys.readouterr().err
