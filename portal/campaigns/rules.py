@@ -81,7 +81,7 @@ def draw_subset(items: Sequence[str], size: int, seed: int) -> list[str]:
 def cautions(task: Task, neighbours: Sequence[Task]) -> Iterator[str]:
     """What is allowed and seldom meant. `neighbours` holds the other tasks of its phase."""
     limits = (task.quota_total, task.quota_daily)
-    if task.sheet_id is None and not task.task_type().scored_elsewhere:
+    if not task.takes_runs:
         yield _("This task has no gold and no answer sheet, so it cannot take runs.")
     if task.opens is None:
         yield _("This task has no opening time, so it stays shut.")

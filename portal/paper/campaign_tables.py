@@ -9,7 +9,7 @@ from portal.campaigns.models import Audience, Task
 from portal.campaigns.parsed import parsed_sheet
 from portal.paper.exhibits import Exhibit
 from portal.paper.models import Choice
-from portal.paper.scope import Scope, full_title
+from portal.paper.scope import Scope
 from portal.teams.models import Team
 from tasks.scheme import WHOLE
 from tasks.tables.model import Cell, Column, Note, Row, Table
@@ -106,7 +106,7 @@ def participation(scope: Scope) -> Table:
         registered = active | {team for team in scope.teams if _is_registered(team, tasks)}
         return Row([Cell(title), *(Cell(len(each)) for each in (registered, active, runs))], apart)
 
-    rows = [row(full_title(task), [task]) for task in scope.tasks]
+    rows = [row(task.full_title, [task]) for task in scope.tasks]
     columns = [
         Column("task", "Task", numeric=False),
         Column("teams-registered", "Registered", ("Teams",)),
@@ -120,7 +120,7 @@ def participation(scope: Scope) -> Table:
 
 def data_sets(scope: Scope) -> Table:
     rows = [
-        Row([Cell(full_title(task) + part), Cell(size)])
+        Row([Cell(task.full_title + part), Cell(size)])
         for task in scope.tasks
         for part, size in _sizes(scope, task).items()
     ]

@@ -8,7 +8,7 @@ from portal.assessments.counting import scored_rounds
 from portal.assessments.models import State
 from portal.assessments.progress import progress_of
 from portal.campaigns.models import Task
-from portal.paper.scope import Scope, full_title
+from portal.paper.scope import Scope
 from portal.runs.models import Run, Source, Status
 from portal.significance.studies import Study
 from tasks import judging_scores
@@ -19,13 +19,13 @@ UNJUDGED = "unjudged"  # the measure by which a type counts responses that its g
 
 def cautions(scope: Scope) -> list[str]:
     found = [
-        f"{full_title(task)}: {caution}"
+        f"{task.full_title}: {caution}"
         for task in scope.tasks
         if scope.results(task).runs
         for check in (_about_runs, _about_the_task, _about_rounds, _about_the_baseline)
         for caution in check(scope, task)
     ]
-    found += [f"{full_title(task)}: {problem}" for task, problem in scope.refusals.items()]
+    found += [f"{task.full_title}: {problem}" for task, problem in scope.refusals.items()]
     if silent := [scope.names.team(t) for t in scope.active_teams if not t.system.strip()]:
         text = _("These teams have written no system description: {teams}")
         found.append(text.format(teams=", ".join(silent)))

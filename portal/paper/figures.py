@@ -9,7 +9,7 @@ from portal.campaigns.models import Task
 from portal.paper.exhibits import Exhibit
 from portal.paper.kit.model import Point, Profile, Scatter
 from portal.paper.models import Choice
-from portal.paper.scope import Scope, full_title
+from portal.paper.scope import Scope
 from portal.paper.selection import view_of
 from portal.reports.columns import column_for, label_of, printed
 from portal.reports.results import Results
@@ -62,7 +62,7 @@ def _scatter(scope: Scope, task: Task, x: str, y: str, choice: Choice) -> Scatte
     points.sort(key=lambda point: point.label)
     shown = {column.measure: column for layout in scheme.layouts for column in layout.columns}
     x_axis, y_axis = (shown[a.measure].label if a.display else a.label for a in axes)
-    caption = f"{full_title(task)} / {y_axis} against {x_axis}"
+    caption = f"{task.full_title} / {y_axis} against {x_axis}"
     return Scatter(caption, x_axis, y_axis, points) if points else None
 
 
@@ -79,6 +79,6 @@ def _difficulty(scope: Scope, task: Task, measure: Measure, choice: Choice) -> P
     if not by_run:
         return None
     means = np.ma.masked_invalid(np.array(by_run, dtype=float)).mean(axis=0).compressed().tolist()
-    caption = f"{full_title(task)} / Item difficulty: the mean over the runs that have a value"
+    caption = f"{task.full_title} / Item difficulty: the mean over the runs that have a value"
     hardest_first = sorted(means, reverse=not measure.higher_is_better)
     return Profile(caption, "Items, hardest first", measure.label, hardest_first) if means else None

@@ -9,7 +9,7 @@ from portal.campaigns.models import Task
 from portal.paper.exhibits import Exhibit, positions
 from portal.paper.figures import human_layout
 from portal.paper.models import Choice
-from portal.paper.scope import Scope, full_title
+from portal.paper.scope import Scope
 from portal.paper.selection import view_of
 from portal.reports.analysis.agreement import gold_agreement, has_annotated_gold, round_agreement
 from portal.reports.analysis.correlation import Comparison
@@ -42,7 +42,7 @@ def _correlation(scope: Scope, task: Task, choice: Choice) -> Table | None:
         return None
     report = CorrelationReport(comparison.study, [COEFFICIENT], intervals=False)
     table = report.in_grid(measure_grid(comparison.scheme), Level.SYSTEM, COEFFICIENT)
-    return replace(table, title=f"{full_title(task)} / {table.title}")
+    return replace(table, title=f"{task.full_title} / {table.title}")
 
 
 def _agreement(task: Task, round: Round | None, choice: Choice) -> Table | None:
@@ -53,5 +53,5 @@ def _agreement(task: Task, round: Round | None, choice: Choice) -> Table | None:
     table = report.by_question()
     if not any(row.cells[positions(table)["units"]].value for row in table.rows):
         return None
-    titles = [full_title(task), table.title, round.title if round else "Gold"]
+    titles = [task.full_title, table.title, round.title if round else "Gold"]
     return replace(table, title=" / ".join(titles))

@@ -7,7 +7,7 @@ from portal.paper import campaign_tables as whole
 from portal.paper.exhibits import Exhibit
 from portal.paper.kit.model import Paragraph, Section, Sentence
 from portal.paper.numbers import Best, bests
-from portal.paper.scope import Scope, full_title
+from portal.paper.scope import Scope
 from portal.reports.columns import label_of
 from tasks.tables.model import Table
 
@@ -52,7 +52,7 @@ class Draft:
         sentences.append(self._received("We", ""))
         if len(self._scope.tasks) > 1:
             sentences += [
-                self._received(_literal(full_title(task) + ","), f"{key}/")
+                self._received(_literal(task.full_title + ","), f"{key}/")
                 for task, key in self._scope.tasks.items()
                 if self._scope.sent(task)
             ]
@@ -67,7 +67,7 @@ class Draft:
     def _data(self) -> list[Paragraph]:
         sentences = [
             Sentence(
-                f"{_literal(full_title(task))}, has {self._counted('n', size, 'test item')}.",
+                f"{_literal(task.full_title)}, has {self._counted('n', size, 'test item')}.",
                 {"n": size},
             )
             for task, key in self._scope.tasks.items()
@@ -83,7 +83,7 @@ class Draft:
                 label = _in_a_sentence(label_of(results.scheme, results.primary))
                 direction = "higher" if measure.higher_is_better else "lower"
                 text = f"The primary measure is {label}, for which {direction} is better."
-                yield Paragraph(text, full_title(task))
+                yield Paragraph(text, task.full_title)
                 yield from (Paragraph(f"Signature: {each}") for each in results.signatures)
 
     def _results(self) -> Iterator[Section]:
@@ -91,7 +91,7 @@ class Draft:
             own = [exhibit for exhibit in self._exhibits if exhibit.task == task]
             tables = [exhibit for exhibit in own if not exhibit.is_figure]
             yield Section(
-                full_title(task),
+                task.full_title,
                 [] if self._scope.team else [*filter(None, map(self._bests, tables))],
                 [exhibit.key for exhibit in tables],
                 [exhibit.key for exhibit in own if exhibit.is_figure],

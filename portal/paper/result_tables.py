@@ -7,7 +7,7 @@ from functools import partial
 from portal.campaigns.models import Task
 from portal.paper.exhibits import BLOCK, Exhibit, positions, with_columns, with_rows
 from portal.paper.models import Choice, Runs
-from portal.paper.scope import Scope, full_title
+from portal.paper.scope import Scope
 from portal.paper.selection import view_of
 from portal.reports.columns import label_of
 from portal.reports.overview import has_own_tables, own_tables
@@ -78,7 +78,7 @@ def describing_exhibits(scope: Scope, task: Task) -> Iterator[Exhibit]:
         )
     if not scope.team and has_own_tables(task):
         for table in own_tables(view_of(scope, task, Runs.ALL).results):
-            titled = replace(table, title=f"{full_title(task)} / {table.title}")
+            titled = replace(table, title=f"{task.full_title} / {table.title}")
             make = partial(_as_it_is, titled)
             yield Exhibit(f"{key}-{table.title}", table.title, make, task, has_runs=False)
 
@@ -158,7 +158,7 @@ def _stacked(scope: Scope, task: Task, family: Sequence[Layout], choice: Choice)
         for row in table.rows
     ]
     columns = [Column(BLOCK, "View", numeric=False), *tables[0].columns]
-    return Table(f"{full_title(task)} / Scores in each view", columns, rows, tables[0].notes)
+    return Table(f"{task.full_title} / Scores in each view", columns, rows, tables[0].notes)
 
 
 def _by_part(scope: Scope, task: Task, choice: Choice) -> Table | None:
@@ -175,7 +175,7 @@ def _descriptions(scope: Scope, task: Task, choice: Choice) -> Table:
         if run.pk in picked and scope.team in (None, run.team)
     ]
     columns = [Column(key, label, numeric=False) for key, label in labels.items()]
-    return Table(f"{full_title(task)} / Runs", columns, rows)
+    return Table(f"{task.full_title} / Runs", columns, rows)
 
 
 def _as_it_is(table: Table, choice: Choice) -> Table:

@@ -23,10 +23,6 @@ from tasks.problems import Problem, Refused
 LANGUAGE = "en"  # of every paper, whoever exports it
 
 
-def full_title(task: Task) -> str:
-    return f"{task.title}, {task.phase.title}"
-
-
 class Scope:
     """Loads each task's results once."""
 

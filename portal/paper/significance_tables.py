@@ -9,7 +9,7 @@ from portal.paper.exhibits import Exhibit
 from portal.paper.kit.model import Estimate, Intervals
 from portal.paper.models import Choice, Runs
 from portal.paper.result_tables import is_ranked_by_parts
-from portal.paper.scope import Scope, full_title
+from portal.paper.scope import Scope
 from portal.paper.selection import view_of
 from portal.reports.columns import label_of
 from portal.reports.tables import ResultView, shown_layouts
@@ -79,7 +79,7 @@ def _make(
     analysis = scope.analysis(Study.of(view).only(view.ranked_by, method))
     made = printer(analysis) if analysis and analysis.findings else None
     if isinstance(made, Table):
-        return replace(made, title=f"{full_title(task)} / {made.title}")
+        return replace(made, title=f"{task.full_title} / {made.title}")
     return made
 
 
@@ -104,6 +104,6 @@ def _plot(analysis: Analysis) -> Intervals | None:
             value, low, high = numbers
             estimates.append(Estimate(run.text, value, low, high, run.text in apart))
     label = label_of(results.scheme, name)
-    caption = f"{full_title(results.task)} / {label}, with 95% bootstrap intervals."
+    caption = f"{results.task.full_title} / {label}, with 95% bootstrap intervals."
     notes = [note.text for note in design_notes(analysis, [name])]
     return Intervals(" ".join([caption, *notes]), label, estimates) if estimates else None

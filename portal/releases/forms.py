@@ -4,7 +4,6 @@ from django import forms
 from django.utils.translation import gettext_lazy as _
 
 from portal.campaigns.models import Campaign, Task
-from portal.paper.scope import full_title
 
 
 class PublishForm(forms.Form):
@@ -31,7 +30,7 @@ class PublishForm(forms.Form):
     def __init__(self, campaign: Campaign, ready: list[Task], data: Any = None) -> None:
         super().__init__(data, initial={"tasks": [task.pk for task in ready]})
         self.campaign = campaign
-        self.fields["tasks"].choices = [(task.pk, full_title(task)) for task in ready]  # type: ignore[attr-defined]
+        self.fields["tasks"].choices = [(task.pk, task.full_title) for task in ready]  # type: ignore[attr-defined]
 
     def clean_name(self) -> str:
         name = " ".join(self.cleaned_data["name"].split())

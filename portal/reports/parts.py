@@ -111,7 +111,7 @@ class Overview:
         columns += [Column(shown.measure, shown.label) for shown in self.columns]
         task, variant = self.view.results.task, self.view.variant
         titles = [
-            f"{task.title}, {task.phase.title}",
+            task.full_title,
             _("Teams and parts"),
             variant.label if variant else "",
         ]

@@ -76,7 +76,7 @@ class ResultView:
         if self.layout.averaged:
             table = judging_scores.with_average_row(table)
         titles = [
-            f"{task.title}, {task.phase.title}",
+            task.full_title,
             table.title,
             self.subset.label if self.subset else "",
             self.variant.label if self.variant else "",

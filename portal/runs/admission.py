@@ -35,14 +35,9 @@ class OverQuota(Refused):
     pass
 
 
-def takes_runs(task: Task) -> bool:
-    """Whether there is something to check a run against, or no need of it."""
-    return task.sheet_id is not None or task.task_type().scored_elsewhere
-
-
 def may_check(viewer: Viewer, task: Task) -> bool:
     """A check's messages quote the sheet, so it is for those who may have it or upload to it."""
-    if viewer.user is None or not takes_runs(task):
+    if viewer.user is None or not task.takes_runs:
         return False
     if viewer.may_get_sheet(task):
         return True
@@ -58,7 +53,7 @@ def require_team(team: Team | None) -> Team:
 def require_window(team: Team, task: Task, at: datetime) -> None:
     if not team.is_registered_for(task):
         raise NotAllowed(NOT_REGISTERED())
-    if not takes_runs(task) or task.opens is None or at < task.opens:
+    if not task.takes_runs or task.opens is None or at < task.opens:
         raise NotAllowed(NOT_OPEN())
     deadline = team.deadline_for(task)
     if deadline and at > deadline and not task.late_runs:

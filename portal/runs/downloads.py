@@ -25,24 +25,26 @@ def on_offer(viewer: Viewer, task: Task) -> list[str]:
 
 
 def sheet(viewer: Viewer, task: Task) -> FileResponse:
-    return download_files(task.sheet if viewer.may_get_sheet(task) else None, _stem(task, "sheets"))
+    return download_files(
+        task.sheet if viewer.may_get_sheet(task) else None, f"{task.file_stem}-sheets"
+    )
 
 
 def questions(viewer: Viewer, task: Task) -> FileResponse:
     files = first_sheet(task) if viewer.may_get_questions(task) else []
-    return download_all(files, _stem(task, "questions"))
+    return download_all(files, f"{task.file_stem}-questions")
 
 
 def documents(viewer: Viewer, task: Task) -> FileResponse:
     files = task.documents if viewer.may_get_documents(task) else None
-    return download_files(files, _stem(task, "documents"))
+    return download_files(files, f"{task.file_stem}-documents")
 
 
 def gold(viewer: Viewer, task: Task) -> FileResponse:
     if task.basis is None or not viewer.may_see_gold(task):
         raise Http404
     version = task.basis.gold
-    return download_files(version.files, _stem(task, f"gold-v{version.number}"))
+    return download_files(version.files, f"{task.file_stem}-gold-v{version.number}")
 
 
 def resource(viewer: Viewer, resource_id: int) -> FileResponse:
@@ -56,7 +58,3 @@ def run(viewer: Viewer, run_id: int) -> FileResponse:
     if found.is_made_from_gold and not viewer.may_see_gold(found.task):
         raise Http404
     return download_files(found.files, found.name)
-
-
-def _stem(task: Task, kind: str) -> str:
-    return f"{task.phase.slug}-{task.slug}-{kind}"

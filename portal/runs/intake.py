@@ -13,11 +13,11 @@ from django.utils.translation import gettext_noop
 from portal.accounts.models import User
 from portal.campaigns.models import FileSet, Task
 from portal.campaigns.parsed import parsed_sheet
-from portal.runs.admission import require_quota, require_window, takes_runs
+from portal.runs.admission import require_quota, require_window
 from portal.runs.jobs import queue_scorings
 from portal.runs.models import Run, Source
 from portal.runs.queues import LONG, UPLOADS
-from portal.runs.rescoring import set_gold
+from portal.runs.rescoring import do_without_gold
 from portal.runs.sittings import ALREADY_SAT, first_sitting_of
 from portal.teams.models import Team
 from portal.teams.refusals import NotAllowed
@@ -44,7 +44,7 @@ class Accepted(NamedTuple):
 def check_run(task: Task, files: Sequence[File], team: Team | None = None) -> Checked[Any]:
     """The upload check, for this team's next run. It stores nothing and costs no quota."""
     checker = task.task_type()
-    if not takes_runs(task):
+    if not task.takes_runs:
         raise Refused(NO_SHEET())
     sheet = parsed_sheet(checker, task.sheet, task.documents) if task.sheet else None
     check = checker.check
@@ -59,11 +59,11 @@ def accept_run(
     """A team's upload. The same files again, as from a double click, give the same run."""
     if earlier := _earlier_or_admit(task, team, files, received):
         return Accepted(earlier, is_new=False)
-    first = first_sitting_of(team, task)
+    is_taken_twice = taken_twice(task.task_type()) is not None
+    first = first_sitting_of(team, task) if is_taken_twice else None
     checked = check_run(task, files, team)
     run = _new_run(task, team, files, checked, sender=sender, received=received, **fields)
-    if taken_twice(task.task_type()):
-        run.is_first_sitting, run.first_sitting = first is None, first
+    run.is_first_sitting, run.first_sitting = is_taken_twice and first is None, first
     with transaction.atomic():
         team.lock()
         # Asked again under the lock, since a parallel upload may have come in during the check.
@@ -140,8 +140,7 @@ def _store(run: Run) -> Run:
         last = task.runs.filter(team=run.team).aggregate(last=Max("number"))["last"]
         run.number = (last or 0) + 1
     run.save()
-    if task.basis is None and task.task_type().scored_elsewhere:
-        set_gold(task, [], None)  # the gold may stay on the organizers' own machine
+    do_without_gold(task)
     if task.basis:
         queue_scorings([run], task.basis, UPLOADS)
     if task.proposed_basis:

@@ -54,6 +54,15 @@ def set_gold(
             _adopt(task, basis, organizer)
 
 
+def do_without_gold(task: Task) -> None:
+    """The gold of a task that is scored elsewhere may stay there, but its runs need a basis.
+
+    This waits for the first run, so that gold which is uploaded before it is version 1.
+    """
+    if task.basis is None and task.task_type().scored_elsewhere:
+        set_gold(task, [], None)
+
+
 def set_options(task: Task, options: Mapping[str, Any], organizer: User | None) -> None:
     """Also the way to score again, with unchanged options, after an upgrade."""
     if basis := task.proposed_basis or task.basis:

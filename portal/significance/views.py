@@ -72,8 +72,8 @@ def as_file(
     table = _tables(study, stored(study), request).get(name) if study.measures else None
     if table is None:
         raise Http404
-    table = replace(table, title=f"{task.title}, {task.phase.title} / {table.title}")
-    return download_table(table, f"{task.phase.slug}-{task.slug}-{name}", extension)
+    table = replace(table, title=f"{task.full_title} / {table.title}")
+    return download_table(table, f"{task.file_stem}-{name}", extension)
 
 
 @signed_in

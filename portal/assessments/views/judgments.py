@@ -72,5 +72,5 @@ def files(request: HttpRequest, viewer: Viewer, round: Round) -> HttpResponse:
 @round_page
 def export(request: HttpRequest, viewer: Viewer, round: Round, kind: str) -> FileResponse:
     task = round.task
-    name = f"{task.campaign.slug}-{task.phase.slug}-{task.slug}-judgments-{round.pk}.{kind}"
+    name = f"{task.campaign.slug}-{task.file_stem}-judgments-{round.pk}.{kind}"
     return download(name, WRITERS[kind](round.form, judgment_lines(round)))

@@ -127,6 +127,20 @@ class Task(models.Model):
         return self.phase.campaign
 
     @property
+    def full_title(self) -> str:
+        return f"{self.title}, {self.phase.title}"
+
+    @property
+    def file_stem(self) -> str:
+        """What the names of its downloads begin with."""
+        return f"{self.phase.slug}-{self.slug}"
+
+    @property
+    def takes_runs(self) -> bool:
+        """Whether there is something to check a run against, or no need of it."""
+        return self.sheet_id is not None or self.task_type().scored_elsewhere
+
+    @property
     def has_opened(self) -> bool:
         return has_passed(self.opens)
 

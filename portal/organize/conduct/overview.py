@@ -12,7 +12,6 @@ from django.utils.translation import gettext as _
 
 from portal.campaigns.models import Campaign, Feedback, Task
 from portal.campaigns.models.task import has_passed
-from portal.runs.admission import takes_runs
 from portal.runs.models import UNFINISHED, Run, Scoring, Source, Status
 from portal.teams.models import Extension, Registration, Team
 
@@ -104,7 +103,7 @@ def alerts(turnout: Turnout) -> Iterator[Alert]:
         yield Alert(
             task, _("Feedback is on a subset, and the subset has no items."), "task-settings"
         )
-    if turnout.takes_runs and not takes_runs(task):
+    if turnout.takes_runs and not task.takes_runs:
         text = _("The task is open, but takes no run without a sheet or gold.")
         yield Alert(task, text, "task-files")
     if task.proposed_basis_id:

@@ -90,7 +90,7 @@ def files(request: HttpRequest, viewer: Viewer, task: Task) -> HttpResponse:
 @for_organizers
 def gold_version(request: HttpRequest, viewer: Viewer, task: Task, number: int) -> FileResponse:
     version = get_object_or_404(task.gold_versions, number=number)
-    return download_files(version.files, f"{task.phase.slug}-{task.slug}-gold-v{number}")
+    return download_files(version.files, f"{task.file_stem}-gold-v{number}")
 
 
 @for_organizers
