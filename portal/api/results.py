@@ -14,7 +14,7 @@ from portal.api.paging import PageQuery, Paging
 from portal.api.run_serializers import SCOPE
 from portal.api.tasks import variant_names
 from portal.campaigns.models import Task
-from portal.exchange.importer import UNKNOWN_MEASURE
+from portal.reports.columns import UNKNOWN_MEASURE
 from portal.reports.official import with_official_runs
 from portal.reports.results import Results
 from portal.reports.standings import standings

@@ -23,15 +23,13 @@ from portal.exchange.schema import (
 )
 from portal.exchange.sources import Source, files_at
 from portal.exchange.task_importer import load_task
+from portal.reports.columns import UNKNOWN_MEASURE
 from portal.reports.standings import standings
 from portal.teams.membership import enrol_team
 from portal.teams.viewer import Viewer
 from tasks.problems import Fault, Place, Refused, nearest, quoted
 from tasks.reading.files import File
 
-UNKNOWN_MEASURE = Fault(
-    "unknown-measure", gettext_noop("The task has no such measure. Did you mean {nearest}?")
-)
 OTHER_CAMPAIGN = Fault(
     "other-campaign",
     gettext_noop(

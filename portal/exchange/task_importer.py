@@ -104,11 +104,6 @@ def _subset(task: Task, files: list[File]) -> list[str]:
     return items
 
 
-def listed_items(text: str) -> list[str]:
-    """One item a line; each counts once."""
-    return list(dict.fromkeys(filter(None, map(str.strip, text.splitlines()))))
-
-
 def _load_runs(job: Import, task: Task, spec: TaskSection) -> None:
     teams = {team.code: team for team in job.campaign.teams.all()}
     facts = {run.name: run for run in spec.run_facts}

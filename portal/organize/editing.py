@@ -32,6 +32,11 @@ class TextField(forms.CharField):
         return str(super().to_python(value)).replace("\r\n", "\n")
 
 
+def listed_items(text: str) -> list[str]:
+    """One item a line; each counts once."""
+    return list(dict.fromkeys(filter(None, map(str.strip, text.splitlines()))))
+
+
 def _form_field(field: "models.Field[Any, Any]", **given: Any) -> forms.Field | None:
     if isinstance(field, models.DateTimeField):
         given["form_class"] = MomentField

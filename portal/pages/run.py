@@ -9,7 +9,8 @@ from django.shortcuts import get_object_or_404
 from django.template.response import TemplateResponse
 from django.utils import timezone
 
-from portal.reports.items import Explanation
+from portal.reports.columns import column_for, printed
+from portal.reports.items import ITEMS_A_PAGE, Explanation
 from portal.reports.results import Results
 from portal.reports.standings import own_results
 from portal.reports.tables import shown_layouts
@@ -19,10 +20,8 @@ from portal.runs.questions import answers_of
 from portal.teams.access import signed_in
 from portal.teams.viewer import Viewer
 from tasks.scheme import Layout
-from tasks.tables.model import Cell, Row, Table
+from tasks.tables.model import Row, Table
 from tasks.tables.results import result_table
-
-ITEMS_A_PAGE = 20
 
 
 def find_run(viewer: Viewer, run_id: int) -> Run:
@@ -76,26 +75,17 @@ def _context(viewer: Viewer, run: Run) -> dict[str, Any]:
     results = own_results(viewer, run)
     measures = results.entries[run.pk].measures
     primary = results.scheme.measure(results.primary) if results.primary in measures else None
+    column = column_for(results.scheme, results.primary)
     return {
         "run": run,
         "task": run.task,
         "scoring": run.current_scoring(),
         "sight": results.sight.value,
         "primary": primary,
-        "primary_cell": _primary_cell(results, run) if primary else None,
+        "primary_cell": printed(column, measures[results.primary]) if primary else None,
         "tables": [_own_table(results, layout) for layout in shown_layouts(results)],
         "offers_items": viewer.may_see_gold(run.task),
     }
-
-
-def _primary_cell(results: Results, run: Run) -> Cell:
-    """As the first table that has it prints it."""
-    value = results.entries[run.pk].measures[results.primary]
-    columns = (shown for layout in results.scheme.layouts for shown in layout.columns)
-    shown = next((found for found in columns if found.measure == results.primary), None)
-    if shown is None or value is None:
-        return Cell(value)
-    return Cell(shown.display(value) if shown.display else value, shown.decimals)
 
 
 def _own_table(results: Results, layout: Layout) -> Table:

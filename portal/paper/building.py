@@ -21,7 +21,6 @@ from portal.paper.prose import Draft
 from portal.paper.result_tables import describing_exhibits, result_exhibits
 from portal.paper.scope import LANGUAGE, Scope
 from portal.paper.significance_tables import significance_exhibits
-from portal.teams.models import Team
 from tasks.tables.model import Table
 
 _OFFERS = (
@@ -36,11 +35,6 @@ _OFFERS = (
 def build_paper(campaign: Campaign) -> Paper:
     """The overview paper as its organizers chose it. Slow until its statistics are stored."""
     return Contents(Scope.of_campaign(campaign, computes=True)).paper()
-
-
-def build_team_paper(team: Team) -> Paper:
-    """A team's own rows, as far as it may see them."""
-    return Contents(Scope.of_team(team)).paper()
 
 
 class Contents:

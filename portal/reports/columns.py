@@ -2,8 +2,15 @@
 
 from dataclasses import replace
 
+from django.utils.translation import gettext_noop
+
+from tasks.problems import Fault
 from tasks.scheme import Scheme, Shown
 from tasks.tables.model import Cell
+
+UNKNOWN_MEASURE = Fault(
+    "unknown-measure", gettext_noop("The task has no such measure. Did you mean {nearest}?")
+)
 
 
 def label_of(scheme: Scheme, name: str) -> str:

@@ -13,6 +13,8 @@ from scoring.ranks import sort_key
 from tasks.explanations import Block
 from tasks.tables.model import Cell
 
+ITEMS_A_PAGE = 20
+
 
 @dataclass(frozen=True)
 class ExplainedItem:

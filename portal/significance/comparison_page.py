@@ -9,7 +9,7 @@ from django.template.response import TemplateResponse
 
 from portal.campaigns.models import Task
 from portal.reports.columns import is_score, label_of, printed
-from portal.reports.items import Explanation
+from portal.reports.items import ITEMS_A_PAGE, Explanation
 from portal.reports.tables import ResultView
 from portal.runs.models import Run, Status
 from portal.significance.analyses import stored
@@ -25,8 +25,6 @@ from portal.significance.tables import difference_table, shown_as
 from portal.teams.access import signed_in
 from portal.teams.viewer import Viewer
 from tasks.tables.model import Cell, Table
-
-ITEMS_A_PAGE = 20
 
 
 @signed_in

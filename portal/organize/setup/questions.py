@@ -11,8 +11,7 @@ from django.utils.text import slugify
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy, gettext_noop
 
-from portal.exchange.task_importer import listed_items
-from portal.organize.editing import TextField, form_page, sent
+from portal.organize.editing import TextField, form_page, listed_items, sent
 from portal.teams.access import for_organizers
 from portal.teams.viewer import Viewer
 

@@ -9,8 +9,7 @@ from django.utils.translation import gettext_lazy as _
 from portal.campaigns.materials import sheet_items
 from portal.campaigns.models import Task
 from portal.campaigns.rules import draw_subset
-from portal.exchange.task_importer import listed_items
-from portal.organize.editing import RecordForm, TextField
+from portal.organize.editing import RecordForm, TextField, listed_items
 from portal.organize.setup.record_forms import POSITION_HELP
 from portal.teams.models import Registration
 from tasks.options import BAD_OPTION, Option

@@ -1,4 +1,4 @@
-"""Papers and tables as JSON. Releases keep these for ever, so every version must stay readable.
+"""A paper as JSON. Releases keep it for ever, so every version must stay readable.
 
 A field that is added to the model needs a default. Any other change needs a new version.
 """
@@ -33,15 +33,12 @@ class UnknownVersion(ValueError):
 
 
 def paper_to_json(paper: Paper) -> str:
-    return _dump("paper", paper)
-
-
-def table_to_json(table: Table) -> str:
-    return _dump("table", table)
+    stored = {"version": VERSION, "paper": _plain(paper)}
+    return json.dumps(stored, ensure_ascii=False, allow_nan=False, separators=(",", ":"))
 
 
 def paper_from_json(text: str) -> Paper:
-    data = _load("paper", text)
+    data = _load(text)
     return _made(
         Paper,
         data,
@@ -50,15 +47,6 @@ def paper_from_json(text: str) -> Paper:
         figures={key: _figure(figure) for key, figure in data["figures"]},
         numbers=dict(data["numbers"]),
     )
-
-
-def table_from_json(text: str) -> Table:
-    return _table(_load("table", text))
-
-
-def _dump(name: str, value: Paper | Table) -> str:
-    stored = {"version": VERSION, name: _plain(value)}
-    return json.dumps(stored, ensure_ascii=False, allow_nan=False, separators=(",", ":"))
 
 
 def _plain(value: Any) -> Any:
@@ -79,11 +67,11 @@ def _plain(value: Any) -> Any:
     return value
 
 
-def _load(name: str, text: str) -> Any:
+def _load(text: str) -> Any:
     stored = json.loads(text, object_hook=lambda o: float(o["float"]) if "float" in o else o)
     if stored["version"] != VERSION:
-        raise UnknownVersion(f"This {name} has format {stored['version']}: upgrade formalrun.")
-    return stored[name]
+        raise UnknownVersion(f"This paper has format {stored['version']}: upgrade formalrun.")
+    return stored["paper"]
 
 
 def _made(kind: type[T], data: dict[str, Any], **parts: object) -> T:

@@ -1,6 +1,6 @@
 import json
 import math
-from dataclasses import asdict
+from dataclasses import asdict, replace
 
 import pytest
 
@@ -51,9 +51,10 @@ def test_a_paper_comes_back_whole_and_in_order():
 
 def test_a_count_stays_a_count_and_the_json_is_strict():
     cells = [Cell(1), Cell(1.0), Cell("1"), Cell(None), Cell(math.inf)]
-    text = storing.table_to_json(Table("", [Column("a", "A")] * 5, [Row(cells)]))
+    table = Table("", [Column("a", "A")] * 5, [Row(cells)])
+    text = storing.paper_to_json(replace(awkward_paper(), tables={"counts": table}))
     json.loads(text, parse_constant=pytest.fail)
-    [row] = storing.table_from_json(text).rows
+    [row] = storing.paper_from_json(text).tables["counts"].rows
     assert [cell.text for cell in row.cells] == ["1", "1.000", "1", "NaN", "∞"]
 
 
