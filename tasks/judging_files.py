@@ -1,6 +1,5 @@
 """Judgments as CSV and XLSX: a row for each run, item and assessor, a column for each question."""
 
-import csv
 import io
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
@@ -11,7 +10,7 @@ from tasks.problems import NOWHERE, Fault, Findings, Place, Refused, quoted
 from tasks.reading.files import File
 from tasks.reading.records import Record
 from tasks.reading.spreadsheets import read_spreadsheet
-from tasks.tables.csv import as_text
+from tasks.tables.csv import as_text, csv_file
 
 BLANK_CELL = Fault("blank-cell", gettext_noop("This cell is empty. Fill it in or remove the row."))
 BAD_GRADE = Fault("bad-grade", gettext_noop("{value} is not a grade here. Use one of {allowed}."))
@@ -81,9 +80,7 @@ def _line(record: Record, form: Form, findings: Findings) -> JudgmentLine | None
 
 
 def write_csv(form: Form, lines: Iterable[JudgmentLine]) -> bytes:
-    buffer = io.StringIO()
-    csv.writer(buffer).writerows(map(as_text, cells) for cells in _cells(form, lines))
-    return buffer.getvalue().encode("utf-8-sig")  # without the mark, Excel garbles Japanese
+    return csv_file(map(as_text, cells) for cells in _cells(form, lines))
 
 
 def write_xlsx(form: Form, lines: Iterable[JudgmentLine]) -> bytes:

@@ -1,7 +1,5 @@
 """The record's scores and judgments once more, as CSV for people who write no code."""
 
-import csv
-import io
 from collections.abc import Iterator
 
 from portal.archive.record import Record, Run, Task
@@ -19,12 +17,6 @@ def listings(record: Record) -> dict[str, list[Row]]:
         scores += (row for run in task.runs for row in _scores(task, run))
         judgments += _judgments(task)
     return {"scores.csv": scores, "judgments.csv": judgments}
-
-
-def to_csv(rows: list[Row]) -> bytes:
-    buffer = io.StringIO()
-    csv.writer(buffer).writerows(rows)
-    return buffer.getvalue().encode("utf-8-sig")  # without the BOM, Excel misreads Japanese
 
 
 def _scores(task: Task, run: Run) -> Iterator[Row]:

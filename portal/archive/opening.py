@@ -14,6 +14,7 @@ from pydantic import ValidationError
 from portal.archive.record import FORMAT, RECORD, VERSION, Record
 from tasks.i18n import gettext_noop
 from tasks.problems import Fault, Place, Refused, quoted
+from tasks.reading.archives import SAFE_METHODS
 from tasks.reading.files import UNREADABLE
 from tasks.reading.limits import MEGABYTE
 
@@ -40,8 +41,6 @@ BAD_MEMBER = Fault(
 )
 TWICE = Fault("member-twice", gettext_noop("The zip has this file twice. Get the original."))
 
-# Python unpacks the other methods without a bound on memory.
-_METHODS = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
 _DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError)
 
 
@@ -62,7 +61,7 @@ class Archive:
 
     def read(self, name: str) -> bytes:
         entry = self.members[name]
-        if entry.compress_type not in _METHODS or entry.file_size > LARGEST_MEMBER:
+        if entry.compress_type not in SAFE_METHODS or entry.file_size > LARGEST_MEMBER:
             raise Refused(BAD_MEMBER(Place(name)))
         try:
             with self._zip.open(entry) as stream:

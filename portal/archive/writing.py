@@ -5,11 +5,12 @@ import zipfile
 from collections.abc import Iterator, Sequence
 from typing import IO
 
-from portal.archive.listings import listings, to_csv
+from portal.archive.listings import listings
 from portal.archive.readme import readme
 from portal.archive.record import DIGESTS, README, RECORD, Record, Stored, Task
 from portal.campaigns import storage
 from portal.runs.bundle import free_path
+from tasks.tables.csv import csv_file
 
 _EPOCH = (1980, 1, 1, 0, 0, 0)
 _UNIX, _PLAIN_FILE = 3, 0o100644 << 16
@@ -56,7 +57,7 @@ def _place_files(task: Task, taken: set[str], with_gold: bool, with_documents: b
 def _members(record: Record) -> Iterator[tuple[str, bytes]]:
     yield README, readme(record).encode()
     yield RECORD, record.to_bytes()
-    yield from ((name, to_csv(rows)) for name, rows in listings(record).items())
+    yield from ((name, csv_file(rows)) for name, rows in listings(record).items())
     stored = {f.path: f.sha256 for task in record.tasks for f in task.files() if f.path}
     yield from ((path, storage.get(digest)) for path, digest in stored.items())
 

@@ -1,7 +1,5 @@
 """Many runs in one zip, as they were sent, with an index."""
 
-import csv
-import io
 import re
 import zipfile
 from collections.abc import Iterable, Mapping, Sequence
@@ -11,7 +9,7 @@ from portal.campaigns import storage
 from portal.campaigns.models import Campaign
 from portal.runs.models import Run, RunQuerySet
 from portal.runs.questions import questions_of
-from tasks.tables.csv import as_text
+from tasks.tables.csv import as_text, csv_file
 
 INDEX = "index.csv"
 LONGEST_NAME = 200  # bytes; file systems take 255
@@ -38,8 +36,7 @@ def write_runs(campaign: Campaign, runs: RunQuerySet, stream: IO[bytes]) -> None
                 paths.append(free_path([*folder.split("/"), name], taken))
                 archive.writestr(paths[-1], storage.get(entry["digest"]))
             rows.append(_row(campaign, run, paths))
-        # Without the BOM, Excel misreads Japanese.
-        archive.writestr(INDEX, _index(campaign, rows).encode("utf-8-sig"))
+        archive.writestr(INDEX, _index(campaign, rows))
 
 
 def free_path(steps: Sequence[str], taken: set[str]) -> str:
@@ -85,15 +82,11 @@ def _row(campaign: Campaign, run: Run, paths: Iterable[str]) -> dict[str, object
     }
 
 
-def _index(campaign: Campaign, rows: Sequence[Mapping[str, object]]) -> str:
+def _index(campaign: Campaign, rows: Sequence[Mapping[str, object]]) -> bytes:
     """Answers to a question that is no longer asked keep their column."""
     asked = (f"question.{question.name}" for question in questions_of(campaign))
     columns = dict.fromkeys([*_COLUMNS, *asked, *(name for row in rows for name in row)])
-    buffer = io.StringIO()
-    writer = csv.writer(buffer)
-    writer.writerow(columns)
-    writer.writerows([_field(row.get(name)) for name in columns] for row in rows)
-    return buffer.getvalue()
+    return csv_file([columns, *([_field(row.get(name)) for name in columns] for row in rows)])
 
 
 def _field(value: object) -> str:

@@ -37,7 +37,7 @@ _ZIP_ENTRY = b"PK\x01\x02"
 _GZIP_STEP = 4096  # bytes, which unpack to at most a thousand times as many
 _UTF8_NAME = 0x800
 # Python unpacks the other methods without a bound on memory.
-_METHODS = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
+SAFE_METHODS = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
 _DAMAGE = (
     zipfile.BadZipFile,
     zlib.error,
@@ -161,7 +161,7 @@ def _open_zip(file: File) -> zipfile.ZipFile:
 
 
 def _chunks(file: File, archive: zipfile.ZipFile, entry: zipfile.ZipInfo) -> Iterator[bytes]:
-    if entry.compress_type not in _METHODS:
+    if entry.compress_type not in SAFE_METHODS:
         raise Refused(BROKEN_ARCHIVE(Place(file.name)))
     with archive.open(entry) as stream:
         while chunk := stream.read(limits.MEGABYTE):

@@ -2,6 +2,7 @@
 
 import csv
 import io
+from collections.abc import Iterable
 from dataclasses import replace
 
 from tasks.i18n import gettext as _
@@ -14,13 +15,16 @@ _FORMULA_STARTS = tuple("=+-@＝＋－＠\t\r\n")
 def to_csv(table: Table) -> str:
     table = with_count_columns(table)
     with_notes = any(cell.marks for row in table.rows for cell in row.cells)
-    buffer = io.StringIO()
-    writer = csv.writer(buffer)
     labels = [as_text(column.full_label) for column in table.columns]
-    writer.writerow(labels + [_("Notes")] * with_notes)
+    lines = [labels + [_("Notes")] * with_notes]
     for row in table.rows:
-        writer.writerow([*map(_field, row.cells), *[as_text(_notes_on(row, table))] * with_notes])
-    return buffer.getvalue()
+        lines.append([*map(_field, row.cells), *[as_text(_notes_on(row, table))] * with_notes])
+    return _joined(lines)
+
+
+def csv_file(lines: Iterable[Iterable[str]]) -> bytes:
+    """With a BOM, without which Excel garbles Japanese. Pass users' text through `as_text`."""
+    return _joined(lines).encode("utf-8-sig")
 
 
 def as_text(text: str) -> str:
@@ -48,6 +52,12 @@ def with_count_columns(table: Table) -> Table:
             found += map(Cell, (cell.counts or ("", "")) if counted else ())
     rows = [Row(found, row.apart) for row, found in zip(table.rows, cells, strict=True)]
     return replace(table, columns=columns, rows=rows)
+
+
+def _joined(lines: Iterable[Iterable[str]]) -> str:
+    buffer = io.StringIO()
+    csv.writer(buffer).writerows(lines)
+    return buffer.getvalue()
 
 
 def _field(cell: Cell) -> str:
