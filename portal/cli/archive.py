@@ -5,10 +5,9 @@ import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from portal.cli.campaign import UNWRITABLE
 from portal.cli.common import Commands, add_command, add_data_dir
+from portal.cli.output import writing_to
 from portal.cli.site import open_site
-from tasks.problems import Place, Refused
 
 
 def add_commands(commands: Commands) -> None:
@@ -57,15 +56,13 @@ def archive(options: argparse.Namespace) -> None:
     campaign = find_campaign(options.slug)
     release = chosen_release(campaign, options.release, options.current)
     record, cautions = record_with_cautions(campaign, release, options.with_gold)
-    try:
+    with writing_to(options.out):
         options.out.parent.mkdir(parents=True, exist_ok=True)
         # Written beside its place and then moved, so that a failure leaves no half of a zip.
         with TemporaryDirectory(dir=options.out.parent) as folder:
             with (draft := Path(folder, "archive.zip")).open("wb") as stream:
                 write_archive(record, stream, options.with_gold, options.with_documents)
             draft.replace(options.out)
-    except OSError as error:
-        raise Refused(UNWRITABLE(Place(str(options.out)), reason=error.strerror)) from error
     for caution in cautions:
         print(f"Warning: {caution}", file=sys.stderr)
     print(f"{options.out}: the archive, {source_of(release)}")

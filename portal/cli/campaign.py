@@ -5,14 +5,9 @@ import sys
 from pathlib import Path
 
 from portal.cli.common import Commands, add_command, add_data_dir, add_group
+from portal.cli.output import writing_to
 from portal.cli.site import open_site
-from tasks.i18n import gettext_noop
-from tasks.problems import Fault, Place, Refused
 from tasks.reading.files import read_paths
-
-UNWRITABLE = Fault(
-    "unwritable", gettext_noop("This cannot be written: {reason}. Choose another path.")
-)
 
 
 def add_commands(commands: Commands) -> None:
@@ -68,7 +63,5 @@ def export_file(options: argparse.Namespace) -> None:
     from portal.exchange.exporter import export_campaign
 
     archive = export_campaign(find_campaign(options.slug), options.with_gold, options.with_runs)
-    try:
+    with writing_to(options.out):
         options.out.write_bytes(archive)
-    except OSError as error:
-        raise Refused(UNWRITABLE(Place(str(options.out)), reason=error.strerror)) from error

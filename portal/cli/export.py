@@ -5,8 +5,8 @@ import sys
 from pathlib import Path
 
 from portal.cli.archive import add_source, source_of
-from portal.cli.campaign import UNWRITABLE
 from portal.cli.common import Commands, add_command, add_data_dir
+from portal.cli.output import UNWRITABLE
 from portal.cli.site import open_site
 from tasks.problems import Place, Refused
 
