@@ -25,9 +25,8 @@ def on_offer(viewer: Viewer, task: Task) -> list[str]:
 
 
 def sheet(viewer: Viewer, task: Task) -> FileResponse:
-    return download_files(
-        task.sheet if viewer.may_get_sheet(task) else None, f"{task.file_stem}-sheets"
-    )
+    files = task.sheet if viewer.may_get_sheet(task) else None
+    return download_files(files, f"{task.file_stem}-sheets")
 
 
 def questions(viewer: Viewer, task: Task) -> FileResponse:

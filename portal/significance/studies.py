@@ -39,9 +39,7 @@ class Study:
     results: Results
     asked: Sequence[str]  # flat names of measures; the first leads
     variant: str | None = None  # as given to `standings`
-    runs: Collection[int] | None = (
-        None  # ids; by default, all but the hidden ones and the late uploads
-    )
+    runs: Collection[int] | None = None  # ids; by default, all but hidden runs and late uploads
     method: Method = Method.BOOTSTRAP
     basis: Basis | None = None  # by default, the task's current one
     judged: Mapping[int, Tallies] | None = None  # by default, the judgments as they stand

@@ -1,9 +1,10 @@
 """A small campaign of made-up sentences in three languages, with made-up teams and runs."""
 
 from collections.abc import Sequence
-from datetime import datetime, timedelta
+from datetime import datetime
 from random import Random
 
+from tasks.demos import TEAMS, times_from
 from tasks.general.rows import Row, write_rows
 from tasks.reading.archives import pack
 from tasks.reading.files import File
@@ -19,9 +20,7 @@ The sentences, labels, teams and runs are all **made up**.
 '''
 timezone = "Asia/Tokyo"
 teams = [
-    {{ code = "AOBA", organization = "Aoba Imaginary University" }},
-    {{ code = "KAEDE", organization = "Kaede Fictional Laboratories" }},
-    {{ code = "MINATO", organization = "Minato Make-Believe Institute" }},
+    {teams},
 ]
 
 [[phases]]
@@ -79,10 +78,7 @@ def demo_files(now: datetime) -> list[File]:
     def run(errors: dict[str, float]) -> list[File]:
         return write_rows({part: _guess(gold[part], rate, random) for part, rate in errors.items()})
 
-    campaign = CAMPAIGN.format(
-        opens=(now - timedelta(6)).isoformat(timespec="seconds"),
-        closes=(now + timedelta(15)).isoformat(timespec="seconds"),
-    )
+    campaign = CAMPAIGN.format(teams=TEAMS, **times_from(now, opens=-6, closes=15))
     german, english = run({"deu": 0.1, "eng": 0.05})
     spoilt = english.data.replace(b",0\n", b",no\n", 1).replace(b"\n007,", b"\n7,")
     return [

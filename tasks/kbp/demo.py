@@ -1,11 +1,12 @@
 """A small campaign to look around in. A seeded program makes its texts, runs and judgments."""
 
 from collections.abc import Iterator, Sequence
-from datetime import datetime, timedelta
+from datetime import datetime
 from itertools import product
 from random import Random
 from typing import NamedTuple
 
+from tasks.demos import times_from
 from tasks.explanations import Span
 from tasks.kbp.demo_collection import ENTITIES, Statement, involving, make_collection
 from tasks.kbp.key import Judged, Judgment, write_key
@@ -107,10 +108,7 @@ RUNS = {
 
 def demo_files(now: datetime) -> list[File]:
     random = Random(2013)
-    times = {
-        name: (now + timedelta(days)).isoformat(timespec="seconds")
-        for name, days in DAYS_FROM_NOW.items()
-    }
+    times = times_from(now, **DAYS_FROM_NOW)
     documents, statements = make_collection(random)
     files = [File("campaign.toml", CAMPAIGN.format(**times).encode()), documents]
 

@@ -1,8 +1,9 @@
 """A small campaign of made-up news stories, questions, teams and runs."""
 
-from datetime import datetime, timedelta
+from datetime import datetime
 from random import Random
 
+from tasks.demos import TEAMS, times_from
 from tasks.machine_reading.lines import write_run, write_tests
 from tasks.machine_reading.questions import (
     AFTER,
@@ -30,9 +31,7 @@ Every story, question, team and run here is **made up**.
 '''
 timezone = "Europe/Madrid"
 teams = [
-    {{ code = "AOBA", organization = "Aoba Imaginary University" }},
-    {{ code = "KAEDE", organization = "Kaede Fictional Laboratories" }},
-    {{ code = "MINATO", organization = "Minato Make-Believe Institute" }},
+    {teams},
     {{ code = "BASE", organization = "The organizers' baselines", organizer = true }},
 ]
 
@@ -71,7 +70,7 @@ def demo_files(now: datetime) -> list[File]:
     random = Random(5)
     topics = [topic for topic in PLACES for _ in range(4)]
     gold = Exam([_story(str(n), topic, random) for n, topic in enumerate(topics, start=1)])
-    opens, closes = ((now + timedelta(days)).isoformat(timespec="seconds") for days in (-4, 24))
+    times = times_from(now, opens=-4, closes=24)
     runs = [
         write_run(f"runs/reading_{name}.jsonl", _run(gold, *habits, random), gold)
         for name, habits in RUNS.items()
@@ -79,7 +78,7 @@ def demo_files(now: datetime) -> list[File]:
     good = write_run("samples/reading-good.jsonl", _run(gold, 0.85, 0.1, True, random), gold)
     bad = good.data.replace(b'"test": "2"', b'"test": "20"', 1).replace(b'"after"', b'"later"', 1)
     return [
-        File("campaign.toml", CAMPAIGN.format(opens=opens, closes=closes).encode()),
+        File("campaign.toml", CAMPAIGN.format(teams=TEAMS, **times).encode()),
         write_tests("gold.jsonl", gold.tests),
         File("runs/reading_BASE-01.jsonl", MachineReading().make_baseline("random", gold)[0].data),
         *runs,

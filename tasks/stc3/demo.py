@@ -1,11 +1,12 @@
 """A small campaign of made-up dialogues, votes, teams and runs."""
 
 from dataclasses import replace
-from datetime import datetime, timedelta
+from datetime import datetime
 from random import Random
 from typing import Any
 
 from scoring.distributions import Distribution, normalize
+from tasks.demos import TEAMS, times_from
 from tasks.reading.files import File
 from tasks.stc3.dialogues import CRITERIA, CUSTOMER, HELPDESK, LABELS, Estimates, write_dialogues
 from tasks.stc3.gold import Gold
@@ -23,9 +24,7 @@ The dialogues, votes, teams and runs are all **made up**.
 '''
 timezone = "Asia/Tokyo"
 teams = [
-    {{ code = "AOBA", organization = "Aoba Imaginary University" }},
-    {{ code = "KAEDE", organization = "Kaede Fictional Laboratories" }},
-    {{ code = "MINATO", organization = "Minato Make-Believe Institute" }},
+    {teams},
     {{ code = "BASE", organization = "The organizers' baselines", organizer = true }},
 ]
 
@@ -69,11 +68,10 @@ def demo_files(now: datetime) -> list[File]:
     random, task = Random(3), Stc3()
     gold_file = write_dialogues("gold.json", [_dialogue(n, random) for n in range(DIALOGUES)])
     gold = task.read_gold([gold_file])
-    days = {"opens": -9, "closes": 12, "releases": 19}
-    times = {key: (now + timedelta(n)).isoformat(timespec="seconds") for key, n in days.items()}
+    times = times_from(now, opens=-9, closes=12, releases=19)
 
     files = [
-        File("campaign.toml", CAMPAIGN.format(**times).encode()),
+        File("campaign.toml", CAMPAIGN.format(teams=TEAMS, **times).encode()),
         gold_file,
         File("live-ids.txt", "".join(f"{item}\n" for item in list(gold.sheet)[::2]).encode()),
         File("runs/english_BASE-01.json", task.make_baseline("uniform", gold)[0].data),

@@ -6,12 +6,13 @@ import json
 import zipfile
 
 from portal.archive.capture import steady_record
-from portal.archive.listings import listings, to_csv
+from portal.archive.listings import listings
 from portal.archive.record import Record
 from portal.archive.verifying import verify
 from portal.archive.writing import write_archive
 from portal.assessments.recording import adjudicate
 from portal.assessments.rounds import close_round
+from tasks.tables.csv import csv_file
 from tests.portal.judged import Judged, grades
 
 
@@ -39,7 +40,7 @@ def with_new_digests(members):
 def forged(members, record):
     """With this record, and with listings and digests that agree with it."""
     parsed = Record.model_validate(record)
-    listed = {name: to_csv(rows) for name, rows in listings(parsed).items()}
+    listed = {name: csv_file(rows) for name, rows in listings(parsed).items()}
     return with_new_digests({**members, **listed, "record.json": parsed.to_bytes()})
 
 
