@@ -44,7 +44,7 @@ def add(options: argparse.Namespace) -> None:
 def erase(options: argparse.Namespace) -> None:
     """Erase a person's account for good. Runs, grades and results stay."""
     open_site(options.data_dir)
-    from portal.backups import erasing
+    from portal import erasing
 
     user = erasing.find_account(options.name)
     erasing.erase(user)

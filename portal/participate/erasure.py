@@ -12,7 +12,7 @@ from django.utils.translation import gettext as _
 
 from portal.accounts.forms import OwnWords
 from portal.accounts.models import User
-from portal.backups.erasing import erase, organized_alone
+from portal.erasing import erase, organized_alone
 from portal.participate.feedback import refusal_as_errors
 
 

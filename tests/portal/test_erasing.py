@@ -7,9 +7,9 @@ from django.urls import reverse
 from portal.accounts.models import Letter, Token, User
 from portal.assessments.models import Judgment
 from portal.assessments.recording import adjudicate
-from portal.backups.erasing import erase, find_account, relations
 from portal.backups.saving import back_up
 from portal.campaigns.models import Role
+from portal.erasing import erase, find_account, relations
 from portal.teams.invitations import invite
 from portal.teams.membership import join_team
 from tasks.problems import Refused
