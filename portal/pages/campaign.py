@@ -10,7 +10,6 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from portal.campaigns.models import Audience, Campaign, Resource, Task
-from portal.campaigns.models.task import has_passed
 from portal.participate.steps import way_in
 from portal.teams.access import public
 from portal.teams.viewer import Viewer
@@ -54,8 +53,7 @@ def page(request: HttpRequest, viewer: Viewer, slug: str) -> HttpResponse:
 
 def _is_out(resource: Resource) -> bool:
     """Whether a participant could have it by now."""
-    released = resource.releases is None or has_passed(resource.releases)
-    return released and resource.audience != Audience.ORGANIZERS
+    return resource.is_released and resource.audience != Audience.ORGANIZERS
 
 
 def schedule(campaign: Campaign, tasks: Sequence[Task]) -> list[Date]:

@@ -7,7 +7,7 @@ from typing import Self
 from django.db.models import Q
 from django.utils import translation
 
-from portal.campaigns.models import Campaign, Role, Task
+from portal.campaigns.models import Campaign, Task
 from portal.paper.keys import keys_for
 from portal.paper.models import Setup
 from portal.paper.names import Names
@@ -43,7 +43,7 @@ class Scope:
     @classmethod
     def of_team(cls, team: Team) -> Self:
         """What any member sees, even if the one who asks is an organizer too."""
-        return cls(Viewer(team.campaign, roles=frozenset({Role.PARTICIPANT}), team=team))
+        return cls(Viewer.member_of(team))
 
     @cached_property
     def tasks(self) -> dict[Task, str]:

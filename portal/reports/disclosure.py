@@ -10,7 +10,7 @@ from django.utils.translation import get_language, gettext_noop
 
 from portal.accounts.mail import send_to
 from portal.accounts.models import User
-from portal.campaigns.models import Role, Task
+from portal.campaigns.models import Task
 from portal.reports.columns import column_for, printed
 from portal.reports.standings import own_results
 from portal.runs.models import Run
@@ -70,7 +70,7 @@ def mail_own_scores(task: Task, organizer: User) -> int:
 
 def _in_each_language(task: Task, team: Team) -> Callable[[], list[OwnScores]]:
     """For the template to call, since measures are labelled in the recipient's language."""
-    viewer = Viewer(task.campaign, roles=frozenset({Role.PARTICIPANT}), team=team)
+    viewer = Viewer.member_of(team)
     runs = task.runs.filter(team=team, withdrawn__isnull=True).with_status().select_related("team")
     worded = cache(lambda language: [_own_scores(viewer, run) for run in runs])
     return lambda: worded(get_language())

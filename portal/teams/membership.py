@@ -8,6 +8,7 @@ from django.utils.translation import gettext_noop
 
 from portal.accounts.models import User
 from portal.campaigns.models import Campaign, Role
+from portal.campaigns.rules import lock
 from portal.teams.models import Member, Team
 from portal.teams.refusals import NotAllowed, clean_text, invalid_as_refused
 from portal.teams.registration import require_open_registration
@@ -39,7 +40,7 @@ def make_team(
 ) -> Team:
     """A participant's new team, with them in it. It is registered for no task yet."""
     require_open_registration(campaign)
-    Campaign.objects.select_for_update(no_key=True).get(pk=campaign.pk)  # one claim at a time
+    lock(campaign)  # one claim at a time
     if own := campaign.teams.filter(members__user=user).first():
         raise Refused(IN_ANOTHER_TEAM(user=user.username, team=own.code))
     # Leaving a team and making another must not be a way to a fresh quota.

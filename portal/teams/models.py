@@ -9,6 +9,7 @@ from django.utils.translation import gettext_lazy as _
 
 from portal.accounts.models import User
 from portal.campaigns.models import Campaign, Task
+from portal.campaigns.models.task import has_passed
 
 validate_code = RegexValidator(
     r"\A[^\s/\\.](?:[^\x00-\x1f\x7f/\\]*[^\s/\\])?\Z",
@@ -145,3 +146,8 @@ def last_deadline(task: Task) -> datetime | None:
     if task.closes is None:
         return None
     return max([task.closes, *task.extensions.values_list("closes", flat=True)])
+
+
+def gold_is_out(task: Task) -> bool:
+    """Its time has come, and the last extension has ended."""
+    return has_passed(task.gold_releases) and has_passed(last_deadline(task))

@@ -11,7 +11,7 @@ from django.core.exceptions import PermissionDenied
 from portal.accounts.models import User
 from portal.campaigns.models import Audience, Campaign, Feedback, Resource, Role, Task
 from portal.campaigns.models.task import has_passed
-from portal.teams.models import Team, last_deadline
+from portal.teams.models import Team, gold_is_out, last_deadline
 from tasks.sittings import taken_twice
 
 
@@ -46,6 +46,11 @@ class Viewer:
     def organizer(cls, campaign: Campaign) -> Self:
         """For commands and workers, which act for the organizers."""
         return cls(campaign, roles=frozenset({Role.ORGANIZER}))
+
+    @classmethod
+    def member_of(cls, team: Team) -> Self:
+        """Any member, with no other role."""
+        return cls(team.campaign, roles=frozenset({Role.PARTICIPANT}), team=team)
 
     def previewing(self, team: Team) -> Self:
         return type(self)(self.campaign, self.user, frozenset({Role.PARTICIPANT}), team, True)
@@ -104,15 +109,13 @@ class Viewer:
         """Published gold waits for the last extension, and for the scores that it would reveal."""
         if self.is_organizer:
             return True
-        published = has_passed(task.gold_releases) and has_passed(last_deadline(task))
         scores_known = self.sight(task) is Sight.WHOLE
-        return published and scores_known and self._may_get(task.gold_audience, task)
+        return gold_is_out(task) and scores_known and self._may_get(task.gold_audience, task)
 
     def may_get_resource(self, resource: Resource) -> bool:
         if self.is_organizer:
             return True
-        released = resource.releases is None or has_passed(resource.releases)
-        return released and self._may_get(resource.audience)
+        return resource.is_released and self._may_get(resource.audience)
 
     def _may_get(self, audience: str, task: Task | None = None) -> bool:
         if audience == Audience.ORGANIZERS or self.must_accept_agreement:

@@ -76,3 +76,7 @@ class Resource(models.Model):
     def clean(self) -> None:
         if bool(self.files_id) == bool(self.url):
             raise ValidationError(_("Give either files or a link."))
+
+    @property
+    def is_released(self) -> bool:
+        return self.releases is None or self.releases <= timezone.now()

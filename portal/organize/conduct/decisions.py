@@ -11,7 +11,7 @@ from portal.campaigns.models.task import has_passed
 from portal.campaigns.times import show_time
 from portal.runs.models import Source
 from portal.teams.membership import join_team
-from portal.teams.models import Extension, Registration, Team, last_deadline
+from portal.teams.models import Extension, Registration, Team, gold_is_out
 from tasks.problems import Fault, Refused
 
 NEVER_CLOSES = Fault(
@@ -57,7 +57,7 @@ def give_extension(team: Team, task: Task, closes: datetime, organizer: User) ->
         raise Refused(NEVER_CLOSES())
     if closes <= task.closes:
         raise Refused(NOT_LATER(time=show_time(task.closes, zone)))
-    if has_passed(task.gold_releases) and has_passed(last_deadline(task)):
+    if gold_is_out(task):
         raise Refused(GOLD_IS_OUT())
     if team.deadline_for(task) == closes:
         return
