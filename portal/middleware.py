@@ -16,6 +16,7 @@ from django.utils import timezone
 from django.utils.encoding import escape_uri_path
 from django.utils.translation import gettext_noop
 
+from portal.runs.outages import NO_ROOM
 from tasks.problems import Fault, Problem
 from tasks.reading import limits
 from tasks.reading.files import too_large
@@ -35,10 +36,7 @@ BODY_FAULTS = {
     HTTPStatus.BAD_REQUEST: Fault(
         "cut-off", gettext_noop("Only a part of this arrived. Send it again. No quota was spent.")
     ),
-    HTTPStatus.INSUFFICIENT_STORAGE: Fault(
-        "no-room",
-        gettext_noop("The site has no room for this now. Tell the organizers. No quota was spent."),
-    ),
+    HTTPStatus.INSUFFICIENT_STORAGE: NO_ROOM,
 }
 
 
@@ -63,7 +61,7 @@ def receive(get_response: Handler) -> Handler:
     def middleware(request: HttpRequest) -> HttpResponse:
         request.META[_RECEIVED] = _time_of_receipt(request)
         length = str(request.META.get("CONTENT_LENGTH", ""))
-        if length.isdecimal() and int(length) > limits.UPLOAD_BYTES + _ROOM_FOR_FIELDS:
+        if length.isdecimal() and int(length) > LARGEST_BODY:
             return _turn_away(request, too_large("", limits.UPLOAD_BYTES).problems, 413)
         if status := request.META.get(BODY_FAILURE):
             return _turn_away(request, [BODY_FAULTS[status]()], status)
