@@ -8,9 +8,7 @@ from tasks.external.output import measure_name
 from tasks.i18n import gettext_noop
 from tasks.problems import MOST_OF_A_KIND, Fault, Findings, Place, Refused, nearest, quoted
 from tasks.reading.files import File
-from tasks.reading.mixups import (
-    is_foreign,
-)
+from tasks.reading.mixups import is_foreign
 from tasks.reading.numbers import as_number, require_clear_decimals
 from tasks.reading.records import Record, fold
 from tasks.reading.spreadsheets import read_spreadsheet

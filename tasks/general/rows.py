@@ -12,9 +12,7 @@ from tasks.i18n import gettext_noop
 from tasks.problems import Fault, Findings, Place, Refused
 from tasks.reading.bulk import opening
 from tasks.reading.files import File
-from tasks.reading.mixups import (
-    WRONG_TASK,
-)
+from tasks.reading.mixups import WRONG_TASK
 from tasks.reading.records import EMPTY_FILE, Record, fold, read_records
 from tasks.reading.spreadsheets import read_table
 from tasks.reading.text import decode

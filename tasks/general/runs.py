@@ -9,10 +9,7 @@ from tasks.general.rows import as_name, read_rows
 from tasks.i18n import gettext_noop
 from tasks.problems import Fault, Findings, Place, Refused, quoted
 from tasks.reading.files import File
-from tasks.reading.mixups import (
-    BLANK_SHEET,
-    FOREIGN_FILE,
-)
+from tasks.reading.mixups import BLANK_SHEET, FOREIGN_FILE
 from tasks.reading.records import Record, fold
 from tasks.scheme import WHOLE
 

@@ -13,9 +13,7 @@ from tasks.i18n import gettext_noop
 from tasks.problems import Fault, Findings, Place, Problem, Refused, quoted
 from tasks.reading.files import File
 from tasks.reading.limits import TEXT_TOKENS
-from tasks.reading.mixups import (
-    SHEET_AS_GOLD,
-)
+from tasks.reading.mixups import SHEET_AS_GOLD
 from tasks.reading.records import Record, fold
 from tasks.reading.values import is_blank, scored_text, whole_number
 

@@ -18,9 +18,7 @@ from tasks.kbp.responses import (
 )
 from tasks.problems import Fault, Findings, Place, Refused, quoted
 from tasks.reading.files import File
-from tasks.reading.mixups import (
-    WRONG_LINES,
-)
+from tasks.reading.mixups import WRONG_LINES
 from tasks.reading.values import whole_number
 from tasks.tables.model import Cell, Column, Row, Table
 from tasks.tables.results import ABSENT

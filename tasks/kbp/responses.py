@@ -16,10 +16,7 @@ from tasks.problems import Fault, Findings, Place, Problem, Refused, quoted
 from tasks.reading import limits
 from tasks.reading.bulk import TOO_MANY_RECORDS
 from tasks.reading.files import File
-from tasks.reading.mixups import (
-    LINES_SAMPLED,
-    are_other_lines,
-)
+from tasks.reading.mixups import LINES_SAMPLED, are_other_lines
 from tasks.reading.records import EMPTY_FILE
 from tasks.reading.text import decode
 from tasks.reading.values import TEXT_TOO_LONG

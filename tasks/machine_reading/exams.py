@@ -7,9 +7,7 @@ from tasks.machine_reading import lines, qa4mre
 from tasks.machine_reading.questions import CHOICE, Exam, Question, ReadingTest, normalize
 from tasks.problems import Fault, Findings, Place, Problem, Refused, quoted
 from tasks.reading.files import File
-from tasks.reading.mixups import (
-    SHEET_AS_GOLD,
-)
+from tasks.reading.mixups import SHEET_AS_GOLD
 from tasks.reading.xml import is_xml
 
 NO_TESTS = Fault("no-tests", gettext_noop("There is no reading test here. Add at least one."))

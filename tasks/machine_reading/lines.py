@@ -23,10 +23,7 @@ from tasks.machine_reading.questions import (
 )
 from tasks.problems import MOST_OF_A_KIND, Fault, Findings, Place, Refused, nearest, quoted
 from tasks.reading.files import File
-from tasks.reading.mixups import (
-    QUESTIONS_AS_RUN,
-    WRONG_TASK,
-)
+from tasks.reading.mixups import QUESTIONS_AS_RUN, WRONG_TASK
 from tasks.reading.records import Record, fold, read_records
 from tasks.reading.values import is_blank, scored_text, whole_number
 

@@ -5,14 +5,7 @@ from xml.etree import ElementTree
 
 from tasks.i18n import gettext_noop
 from tasks.machine_reading.fields import not_allowed, read_each, read_id, read_options
-from tasks.machine_reading.questions import (
-    AFTER,
-    CHOICE,
-    Question,
-    ReadingTest,
-    Reply,
-    Response,
-)
+from tasks.machine_reading.questions import AFTER, CHOICE, Question, ReadingTest, Reply, Response
 from tasks.problems import Fault, Findings, Refused
 from tasks.reading.files import File
 from tasks.reading.mixups import QUESTIONS_AS_RUN

@@ -19,10 +19,7 @@ from tasks.machine_reading.questions import (
 )
 from tasks.problems import Fault, Findings, Place, Problem, Refused, quoted
 from tasks.reading.files import File
-from tasks.reading.mixups import (
-    FOREIGN_FILE,
-    is_foreign,
-)
+from tasks.reading.mixups import FOREIGN_FILE, is_foreign
 from tasks.reading.xml import is_xml
 from tasks.scheme import Coverage
 

@@ -23,12 +23,7 @@ from tasks.poliinfo.sheets import (
 from tasks.problems import Fault, Findings, Place, Problem, Refused
 from tasks.reading.bulk import in_bulk
 from tasks.reading.files import File
-from tasks.reading.mixups import (
-    BLANK_SHEET,
-    FOREIGN_FILE,
-    SHEET_AS_GOLD,
-    is_foreign,
-)
+from tasks.reading.mixups import BLANK_SHEET, FOREIGN_FILE, SHEET_AS_GOLD, is_foreign
 from tasks.reading.records import read_records
 from tasks.scheme import Coverage
 

@@ -11,9 +11,7 @@ from typing import Any
 from tasks.i18n import gettext_noop
 from tasks.problems import Fault, Findings, Place, quoted
 from tasks.reading.files import File
-from tasks.reading.mixups import (
-    WRONG_TASK,
-)
+from tasks.reading.mixups import WRONG_TASK
 from tasks.reading.records import Record, fold, read_records
 from tasks.reading.values import is_blank, whole_number
 

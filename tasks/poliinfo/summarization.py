@@ -23,9 +23,7 @@ from tasks.poliinfo.sheets import Form, Item, Sheet
 from tasks.problems import Fault, Findings, Place, Refused, quoted
 from tasks.reading.bulk import in_bulk
 from tasks.reading.files import File
-from tasks.reading.mixups import (
-    SHEET_AS_GOLD,
-)
+from tasks.reading.mixups import SHEET_AS_GOLD
 from tasks.reading.values import scored_text
 from tasks.scheme import Scheme
 

@@ -15,9 +15,7 @@ from tasks.reading import limits
 from tasks.reading.archives import is_zip
 from tasks.reading.bulk import require_within_limits
 from tasks.reading.files import File
-from tasks.reading.mixups import (
-    at_most,
-)
+from tasks.reading.mixups import at_most
 from tasks.reading.text import decode
 
 EMPTY_FILE = Fault("empty-file", gettext_noop("This file holds no items. Send the filled-in one."))

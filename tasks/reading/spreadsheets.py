@@ -11,9 +11,7 @@ from tasks.reading import limits
 from tasks.reading.archives import is_archive, unpack
 from tasks.reading.bulk import TOO_MANY_VALUES, require_within_limits
 from tasks.reading.files import File
-from tasks.reading.mixups import (
-    at_most,
-)
+from tasks.reading.mixups import at_most
 from tasks.reading.records import Record, fold
 from tasks.reading.text import decode
 from tasks.reading.workbooks import Row, is_workbook, read_worksheets

@@ -21,14 +21,7 @@ from tasks.general.proposals import (
 )
 from tasks.general.rows import MISSING_VALUE, picker
 from tasks.general.survey import survey
-from tasks.general.tabular import (
-    Gold,
-    Sheet,
-    Tabular,
-    asked_fields,
-    input_blocks,
-    require_fields,
-)
+from tasks.general.tabular import Gold, Sheet, Tabular, asked_fields, input_blocks, require_fields
 from tasks.i18n import gettext as _
 from tasks.i18n import gettext_noop
 from tasks.options import Option

@@ -9,10 +9,7 @@ from scoring.distributions import Distribution
 from tasks.i18n import gettext_noop
 from tasks.problems import Fault, Findings, Place, quoted
 from tasks.reading.files import File
-from tasks.reading.mixups import (
-    BLANK_SHEET,
-    WRONG_TASK,
-)
+from tasks.reading.mixups import BLANK_SHEET, WRONG_TASK
 from tasks.reading.records import Record, fold, read_records, storable
 
 BAD_ID = Fault(

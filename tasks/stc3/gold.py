@@ -7,9 +7,7 @@ from scoring.distributions import Distribution, normalize
 from tasks.i18n import gettext_noop
 from tasks.problems import Fault, Findings, Place, Refused, quoted
 from tasks.reading.files import File
-from tasks.reading.mixups import (
-    SHEET_AS_GOLD,
-)
+from tasks.reading.mixups import SHEET_AS_GOLD
 from tasks.reading.records import Record
 from tasks.reading.values import whole_number
 from tasks.stc3.dialogues import (

@@ -10,10 +10,7 @@ from tasks.base import Checked
 from tasks.i18n import gettext_noop
 from tasks.problems import Fault, Findings, Place, quoted
 from tasks.reading.files import File
-from tasks.reading.mixups import (
-    FOREIGN_FILE,
-    is_foreign,
-)
+from tasks.reading.mixups import FOREIGN_FILE, is_foreign
 from tasks.reading.records import Record
 from tasks.reading.values import BAD_LABEL
 from tasks.scheme import Coverage
