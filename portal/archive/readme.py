@@ -38,7 +38,8 @@ names each number that differs and whatever it could not check.{gold_advice}
 
 ## Left out
 
-Withdrawn and hidden runs, accounts and e-mail addresses, and assessors' comments and timings.
+Runs that were withdrawn or hidden by the date above, accounts and e-mail addresses, and
+assessors' comments and timings.
 Assessors have pseudonyms, which differ from task to task. Without the gold, the archive also lacks
 what would give it away: trivial baselines' files, copies of a gold file, and the judgments from
 which gold was made.

@@ -1,12 +1,12 @@
 """`formalrun verify`: every digest and every number of an archive, with no site."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from pathlib import Path
 
 from portal.archive.integrity import Members
 from portal.archive.opening import open_archive
-from portal.archive.record import Task
+from portal.archive.record import Run, Task
 from portal.archive.report import Report
 from portal.archive.rescoring import check_scorings
 from portal.archive.scorer import Fetch, Scorer
@@ -27,22 +27,28 @@ def verify(path: Path, gold: Sequence[Path] = ()) -> Report:
         members, tasks = Members(archive, report), archive.record.tasks
         supplies = find_supplies(gold, [f for task in tasks for f in task.files() if not f.path])
         members.check()
+        unranked = [team.get("code", "") for team in archive.record.teams if not team.get("ranked")]
         for task in tasks:
             _check_task(
-                task, lambda f: members.get(f) if f.path else supplies.get(f.sha256), report
+                task,
+                lambda f: members.get(f) if f.path else supplies.get(f.sha256),
+                unranked,
+                report,
             )
     return report
 
 
-def _check_task(task: Task, fetch: Fetch, report: Report) -> None:
+def _check_task(task: Task, fetch: Fetch, unranked_teams: Collection[str], report: Report) -> None:
     try:
         if task.type in type_names():
             scorer = Scorer(task, fetch)
             scheme = scorer.reader.scheme(task.basis.outline if task.basis else {})
             check_scorings(scorer, report)
             _check_human_scores(task, scheme, report)
+            _check_who_is_ranked(task, scheme, unranked_teams, report)
         else:
             report.lacking.append(f"{task.name}: its scores. Install the task type {task.type}.")
+        _check_imported_names(task, report)
         _check_means(task, report)
         _check_ranks(task, report)
     except Refused as refusal:
@@ -96,6 +102,47 @@ def _check_ranks(task: Task, report: Report) -> None:
         computed = zip(ranking.ranks, ranks(values, ranking.higher_is_better), strict=True)
         place, kind = f"rank by {ranking.measure}", "ranks by the recorded scores"
         report.compare(task.name, place, kind, ranking.ranks.items(), computed)
+
+
+def _check_who_is_ranked(
+    task: Task, scheme: Scheme, unranked_teams: Collection[str], report: Report
+) -> None:
+    """Ranks that agree with the scores are still wrong upside down, or without the winner."""
+    for ranking in task.rankings:
+        place, measure = f"{task.name}, rank by {ranking.measure}", scheme.measure(ranking.measure)
+        if measure and measure.higher_is_better != ranking.higher_is_better:
+            report.faults.append(f"{place}: the ranks run the wrong way for this measure.")
+        part = scheme.part_of(ranking.measure)
+        # Under any other rule, at least one run of each team is official.
+        by_run = task.settings.get("official") == "all"
+        entrants = defaultdict(list)
+        for run in task.runs:
+            if run.team not in unranked_teams:
+                entrants[run.name if by_run else run.team].append(run)
+        for name, runs in entrants.items():
+            competes = all(_competes(run, ranking.measure, part) for run in runs)
+            if competes and not any(run.name in ranking.ranks for run in runs):
+                report.faults.append(f"{place}: {name} is official, and has no rank.")
+
+
+def _competes(run: Run, measure: str, part: str) -> bool:
+    facts = run.facts
+    is_late_upload = facts["late"] and facts["source"] == "team"
+    if not facts["ranked"] or facts["saw_gold"] or is_late_upload:
+        return False
+    if run.automatic.get(measure) is None:
+        return False
+    answered, total = run.scorings[0].coverage.get(part, (0, 1))
+    return answered == total
+
+
+def _check_imported_names(task: Task, report: Report) -> None:
+    """Nothing can check an imported score, so none may stand in for one that can be checked."""
+    declared = {column["name"] for column in task.columns if column["is_imported"]}
+    for run in task.runs:
+        for name in run.imported:
+            if name not in declared or name in run.automatic | run.human:
+                report.faults.append(f"{task.name}, {run.name}: {name} is no imported column.")
 
 
 def _names(values: Iterable[Values]) -> str:

@@ -227,3 +227,32 @@ def test_verifying_needs_no_django(members, tmp_path):
     command = [sys.executable, "-c", script, "verify", saved(members, tmp_path)]
     done = subprocess.run(command, capture_output=True, text=True, cwd=tmp_path, check=False)
     assert (done.returncode, done.stderr) == (0, "")
+
+
+def without_the_winner(task):
+    task["rankings"][0]["ranks"] = {"THEIRS-01": 1}
+
+
+def upside_down(task):
+    task["rankings"][0] |= {"higher_is_better": False, "ranks": {"OURS-01": 2, "THEIRS-01": 1}}
+
+
+def with_an_imported_f(task):
+    task["runs"][2]["imported"] = {"f": 0.99}
+    task["rankings"][0]["ranks"] = {"OURS-01": 2, "THEIRS-01": 1}
+
+
+@pytest.mark.parametrize(
+    ("forge", "fault"),
+    [
+        (without_the_winner, "OURS is official, and has no rank"),
+        (upside_down, "the wrong way"),
+        (with_an_imported_f, "THEIRS-01: f is no imported column"),
+    ],
+)
+def test_another_winner_does_not_pass(members, tmp_path, forge, fault):
+    record = record_of(members)
+    forge(record["tasks"][0])
+    passed, said = verified(forged(members, record), tmp_path)
+    assert not passed
+    assert fault in said
