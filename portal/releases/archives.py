@@ -1,7 +1,11 @@
 """The archive of a release, or of the current results."""
 
 import io
+from collections.abc import Iterator
 from typing import Any
+
+from django.db.models import Q
+from django.utils.translation import gettext as _
 
 from portal.archive.capture import steady_record
 from portal.archive.cautions import known_assessors, unsettled
@@ -9,8 +13,10 @@ from portal.archive.record import Record
 from portal.archive.writing import write_archive
 from portal.campaigns import storage
 from portal.campaigns.models import Campaign, Task
+from portal.paper.models import Setup
 from portal.releases.models import Release, chosen_release
 from portal.runs import background
+from portal.runs.models import Run
 
 
 def record_with_cautions(
@@ -19,7 +25,25 @@ def record_with_cautions(
     record = release.record() if release else steady_record(campaign)
     tasks = [] if release else list(Task.objects.of(campaign))
     not_final = [str(problem) for task in tasks for problem in unsettled(task)]
-    return record, [*not_final, *known_assessors(record, with_gold)]
+    about_teams = [*(_taken_back(release, record) if release else []), *_not_anonymous(campaign)]
+    return record, [*not_final, *about_teams, *known_assessors(record, with_gold)]
+
+
+def _taken_back(release: Release, record: Record) -> Iterator[str]:
+    wording = _(
+        "{task}: These runs were withdrawn or hidden after the release, which still holds them: "
+        "{runs}. Publish a new release to leave them out."
+    )
+    for task in record.tasks:
+        runs = Run.objects.filter(task=release.task_ids[task.name]).select_related("team")
+        gone = {run.name for run in runs.filter(Q(hidden=True) | Q(withdrawn__isnull=False))}
+        if names := [run.name for run in task.runs if run.name in gone]:
+            yield wording.format(task=task.name, runs=", ".join(names))
+
+
+def _not_anonymous(campaign: Campaign) -> Iterator[str]:
+    if Setup.objects.filter(campaign=campaign, anonymous=True).exists():
+        yield _("Teams are anonymous in the paper, but the archive names them beside their scores.")
 
 
 @background.work

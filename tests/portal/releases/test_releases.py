@@ -13,9 +13,10 @@ from portal.cli import archive as archive_command
 from portal.cli import export as export_command
 from portal.cli import main
 from portal.paper.building import Contents
-from portal.paper.models import Choice
+from portal.paper.models import Choice, Setup
 from portal.paper.scope import Scope
 from portal.releases import publishing
+from portal.releases.archives import record_with_cautions
 from portal.releases.models import Release
 from portal.runs import background
 from portal.runs.models import PENDING, Job, Run
@@ -233,3 +234,14 @@ def test_the_commands_take_the_latest_release_unless_told_otherwise(
     assert '"Second", "First"' in capsys.readouterr().err
     assert main(["archive", "made-up", "--out", str(tmp_path)]) == 1
     assert "cannot be written" in capsys.readouterr().err
+
+
+def test_an_archive_warns_of_what_teams_may_not_expect_in_it(out):
+    publish(out, "First")
+    release = Release.objects.get()
+    assert record_with_cautions(out.campaign, release, False)[1] == []
+    Run.objects.filter(team=out.rivals).update(withdrawn=timezone.now())
+    Setup.objects.create(campaign=out.campaign, anonymous=True)
+    taken_back, named = record_with_cautions(out.campaign, release, False)[1]
+    assert "still holds them: THEIRS-01." in taken_back
+    assert "the archive names them" in named
