@@ -1,7 +1,7 @@
 """Judgments as tallies, measures and a result table, whatever the form asks."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from statistics import fmean
 from typing import NamedTuple
@@ -120,11 +120,12 @@ def quality_layout(form: Form, parts: Sequence[Subset]) -> Layout:
     )
 
 
-def with_average_row(table: Table) -> Table:
+def with_average_row(table: Table, without: Collection[str] = ()) -> Table:
     """Each column's mean over the runs that have a value: an empty cell is not a zero."""
-    cells = []
+    run = [column.key for column in table.columns].index("run")
+    cells, rows = [], [row for row in table.rows if row.cells[run].value not in without]
     for index, column in enumerate(table.columns):
-        values = [v for row in table.rows if isinstance(v := row.cells[index].value, float)]
+        values = [v for row in rows if isinstance(v := row.cells[index].value, float)]
         if column.key == "run":
             cells.append(Cell(_("Average")))
         else:

@@ -6,12 +6,18 @@ from django.utils.translation import gettext as _
 
 from portal.assessments.counting import scored_rounds
 from portal.assessments.models import State
+from portal.assessments.pooling import units_of
 from portal.assessments.progress import progress_of
 from portal.campaigns.models import Task
 from portal.paper.scope import Scope
+from portal.paper.significance_tables import ranked_views
+from portal.reports.columns import label_of
+from portal.reports.human import judged_on_fewer_items
+from portal.reports.tables import ResultView
 from portal.runs.models import Run, Source, Status
 from portal.significance.studies import Study
 from tasks import judging_scores
+from tasks.problems import Refused
 from tasks.tables.results import Entry, is_partial
 
 UNJUDGED = "unjudged"  # the measure by which a type counts responses that its gold does not know
@@ -41,7 +47,8 @@ def cautions(scope: Scope) -> list[str]:
 
 def _about_runs(scope: Scope, task: Task) -> Iterator[str]:
     results = scope.results(task)
-    is_judged = bool(scored_rounds(task))
+    rounds = scored_rounds(task)
+    less_judged, never_pooled = judged_on_fewer_items(rounds, results.entries), _never_pooled(task)
     checks: dict[str, Callable[[Run, Entry], object]] = {
         _("These runs have no score, so no result table has them: {runs}"): lambda run, entry: (
             not entry.measures or (task.basis and run.status != Status.SCORED)
@@ -52,17 +59,36 @@ def _about_runs(scope: Scope, task: Task) -> Iterator[str]:
         _("These runs came after the deadline: {runs}"): lambda run, entry: run.late,
         _("Nobody has judged some responses of these runs: {runs}"): lambda run, entry: (
             entry.measures.get(UNJUDGED)
+            if UNJUDGED in entry.measures
+            else run.pk in never_pooled and _needs_judging(run)
+        ),
+        _("These runs were judged on fewer items than others: {runs}"): lambda run, entry: (
+            run.pk in less_judged
         ),
         _("These runs have no human scores: {runs}"): lambda run, entry: (
-            is_judged
-            and run.source != Source.BASELINE
-            and judging_scores.COUNT not in entry.measures
+            rounds and run.source != Source.BASELINE and judging_scores.COUNT not in entry.measures
         ),
     }
     for wording, applies in checks.items():
         names = [scope.names.run(r) for r in results.runs if applies(r, results.entries[r.pk])]
         if names:
             yield wording.format(runs=", ".join(sorted(names)))
+
+
+def _never_pooled(task: Task) -> set[int]:
+    """Where judging makes the gold, the runs that no closed round holds."""
+    judging = task.task_type().judging()
+    if judging is None or judging.outcome != "gold":
+        return set()
+    runs = task.runs.exclude(rounds__state=State.CLOSED).exclude(source=Source.BASELINE)
+    return set(runs.values_list("pk", flat=True))
+
+
+def _needs_judging(run: Run) -> bool:
+    try:
+        return any(units_of(run))
+    except Refused:  # it has no score then, which another note says
+        return False
 
 
 def _about_the_task(scope: Scope, task: Task) -> Iterator[str]:
@@ -90,13 +116,23 @@ def _about_the_baseline(scope: Scope, task: Task) -> Iterator[str]:
         if task.basis and task.task_type().baselines():
             yield _("There is no trivial baseline to compare with. Add one with the task's files.")
         return
-    name, study = results.primary, Study(results, [results.primary])
+    for view, is_leading in ranked_views(scope, task):
+        if is_leading:
+            yield from _against_the_baseline(scope, view)
+
+
+def _against_the_baseline(scope: Scope, view: ResultView) -> Iterator[str]:
+    results, name, study = view.results, view.ranked_by, Study.of(view).only(view.ranked_by)
     if name not in study.measures:
         return
     winner, baseline = study.winner(name), study.baseline(name)
     if winner is None or baseline is None:
         return
-    names = {"winner": results.entries[winner].run, "baseline": results.entries[baseline].run}
+    label = f"{results.entries[winner].run} ({label_of(results.scheme, name)})"
+    names = {
+        "winner": results.entries[winner].run if name == results.primary else label,
+        "baseline": results.entries[baseline].run,
+    }
     analysis = scope.analysis(study)
     if analysis is None:
         text = _(

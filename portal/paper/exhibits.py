@@ -51,7 +51,9 @@ def shaped(made: Table | Figure, choice: Choice) -> Table | Figure:
     fixed = naming_columns(table)
     kept = [c for c in columns if c in fixed or c.key not in choice.hidden_columns]
     table = with_columns(table, [column.key for column in kept])
-    rows = [replace(r, cells=[_cell(c, choice.decimals) for c in r.cells]) for r in table.rows]
+    # Rounded further, a p-value could read as 0, or as on the other side of 0.05.
+    decimals = [None if column.key == "p" else choice.decimals for column in table.columns]
+    rows = [replace(row, cells=list(map(_cell, row.cells, decimals))) for row in table.rows]
     return replace(table, title=choice.caption or table.title, rows=rows)
 
 

@@ -54,7 +54,7 @@ def _scatter(scope: Scope, task: Task, x: str, y: str, choice: Choice) -> Scatte
     results = view_of(scope, task, choice.runs).results
     scheme, points = results.scheme, []
     axes = [column_for(scheme, name) for name in (x, y)]
-    for entry in results.entries.values():
+    for entry in (results.entries[run.pk] for run in results.runs if not run.is_after_the_fact):
         across, up = (printed(axis, entry.measures.get(axis.measure)).value for axis in axes)
         complete = all(entry.is_complete(scheme.part_of(name)) for name in (x, y))
         if complete and isinstance(across, float) and isinstance(up, float):
@@ -69,7 +69,9 @@ def _scatter(scope: Scope, task: Task, x: str, y: str, choice: Choice) -> Scatte
 def _difficulty(scope: Scope, task: Task, measure: Measure, choice: Choice) -> Profile | None:
     """Each item's mean over the teams' runs for which the measure is defined on it."""
     picked = [
-        r for r in view_of(scope, task, choice.runs).results.runs if r.source != Source.BASELINE
+        r
+        for r in view_of(scope, task, choice.runs).results.runs
+        if r.source != Source.BASELINE and not r.is_after_the_fact
     ]
     scorings = Scoring.objects.filter(
         run__in=picked, basis=task.basis, is_primary=True, status=Status.SCORED

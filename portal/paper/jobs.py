@@ -1,27 +1,28 @@
 """What a worker does for the Paper page: the whole kit as a zip, and one exhibit's statistics."""
 
+from django.db.models import Max
+
+from portal.assessments.models import Judgment
 from portal.campaigns import storage
 from portal.campaigns.models import Campaign
 from portal.paper.building import Contents, build_paper
 from portal.paper.kit.writing import write_kit
 from portal.paper.scope import Scope
 from portal.runs import background
-from portal.runs.models import Job
+from portal.runs.models import Job, Scoring
 from tasks.problems import Refused
 from tasks.reading.archives import pack
 
 
 @background.work
-def build_kit(campaign_id: int, last_event: int) -> dict[str, str]:
-    """`last_event` tells a kit from one that was asked for before some change."""
+def build_kit(campaign_id: int, stamp: str) -> dict[str, str]:
+    """`stamp` tells a kit from one that was asked for before some change."""
     paper = build_paper(Campaign.objects.get(pk=campaign_id))
     return {"digest": storage.put(pack(write_kit(paper)))}
 
 
 def start_kit(campaign: Campaign) -> Job:
-    return background.start(
-        campaign, build_kit, campaign_id=campaign.pk, last_event=_last_event(campaign)
-    )
+    return background.start(campaign, build_kit, campaign_id=campaign.pk, stamp=_stamp(campaign))
 
 
 def latest_kit(campaign: Campaign) -> Job | None:
@@ -29,11 +30,19 @@ def latest_kit(campaign: Campaign) -> Job | None:
 
 
 def is_outdated(kit: Job) -> bool:
-    return bool(kit.arguments["last_event"] != _last_event(kit.campaign))
+    return bool(kit.arguments["stamp"] != _stamp(kit.campaign))
 
 
-def _last_event(campaign: Campaign) -> int:
-    return campaign.events.values_list("pk", flat=True).first() or 0
+def _stamp(campaign: Campaign) -> str:
+    """Scores and grades arrive with no event."""
+    scorings = Scoring.objects.filter(run__team__campaign=campaign)
+    judgments = Judgment.objects.filter(unit__task__phase__campaign=campaign)
+    last = [
+        campaign.events.aggregate(last=Max("pk")),
+        scorings.aggregate(last=Max("finished")),
+        judgments.aggregate(last=Max("given")),
+    ]
+    return " ".join(str(found["last"]) for found in last)
 
 
 @background.work

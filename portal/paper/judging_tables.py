@@ -29,7 +29,8 @@ def judging_exhibits(scope: Scope, task: Task) -> Iterator[Exhibit]:
     for number, round in enumerate(task.rounds.all(), start=1):
         if round.judgments().exists():
             make, title = partial(_agreement, task, round), f"Agreement: {round.title}"
-            yield Exhibit(f"{key}-agreement-{number}", title, make, task, has_runs=False)
+            slug = f"{key}-agreement-{number}"
+            yield Exhibit(slug, title, make, task, has_runs=False, by_default=round.in_results)
     if has_annotated_gold(task):
         make, title = partial(_agreement, task, None), "Agreement in the gold"
         yield Exhibit(f"{key}-agreement", title, make, task, has_runs=False)

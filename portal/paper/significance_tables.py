@@ -24,7 +24,7 @@ Printer = Callable[[Analysis], Table | Intervals | None]
 
 
 def significance_exhibits(scope: Scope, task: Task) -> Iterator[Exhibit]:
-    for view, by_default in _views(scope, task):
+    for view, by_default in ranked_views(scope, task):
         name, study = view.ranked_by, Study.of(view).only(view.ranked_by)
         if name not in study.measures:
             continue
@@ -51,7 +51,7 @@ def significance_exhibits(scope: Scope, task: Task) -> Iterator[Exhibit]:
             )
 
 
-def _views(scope: Scope, task: Task) -> list[tuple[ResultView, bool]]:
+def ranked_views(scope: Scope, task: Task) -> list[tuple[ResultView, bool]]:
     """One for each ranking, and whether the kit has its statistics unasked."""
     results = scope.results(task)
     views = [view_of(scope, task, Runs.ALL, view=each.name) for each in shown_layouts(results)]

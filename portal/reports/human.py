@@ -1,11 +1,12 @@
 """Human scores as columns of the results."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from django.utils.translation import gettext as _
 
 from portal.assessments.counting import joint_form, rounds_seen_by, tallies_by_run
-from portal.assessments.models import State
+from portal.assessments.models import Round, State
 from portal.reports.results import Results
 from tasks.judging_scores import human_scores, with_human_measures
 from tasks.scheme import WHOLE, Scheme
@@ -34,8 +35,23 @@ def with_human_scores(results: Results) -> Results:
             entry = _with_parts(entries[run], scheme)
             measures = entry.measures | human_scores(scheme, form, tallies)
             entries[run] = replace(entry, measures=measures)
+    if all(round.state == State.CLOSED for round in rounds):
+        note = _("Its human scores rest on fewer items than those of another run.")
+        for run in judged_on_fewer_items(rounds, entries):
+            entries[run] = replace(entries[run], notes=[*entries[run].notes, note])
     scheme = replace(scheme, layouts=layouts, primary=primary)
     return replace(results, scheme=scheme, entries=entries)
+
+
+def judged_on_fewer_items(rounds: Sequence[Round], entries: Mapping[int, Entry]) -> list[int]:
+    """Among the complete runs: a partial one is marked already."""
+    counts = {
+        run: len(tallies)
+        for run, tallies in tallies_by_run(rounds).items()
+        if run in entries and entries[run].is_complete(WHOLE)
+    }
+    most = max(counts.values(), default=0)
+    return [run for run, count in counts.items() if count < most]
 
 
 def _with_parts(entry: Entry, scheme: Scheme) -> Entry:

@@ -74,7 +74,8 @@ def _scorings(viewer: Viewer, task: Task) -> Sequence[Scoring]:
         status=Status.SCORED,
     )
     scorings = scorings.select_related("run__team").defer("measures", "breakdowns", "feedback")
-    return list(scorings.order_by("run__team__code", "run__number"))
+    ordered = scorings.order_by("run__team__code", "run__number")
+    return [scoring for scoring in ordered if not scoring.run.is_after_the_fact]
 
 
 def _judged_items(graded: Sequence[Tallies], scored: Tallies, subset: Subset | None) -> list[str]:

@@ -13,6 +13,7 @@ from portal.campaigns.models import Role, Task
 from portal.exchange.importer import import_campaign
 from portal.exchange.sources import Folder
 from portal.paper.building import Contents
+from portal.paper.cautions import cautions
 from portal.paper.scope import Scope
 from portal.runs.models import Run
 from portal.runs.rescoring import accept_proposal
@@ -117,6 +118,9 @@ def test_an_open_answer_that_an_assessor_accepts_becomes_right(world):
         for line in [{"test": "1", "question": "1", "answer": answer}]
     ]
     assert [counts(run, "right") for run in runs] == [[1], [0], [0]]
+    assert "responses of these runs: OURS-02, OURS-03" in str(
+        cautions(Scope.of_campaign(world.campaign))
+    )
     round = judged_round(world, task, runs, lambda u: {"answer": "W" if u.text == "rain" else "R"})
     assert sorted(unit.text for unit in round.units.all()) == ["closed bridge", "rain"]
     token = round.units.first().token
@@ -126,6 +130,7 @@ def test_an_open_answer_that_an_assessor_accepts_becomes_right(world):
     world.score()
     accept_proposal(task, None)
     assert [counts(run, "right") for run in runs] == [[1], [1], [0]]
+    assert "Nobody has judged" not in str(cautions(Scope.of_campaign(world.campaign)))
 
 
 def key_rows(data):

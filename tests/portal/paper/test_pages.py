@@ -3,6 +3,7 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
+from portal.paper.jobs import is_outdated, start_kit
 from portal.paper.models import Choice
 from portal.runs.background import run_here
 from portal.runs.models import Job
@@ -46,6 +47,12 @@ def test_a_worker_builds_the_ticked_tables_and_the_page_says_when_they_are_out_o
     assert not client.get(page).context["is_outdated"]
     client.post(page, {**ticked, "anonymous": "on"})
     assert client.get(page).context["is_outdated"]
+
+    world.send(shifted(7), scored=False)
+    kit = start_kit(world.campaign)
+    assert not is_outdated(kit)
+    world.score()
+    assert is_outdated(kit)
 
 
 def test_statistics_wait_for_a_worker(world):

@@ -2,11 +2,12 @@
 
 import json
 
-from portal.assessments.rounds import create_round, open_round
+from portal.assessments.rounds import close_round, create_round, open_round
 from portal.organize.setup.baselines import enter_baseline
 from portal.runs.intake import enter_run
+from portal.runs.models import Run
 from tasks.reading.files import File, read_paths
-from tests.portal.judged import Judged, summaries
+from tests.portal.judged import OURS, Judged, summaries
 from tests.portal.paper.papers import OVERALL, column, paper_of, prose
 from tests.portal.world import shifted, spans_file
 
@@ -104,3 +105,41 @@ def test_the_prose_names_the_runs_that_the_table_marks(world):
     marked = [run for run, cell in column(paper.tables[OVERALL], "recall").items() if cell.best]
     assert marked == ["OURS-02", "THEIRS-01"]
     assert "The best recall was 0.925, shared by OURS-02 and THEIRS-01." in prose(paper)
+
+
+def judged_unevenly(world):
+    """OURS gets A, B and C, which is 1.0. THEIRS gets one A, for the summary that they share."""
+    judged = Judged(world)
+    world.score()
+    round = judged.open("assessor")
+    for text, code in zip(OURS, "ABC", strict=True):
+        judged.grade(round, "assessor", text, code * 3)
+    close_round(round, None)
+    return judged
+
+
+def test_a_run_that_was_judged_on_fewer_items_is_marked_and_noted(world):
+    judged_unevenly(world)
+    paper = paper_of(world)
+    table = paper.tables["formal-summaries-quality"]
+    [mark] = [note.mark for note in table.notes if "fewer items" in note.text]
+    assert [run for run, cell in column(table, "run").items() if mark in cell.marks] == [
+        "THEIRS-01"
+    ]
+    assert any("fewer items than others: THEIRS-01" in note for note in paper.cautions)
+
+
+def test_a_run_from_after_the_fact_moves_no_average_and_no_figure(world):
+    Run.objects.filter(pk=judged_unevenly(world).theirs.pk).update(saw_gold=True)
+    paper = paper_of(world)
+    assert column(paper.tables["formal-summaries-quality"], "qq.total")["Average"].text == "1.000"
+    assert [point.label for point in paper.figures["formal-summaries-human"].points] == ["OURS-01"]
+
+
+def test_fewer_decimals_never_turn_a_p_value_into_zero(world):
+    world.send(shifted(1))
+    world.send(shifted(5), who="rival")
+    key = "formal-spans-f-differences"
+    [p] = column(paper_of(world, key, decimals=0).tables[key], "p").values()
+    assert 0 < float(p.text) <= 1
+    assert "." in p.text
