@@ -7,8 +7,7 @@ from typing import Any
 import tomli_w
 from django.db import models
 
-from portal.campaigns.models import Audience, Campaign, FileSet, Resource, Task
-from portal.campaigns.models.task import has_passed
+from portal.campaigns.models import Campaign, FileSet, Resource, Task
 from portal.exchange import schema
 from portal.exchange.sources import CAMPAIGN_FILE
 from portal.exchange.task_importer import SPECIAL_KEYS
@@ -49,7 +48,7 @@ class _Exporter:
 
     def document(self) -> Table:
         campaign = self.campaign
-        resources = [r for r in campaign.resources.all() if self.with_gold or _is_out(r)]
+        resources = [r for r in campaign.resources.all() if self.with_gold or r.is_out]
         document = {
             **campaign_settings(campaign),
             "milestones": [_table(m, schema.MilestoneSection) for m in campaign.milestones.all()],
@@ -127,12 +126,6 @@ def _forget_imported_columns(task: Task, table: Table) -> None:
     table["hidden_columns"] = [name for name in table["hidden_columns"] if name not in gone]
     if table["primary"] in gone:
         table["primary"] = ""
-
-
-def _is_out(resource: Resource) -> bool:
-    """Data that no participant may have yet could be gold."""
-    released = resource.releases is None or has_passed(resource.releases)
-    return released and resource.audience != Audience.ORGANIZERS
 
 
 def _kept(name: str) -> str:

@@ -9,7 +9,7 @@ from django.template.response import TemplateResponse
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from portal.campaigns.models import Audience, Campaign, Resource, Task
+from portal.campaigns.models import Campaign, Task
 from portal.participate.steps import way_in
 from portal.teams.access import public
 from portal.teams.viewer import Viewer
@@ -40,7 +40,7 @@ def overview(request: HttpRequest, viewer: Viewer) -> HttpResponse:
         "schedule": schedule(campaign, tasks),
         "announcements": campaign.announcements.all(),
         "resources": resources,
-        "has_locked_data": any(map(_is_out, set(all_resources) - set(resources))),
+        "has_locked_data": any(found.is_out for found in set(all_resources) - set(resources)),
     }
     return TemplateResponse(request, "pages/campaign.html", context)
 
@@ -49,11 +49,6 @@ def overview(request: HttpRequest, viewer: Viewer) -> HttpResponse:
 def page(request: HttpRequest, viewer: Viewer, slug: str) -> HttpResponse:
     found = get_object_or_404(viewer.campaign.pages, slug=slug)
     return TemplateResponse(request, "pages/page.html", {"page": found})
-
-
-def _is_out(resource: Resource) -> bool:
-    """Whether a participant could have it by now."""
-    return resource.is_released and resource.audience != Audience.ORGANIZERS
 
 
 def schedule(campaign: Campaign, tasks: Sequence[Task]) -> list[Date]:

@@ -80,3 +80,8 @@ class Resource(models.Model):
     @property
     def is_released(self) -> bool:
         return self.releases is None or self.releases <= timezone.now()
+
+    @property
+    def is_out(self) -> bool:
+        """Whether a participant could have it by now. Until then it could be gold."""
+        return self.is_released and self.audience != Audience.ORGANIZERS
