@@ -2,4 +2,7 @@ from django.urls import path
 
 from portal.health import views
 
-urlpatterns = [path("readyz", views.ready, name="ready")]
+urlpatterns = [
+    path("healthz", views.alive, name="health"),
+    path("readyz", views.ready, name="ready"),
+]

@@ -2,6 +2,7 @@ import sys
 from http import HTTPStatus
 
 from django.contrib.auth.decorators import login_not_required
+from django.db import connection
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.template.loader import render_to_string
 from django.views import defaults
@@ -12,6 +13,13 @@ from portal.health.readiness import Recent
 from portal.runs.outages import MAY_PASS, NO_ROOM, UNAVAILABLE, is_lack_of_room
 
 _readiness = Recent()
+
+
+@login_not_required
+def alive(request: HttpRequest) -> HttpResponse:
+    """Uploads need only the database: what the broker misses, the sweep sends."""
+    connection.ensure_connection()
+    return HttpResponse("ok\n", content_type="text/plain")
 
 
 @login_not_required

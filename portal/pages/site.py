@@ -1,5 +1,4 @@
 from django.contrib.auth.decorators import login_not_required
-from django.db import connection
 from django.db.models import Count
 from django.http import HttpRequest, HttpResponse
 from django.template.response import TemplateResponse
@@ -13,10 +12,3 @@ def home(request: HttpRequest) -> HttpResponse:
         team_count=Count("teams", distinct=True), run_count=Count("teams__runs")
     ).order_by("created", "pk")
     return TemplateResponse(request, "pages/home.html", {"campaigns": campaigns})
-
-
-@login_not_required
-def health(request: HttpRequest) -> HttpResponse:
-    """Uploads need only the database: what the broker misses, the sweep sends."""
-    connection.ensure_connection()
-    return HttpResponse("ok\n", content_type="text/plain")

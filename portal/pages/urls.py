@@ -8,7 +8,6 @@ RUN = f"{CAMPAIGN}runs/<int:run_id>/"
 urlpatterns = [
     path("jobs/<uuid:ticket>/", job.poll, name="job"),
     path("", site.home, name="home"),
-    path("healthz", site.health, name="health"),
     path(CAMPAIGN, campaign.overview, name="campaign"),
     path(f"{CAMPAIGN}pages/<slug:slug>/", campaign.page, name="campaign-page"),
     path(f"{CAMPAIGN}data/<int:resource_id>/", files.resource, name="resource"),
