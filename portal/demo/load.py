@@ -10,6 +10,7 @@ from django.utils.translation import gettext_noop
 
 from portal.accounts.models import User
 from portal.campaigns.models import Audience, Campaign, FileSet, Role
+from portal.demo import DEMO_DOMAIN
 from portal.demo.rounds import add_rounds
 from portal.exchange.importer import import_campaign
 from portal.exchange.sources import Bundle
@@ -24,8 +25,6 @@ NOT_EMPTY = Fault(
     "site-not-empty",
     gettext_noop("This folder holds a real site. Give the demo a folder of its own."),
 )
-
-DEMO_DOMAIN = "demo.invalid"
 
 
 def demo_password() -> str:

@@ -11,6 +11,7 @@ from django.core import checks
 from django.db import connection
 
 from portal.accounts.models import User
+from portal.demo import DEMO_DOMAIN
 from tasks.problems import Fault, Place, Refused
 
 logger = logging.getLogger(__name__)
@@ -63,8 +64,6 @@ def check_accounts(
         return []
     if User._meta.db_table not in connection.introspection.table_names():
         return []  # `migrate` runs the checks before it has made a table
-    from portal.demo.load import DEMO_DOMAIN
-
     if not User.objects.filter(email__endswith=f"@{DEMO_DOMAIN}", is_active=True).exists():
         return []
     hint = "Give the real site an empty database."

@@ -1,7 +1,7 @@
 import pytest
 
 from portal.accounts.models import User
-from portal.demo.load import DEMO_DOMAIN
+from portal.demo import DEMO_DOMAIN
 from portal.deployment.checks import require_fit
 from tasks.problems import Refused
 
