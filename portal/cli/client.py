@@ -8,7 +8,8 @@ from typing import Any, Self
 
 import httpx
 
-from portal.cli.remote import Json, WrongCall, as_problem, say
+from portal.cli.output import say
+from portal.cli.remote import Json, WrongCall, as_problem
 from tasks.i18n import gettext_noop
 from tasks.problems import Fault, Refused
 from tasks.reading.files import File

@@ -1,14 +1,13 @@
-"""What the commands that talk to a site share: their flags, and how they print."""
+"""What the commands that talk to a site share: their flags and their client."""
 
 import argparse
-import json
 import os
-import sys
 from collections.abc import Callable
 from functools import wraps
-from typing import TYPE_CHECKING, Any, TextIO
+from typing import TYPE_CHECKING, Any
 
 from portal.cli.common import Command
+from portal.cli.output import print_json, say
 from tasks.problems import Place, Problem, Refused
 
 if TYPE_CHECKING:
@@ -62,20 +61,3 @@ def as_problem(given: Json) -> Problem:
     """A problem that the site has already worded."""
     place = Place(given["file"] or "", given["line"], given["item"] or "", given["field"] or "")
     return Problem(given["code"], "{message}", place, {"message": given["message"]})
-
-
-def say(message: str) -> None:
-    """News goes to standard error, so that standard output holds only the answer."""
-    show(message, sys.stderr)
-
-
-def show(message: str, stream: TextIO | None = None) -> None:
-    stream = stream or sys.stdout
-    try:
-        print(message, file=stream, flush=True)
-    except BrokenPipeError:  # a reader such as `head` has left, which must not stop an upload
-        os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
-
-
-def print_json(answer: Json) -> None:
-    show(json.dumps(answer))

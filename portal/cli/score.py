@@ -1,8 +1,6 @@
 """`formalrun score` and `formalrun check`, which need no server and no database."""
 
 import argparse
-import json
-import os
 import sys
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -10,6 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from portal.cli.common import Commands, add_command
+from portal.cli.output import print_json, show
 from tasks.names import run_label
 from tasks.problems import Problem, Refused
 from tasks.reading.archives import unpack
@@ -86,7 +85,7 @@ def score(options: argparse.Namespace) -> int:
             _print_warnings(checked.warnings, f"{label}: ")
 
     if entries and not options.json:
-        _print("\n\n".join([*_tables(scheme, entries), signature]))
+        show("\n\n".join([*_tables(scheme, entries), signature]))
     return 0 if len(entries) == len(options.runs) else 1
 
 
@@ -104,7 +103,7 @@ def check(options: argparse.Namespace) -> int:
         _print_json(coverage=checked.coverage._asdict(), warnings=warnings)
     else:
         _print_warnings(checked.warnings)
-        _print("The run is in order. It answers {:,} of {:,} items.".format(*checked.coverage))
+        show("The run is in order. It answers {:,} of {:,} items.".format(*checked.coverage))
     return 0
 
 
@@ -160,11 +159,4 @@ def _print_warnings(warnings: Sequence[Problem], prefix: str = "") -> None:
 
 
 def _print_json(**fields: Any) -> None:
-    _print(json.dumps(fields))
-
-
-def _print(text: str) -> None:
-    try:
-        print(text, flush=True)
-    except BrokenPipeError:  # the reader has had enough, as `head` does
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    print_json(fields)

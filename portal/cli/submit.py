@@ -8,17 +8,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from portal.cli.common import Commands, add_command
-from portal.cli.remote import (
-    Json,
-    WrongCall,
-    add_site_arguments,
-    as_problem,
-    print_json,
-    say,
-    show,
-    text,
-    with_client,
-)
+from portal.cli.output import print_json, say, show
+from portal.cli.remote import Json, WrongCall, add_site_arguments, as_problem, text, with_client
 from portal.cli.target import find_target
 from tasks.i18n import gettext as _
 from tasks.i18n import gettext_noop
