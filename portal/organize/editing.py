@@ -15,7 +15,8 @@ from django.utils.translation import gettext as _
 from portal.campaigns.models import Campaign
 from portal.campaigns.rules import lock
 from portal.campaigns.times import validate_year
-from tasks.problems import Problem, Refused
+from portal.refusals import refusal_as_problems
+from tasks.problems import Refused
 
 Record = TypeVar("Record", bound=models.Model)
 
@@ -87,12 +88,9 @@ def form_page(
     **context: Any,
 ) -> HttpResponse:
     """Shows the form, or acts on it and goes to the address that `act` returns."""
-    problems: list[Problem] = []
-    try:
+    with refusal_as_problems() as problems:
         if form.is_valid():
             return redirect(act())
-    except Refused as refusal:
-        problems = refusal.problems
     context = {"form": form, "problems": problems, **context}
     status = 400 if form.is_bound else 200
     return TemplateResponse(request, f"organize/setup/{template}.html", context, status=status)

@@ -5,7 +5,7 @@ from django.template.response import TemplateResponse
 from django.utils.http import url_has_allowed_host_and_scheme
 from django.utils.translation import gettext as _
 
-from portal.participate.feedback import refusal_as_messages
+from portal.refusals import refusal_as_messages
 from portal.teams.access import public
 from portal.teams.agreement import accept_agreement, acceptance_by, agreement_version
 from portal.teams.viewer import Viewer

@@ -13,7 +13,7 @@ from django.utils.translation import gettext as _
 from portal.accounts.forms import OwnWords
 from portal.accounts.models import User
 from portal.erasing import erase, organized_alone
-from portal.participate.feedback import refusal_as_errors
+from portal.refusals import refusal_as_errors
 
 
 class ErasureForm(OwnWords, ReauthenticateForm):  # type: ignore[misc]

@@ -12,9 +12,9 @@ from portal.campaigns.models import Task
 from portal.downloads import download
 from portal.middleware import received_at
 from portal.pages.run import find_run
-from portal.participate.feedback import refusal_as_errors, refusal_as_messages
 from portal.participate.forms import ChoiceForm, DescriptionForm
 from portal.participate.team import own_team
+from portal.refusals import refusal_as_errors, refusal_as_messages
 from portal.runs.choices import NOT_A_MEMBER, choose_runs, hide_run, withdraw_run
 from portal.runs.models import Run
 from portal.runs.questions import describe_run

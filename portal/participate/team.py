@@ -12,9 +12,9 @@ from django.utils.translation import gettext as _
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
-from portal.participate.feedback import refusal_as_errors, refusal_as_messages
 from portal.participate.forms import InvitationForm, NewTeamForm, TeamForm
 from portal.participate.steps import way_in
+from portal.refusals import refusal_as_errors, refusal_as_messages
 from portal.runs.admission import NO_TEAM
 from portal.teams import invitations, membership, registration
 from portal.teams.access import public, signed_in

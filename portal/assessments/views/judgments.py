@@ -16,9 +16,9 @@ from portal.assessments.review import Selection, review, select_units
 from portal.assessments.views.access import round_action, round_page
 from portal.downloads import download
 from portal.forms import as_file
+from portal.refusals import refusal_as_problems
 from portal.teams.viewer import Viewer
 from tasks.judging_files import KEY_COLUMNS, write_csv, write_xlsx
-from tasks.problems import Problem, Refused
 
 UNITS_A_PAGE = 20
 WRITERS = {"csv": write_csv, "xlsx": write_xlsx}
@@ -55,13 +55,9 @@ def settle(request: HttpRequest, viewer: Viewer, round: Round, unit_id: int) -> 
 @round_page
 def files(request: HttpRequest, viewer: Viewer, round: Round) -> HttpResponse:
     form = ImportForm(request.POST, request.FILES) if request.method == "POST" else ImportForm()
-    problems = list[Problem]()
-    if form.is_valid():
-        try:
+    with refusal_as_problems() as problems:
+        if form.is_valid():
             done = import_file(round, as_file(form.cleaned_data["file"]), viewer.person)
-        except Refused as refusal:
-            problems = refusal.problems
-        else:
             wording = _("Imported. New: {added}. Changed: {changed}. Already here: {unchanged}.")
             messages.success(request, wording.format(**done._asdict()))
             return redirect(round)

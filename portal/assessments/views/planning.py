@@ -14,9 +14,9 @@ from portal.assessments.practice import add_practice
 from portal.assessments.question_forms import Questions
 from portal.assessments.views.access import round_action, round_page
 from portal.campaigns.models import Task
+from portal.refusals import refusal_as_problems
 from portal.teams.access import for_organizers
 from portal.teams.viewer import Viewer
-from tasks.problems import Problem, Refused
 
 
 @for_organizers
@@ -26,30 +26,25 @@ def new(request: HttpRequest, viewer: Viewer, task: Task) -> HttpResponse:
         raise Http404
     title = _("Round {number}").format(number=task.rounds.count() + 1)
     blank = Round(task=task, title=title, guidelines=judging.guidelines)
-    form, problems = RoundForm(request.POST or None, instance=blank), list[Problem]()
-    if form.is_valid():
-        runs, people = form.cleaned_data["chosen_runs"], form.cleaned_data["people"]
-        try:
+    form = RoundForm(request.POST or None, instance=blank)
+    with refusal_as_problems() as problems:
+        if form.is_valid():
+            runs, people = form.cleaned_data["chosen_runs"], form.cleaned_data["people"]
             return redirect(rounds.create_round(task, runs, people, viewer.person, **form.settings))
-        except Refused as refusal:
-            problems = refusal.problems
     return TemplateResponse(request, "assessments/new.html", {"form": form, "problems": problems})
 
 
 @round_page
 def settings(request: HttpRequest, viewer: Viewer, round: Round) -> HttpResponse:
     edited = round.task.rounds.get(pk=round.pk)  # the page's heading keeps what is stored
-    form, problems = RoundForm(request.POST or None, instance=edited), list[Problem]()
-    if form.is_valid():
-        changed = [name for name in form.changed_data if name in form.settings]
-        try:
+    form = RoundForm(request.POST or None, instance=edited)
+    with refusal_as_problems() as problems:
+        if form.is_valid():
+            changed = [name for name in form.changed_data if name in form.settings]
             with transaction.atomic():
                 rounds.save_settings(edited, changed, viewer.person)
                 if runs := form.cleaned_data.get("chosen_runs"):
                     rounds.plan_round(edited, runs, form.cleaned_data["people"])
-        except Refused as refusal:
-            problems = refusal.problems
-        else:
             messages.success(request, _("The settings are saved."))
             return redirect(round)
     context = {"form": form, "problems": problems}
@@ -60,13 +55,10 @@ def settings(request: HttpRequest, viewer: Viewer, round: Round) -> HttpResponse
 def questions(request: HttpRequest, viewer: Viewer, round: Round) -> HttpResponse:
     if round.makes_gold:  # the type reads the grades, so the form is the type's
         raise Http404
-    formset, problems = Questions(round.form, request.POST or None), list[Problem]()
-    if formset.is_valid():
-        try:
+    formset = Questions(round.form, request.POST or None)
+    with refusal_as_problems() as problems:
+        if formset.is_valid():
             rounds.set_form(round, formset.edited(), viewer.person)
-        except Refused as refusal:
-            problems = refusal.problems
-        else:
             messages.success(request, _("The form is saved."))
             return redirect(request.path)
     context = {"formset": formset, "problems": problems}
@@ -75,15 +67,12 @@ def questions(request: HttpRequest, viewer: Viewer, round: Round) -> HttpRespons
 
 @round_page
 def practice(request: HttpRequest, viewer: Viewer, round: Round) -> HttpResponse:
-    form, problems = PracticeForm(round, request.POST or None), list[Problem]()
-    if form.is_valid():
-        given = form.cleaned_data
-        response = given["run"] or given["text"]
-        try:
+    form = PracticeForm(round, request.POST or None)
+    with refusal_as_problems() as problems:
+        if form.is_valid():
+            given = form.cleaned_data
+            response = given["run"] or given["text"]
             add_practice(round, given["item"], response, form.grades, given["explanation"])
-        except Refused as refusal:
-            problems = refusal.problems
-        else:
             return redirect(request.path)
     context = {"form": form, "problems": problems, "units": round.practice.select_related("unit")}
     return TemplateResponse(request, "assessments/practice.html", context)

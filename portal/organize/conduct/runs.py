@@ -25,12 +25,12 @@ from portal.organize.conduct.fields import (
     moment_field,
 )
 from portal.organize.editing import sent
+from portal.refusals import refusal_as_problems
 from portal.runs.bundle import write_runs
 from portal.runs.entering import enter_for_team
 from portal.runs.models import Run, RunQuerySet
 from portal.teams.access import for_organizers
 from portal.teams.viewer import Viewer
-from tasks.problems import Problem, Refused
 from tasks.sittings import taken_twice
 
 RUNS_A_PAGE = 50
@@ -115,15 +115,12 @@ def as_zip(request: HttpRequest, viewer: Viewer) -> FileResponse:
 def enter(request: HttpRequest, viewer: Viewer) -> HttpResponse:
     chosen = {name: request.GET.get(name) for name in ("task", "team")}
     form = EntryForm(viewer.campaign, *sent(request), initial=chosen)
-    problems: list[Problem] = []
-    if form.is_valid():
-        try:
+    with refusal_as_problems() as problems:
+        if form.is_valid():
             run, is_new = enter_for_team(organizer=viewer.person, **form.cleaned_data)
             if not is_new:
                 messages.info(request, _("The team has a run with these very files: this one."))
             return redirect(run)
-        except Refused as refusal:
-            problems = refusal.problems
     context = {"form": form, "problems": problems}
     return TemplateResponse(request, "organize/conduct/enter.html", context)
 

@@ -16,10 +16,11 @@ from portal.organize.editing import changing, sent
 from portal.organize.quickstart.drafts import find_draft, keep_draft, proposals
 from portal.organize.quickstart.forms import DropForm, OpeningForm, OptionsForm
 from portal.organize.quickstart.opening import open_task
+from portal.refusals import refusal_as_problems
 from portal.teams.access import for_organizers
 from portal.teams.viewer import Viewer
 from tasks.general.proposals import Proposing
-from tasks.problems import Problem, Refused
+from tasks.problems import Refused
 from tasks.registry import task_type
 
 
@@ -28,14 +29,11 @@ def drop(request: HttpRequest, viewer: Viewer) -> HttpResponse:
     """Answers the page's script with an address or the problems, and a plain form with a page."""
     from_script = request.headers.get("X-Requested-With") == "XMLHttpRequest"
     form = DropForm(*sent(request))
-    problems: list[Problem] = []
-    try:
+    with refusal_as_problems() as problems:
         if form.is_valid():
             key = keep_draft(viewer.campaign, form.cleaned_data["file"])
             url = reverse("quickstart-review", args=[viewer.campaign.slug, key])
             return JsonResponse({"url": url}) if from_script else redirect(url)
-    except Refused as refusal:
-        problems = refusal.problems
     template = "organize/setup/_refusal.html" if from_script else "organize/quickstart/drop.html"
     context = {"form": form, "problems": problems}
     return TemplateResponse(request, template, context, status=400 if form.is_bound else 200)
