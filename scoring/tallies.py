@@ -10,6 +10,7 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import compress
 from typing import Self
+from zipfile import ZIP_DEFLATED, ZipFile
 
 import numpy as np
 from numpy.typing import NDArray
@@ -88,13 +89,17 @@ class Tallies:
 
     def to_bytes(self) -> bytes:
         names = {name: getattr(self, name) for name in ("items", "columns", "groups", "tags")}
+        arrays = {
+            "values": self.values,
+            "answered": self.answered,
+            "names": np.frombuffer(json.dumps(names).encode(), dtype=np.uint8),
+        }
+        # As numpy.savez_compressed, which has no setting for the quickest compression.
         buffer = io.BytesIO()
-        np.savez_compressed(
-            buffer,
-            values=self.values,
-            answered=self.answered,
-            names=np.frombuffer(json.dumps(names).encode(), dtype=np.uint8),
-        )
+        with ZipFile(buffer, "w", ZIP_DEFLATED, compresslevel=1) as archive:
+            for name, array in arrays.items():
+                with archive.open(f"{name}.npy", "w") as member:
+                    np.save(member, array, allow_pickle=False)
         return buffer.getvalue()
 
     @classmethod

@@ -1,11 +1,13 @@
 """Classification: does a sentence argue, with checkable facts, for or against a policy?"""
 
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
-from functools import cache
+from collections.abc import Iterator, Mapping, Sequence
+from operator import itemgetter
 from pathlib import PurePosixPath
 
-from scoring.tallies import Tallies, Tally
+import numpy as np
+
+from scoring.tallies import Tallies
 from tasks.annotations import Annotations, Ratings
 from tasks.base import Outline, Variant
 from tasks.explanations import Block, Text
@@ -20,6 +22,7 @@ from tasks.poliinfo.labels import (
     NO_LABEL,
     RELEVANCE,
     STANCE,
+    Case,
     Question,
 )
 from tasks.poliinfo.sheets import Form, Item, Sheet, match_key, read_form, without_repeats
@@ -121,22 +124,28 @@ class Classification(PoliInfoType[Votes, Labels]):
         return [Variant(name, _(POLICIES.get(name, name)), {"policy": name}) for name in policies]
 
     def tally(self, answers: Answers[Labels], gold: Gold[Votes]) -> Tallies:
-        questions = QUESTIONS[gold.sheet.form]
+        questions, policy = QUESTIONS[gold.sheet.form], self.options["policy"]
+        sole_annotator = policy.partition("annotator:")[2]
+        given = [answers.to(item) for item in gold.truths]
+        heard = [
+            [vote for who, vote in votes.items() if sole_annotator in ("", who)]
+            for votes in gold.truths.values()
+        ]
 
-        @cache  # thousands of items share a few patterns of votes
-        def count(question: Question, chosen: str, *votes: tuple[str, str]) -> dict[str, int]:
-            return question.count(chosen, dict(votes), self.options["policy"])
+        def cases(question: Question) -> Iterator[Case]:
+            label = itemgetter(question)
+            for labels, votes in zip(given, heard, strict=True):
+                yield (label(labels), tuple(map(label, votes))) if labels else None
 
-        def row(item: str, votes: Votes) -> Tally:
-            counts: dict[str, int] | None = None
-            if labels := answers.to(item):
-                counts = {}
-                for q in questions:
-                    counts |= count(q, labels[q], *((who, vote[q]) for who, vote in votes.items()))
-            return Tally(item, counts, {"topic": _topic(item)}, group=_topic(item))
-
-        columns = [column for question in questions for column in question.columns()]
-        return Tallies.of(columns, (row(item, votes) for item, votes in gold.truths.items()))
+        topics = [_topic(item) for item in gold.truths]
+        return Tallies(
+            items=list(gold.truths),
+            columns=[column for question in questions for column in question.columns()],
+            values=np.hstack([question.rows(cases(question), policy) for question in questions]),
+            answered=np.array([bool(labels) for labels in given], dtype=bool),
+            groups=topics,
+            tags={"topic": topics},
+        )
 
     def outline(self, gold: Gold[Votes]) -> Outline:
         topics = list(dict.fromkeys(map(_topic, gold.truths)))

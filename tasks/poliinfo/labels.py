@@ -1,15 +1,18 @@
 """Classification's four questions, and how annotators' votes become counts and measures."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 from scoring.measures import Formula, Measure, divide, harmonic_mean, ratio
+from scoring.tallies import Numbers, Tallies, Tally
 from tasks.i18n import gettext as _
 from tasks.i18n import gettext_noop
 from tasks.scheme import Shown
 
 NO_LABEL = "none"
+
+Case = tuple[str, tuple[str, ...]] | None  # the run's label and the votes, if it has answered
 
 LABEL_TITLES = {
     "existence": gettext_noop("Existence"),
@@ -45,11 +48,15 @@ class Question:
         cells = [self.confusion(t, chosen) for t in self.labels.values() for chosen in self.choices]
         return [*cells, *map(self.instances, self.choices)]
 
-    def count(self, chosen: str, votes: Mapping[str, str], policy: str) -> dict[str, int]:
-        """One item's tallies, given each annotator's vote."""
-        if policy.startswith("annotator:"):
-            votes = {who: vote for who, vote in votes.items() if policy == f"annotator:{who}"}
-        truths = dict(Counter(votes.values()))
+    def rows(self, cases: Iterable[Case], policy: str) -> Numbers:
+        """Each item's tallies. Thousands of items share a few cases, which are counted once."""
+        distinct: dict[Case, int] = {}
+        numbers = [distinct.setdefault(case, len(distinct)) for case in cases]
+        counted = (Tally("", self._count(*case, policy) if case else None) for case in distinct)
+        return Tallies.of(self.columns(), counted).values[numbers]
+
+    def _count(self, chosen: str, votes: Sequence[str], policy: str) -> dict[str, int]:
+        truths = dict(Counter(votes))
         instances = len(votes)
         if policy.startswith("N"):
             truths = {label: 1 for label, count in truths.items() if count >= int(policy[1:])}
