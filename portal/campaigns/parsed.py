@@ -1,4 +1,4 @@
-"""Gold and sheets as their task type reads them, kept warm. Stored files never change."""
+"""Gold, sheets and runs as their task type reads them, kept warm. Stored files never change."""
 
 import json
 from functools import lru_cache
@@ -17,6 +17,13 @@ def parsed_sheet(reader: AnyTaskType, sheet: FileSet, documents: FileSet | None)
     return _sheet(reader.name, _frozen(reader), sheet.digest, documents.digest if documents else "")
 
 
+def parsed_answers(
+    reader: AnyTaskType, run: FileSet, sheet: FileSet | None, documents: FileSet | None
+) -> Any:
+    digests = (files.digest if files else "" for files in (run, sheet, documents))
+    return _answers(reader.name, _frozen(reader), *digests)
+
+
 @lru_cache(maxsize=8)
 def _gold(type_name: str, options: str, digest: str) -> Any:
     files = FileSet.objects.get(digest=digest).unpacked()
@@ -28,6 +35,15 @@ def _sheet(type_name: str, options: str, sheet_digest: str, documents_digest: st
     sheet = FileSet.objects.get(digest=sheet_digest).unpacked()
     documents = FileSet.objects.get(digest=documents_digest).unpacked() if documents_digest else []
     return task_type(type_name)(json.loads(options)).read_sheet(sheet, documents)
+
+
+@lru_cache(maxsize=1)  # for the run's next variant, or its next item
+def _answers(
+    type_name: str, options: str, run_digest: str, sheet_digest: str, documents_digest: str
+) -> Any:
+    sheet = _sheet(type_name, options, sheet_digest, documents_digest) if sheet_digest else None
+    files = FileSet.objects.get(digest=run_digest).unpacked()
+    return task_type(type_name)(json.loads(options)).check(files, sheet).answers
 
 
 def _frozen(reader: AnyTaskType) -> str:

@@ -41,10 +41,12 @@ def queue_scorings(runs: Iterable[Run], basis: Basis, queue: str) -> None:
     place = {"queue": queue}
     if basis.task_type().scored_elsewhere:
         place = {"queue": ELSEWHERE, "status": Status.WAITING}
+    variants = basis.variants()
+    # A run's variants follow one another, so that a worker reads the run once for them all.
     scorings = [
         Scoring(run=run, basis=basis, variant=variant.name, is_primary=not index, **place)
-        for index, variant in enumerate(basis.variants())
         for run in runs
+        for index, variant in enumerate(variants)
     ]
     Scoring.objects.bulk_create(scorings, ignore_conflicts=True)
     send(basis.scorings.filter(run__in=runs, sent__isnull=True))

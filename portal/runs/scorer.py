@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from portal.campaigns import storage
-from portal.campaigns.parsed import parsed_gold, parsed_sheet
+from portal.campaigns.parsed import parsed_answers, parsed_gold, parsed_sheet
 from portal.runs.models import Run, Scoring
 from scoring.measures import Values
 from scoring.tallies import Tallies
@@ -21,11 +21,11 @@ class RunRefused(Refused):
 
 
 def read_answers(run: Run, reader: AnyTaskType) -> Any:
-    sheet = parsed_sheet(reader, run.sheet, run.task.documents) if run.sheet else None
     try:
         if run.is_first_sitting and isinstance(reader, TakenTwice):
+            sheet = parsed_sheet(reader, run.sheet, run.task.documents) if run.sheet else None
             return reader.check_first(run.files.unpacked(), sheet).answers
-        answers = reader.check(run.files.unpacked(), sheet).answers
+        answers = parsed_answers(reader, run.files, run.sheet, run.task.documents)
         if run.first_sitting and isinstance(reader, TakenTwice):
             return reader.join_sittings(read_answers(run.first_sitting, reader), answers)
         return answers
