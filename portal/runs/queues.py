@@ -7,7 +7,7 @@ import sys
 import time
 from collections.abc import Iterable
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
+from contextlib import closing, suppress
 
 from celery import Celery
 from django.conf import settings
@@ -94,6 +94,9 @@ def prepare_broker() -> None:
         return
     with closing(sqlite3.connect(settings.BROKER_FILE, timeout=20)) as broker:
         broker.execute("PRAGMA journal_mode=WAL")
+        with suppress(sqlite3.OperationalError):  # the table is missing
+            if set(QUEUES) <= {name for (name,) in broker.execute("SELECT name FROM kombu_queue")}:
+                return  # which spares most commands the slow import of SQLAlchemy
     with app.connection_for_write() as connection:
         for name in QUEUES:
             connection.default_channel.queue_declare(name)
