@@ -81,7 +81,7 @@ class TaskType(ABC, Generic[Gold, Sheet, Answers]):
 
     @abstractmethod
     def tally(self, answers: Answers, gold: Gold) -> Tallies:
-        """One row for each item of the gold, in the gold's order."""
+        """One row for each item of the gold, in the gold's order. It changes neither argument."""
 
     @abstractmethod
     def scheme(self, outline: Outline) -> Scheme:

@@ -7,6 +7,7 @@ import pytest
 from celery.exceptions import SoftTimeLimitExceeded
 from django.utils import timezone
 
+from portal.campaigns import parsed
 from portal.runs import claims, jobs
 from portal.runs.models import Scoring, Status
 from tasks.poliinfo.segmentation import Segmentation
@@ -79,6 +80,7 @@ def test_a_storage_that_fails_is_not_the_runs_fault(world, queued, monkeypatch, 
     def broken(*arguments, **options):
         raise OSError(code, "broken")
 
+    parsed._answers.cache_clear()  # an earlier test may have read the same run
     with monkeypatch.context() as patch:
         patch.setattr("django.core.files.storage.default_storage.save", broken)
         patch.setattr("django.core.files.storage.default_storage.open", broken)
