@@ -7,7 +7,7 @@ from django.utils import timezone
 
 from portal.reports.standings import own_results, standings
 from portal.runs.models import Run
-from portal.runs.rescoring import set_subset
+from portal.runs.rescoring import set_gold, set_subset
 from tasks.tables.results import rank_entries
 from tests.portal.world import GOLD_SPANS, PEOPLE, shifted, spans_file
 
@@ -120,3 +120,12 @@ def test_a_list_takes_as_many_queries_for_six_runs_as_for_one(world, route):
     for lines in range(2, 7):
         world.send(shifted(lines), who="rival")
     assert queries() == few
+
+
+def test_on_another_basis_a_run_is_official_only_if_that_basis_scores_it(world):
+    run = world.send(shifted(1))
+    set_gold(world.task, [spans_file([(a, b + 1) for a, b in GOLD_SPANS], "gold.json")], None)
+    proposed, viewer = world.task.proposed_basis, world.viewer("organizer")
+    proposed.scorings.update(status="failed")
+    assert standings(viewer, world.task).entries[run.pk].official
+    assert not standings(viewer, world.task, basis=proposed).entries[run.pk].official
