@@ -1,10 +1,7 @@
-from argparse import Namespace
-
 import pytest
 
-from portal.cli import export
+from portal.cli import export, main
 from portal.paper.models import Choice
-from tasks.problems import Refused
 from tests.portal.world import shifted
 
 
@@ -14,7 +11,7 @@ def run_export(world, monkeypatch):
     world.send(shifted(1))
     for figure in ("f-plot", "precision-recall", "difficulty"):  # drawing takes seconds
         Choice.objects.create(campaign=world.campaign, key=f"formal-spans-{figure}", included=False)
-    return lambda out: export.export_kit(Namespace(slug="made-up", out=out, data_dir=None))
+    return lambda out: main(["export", "made-up", "--out", str(out)])
 
 
 def test_the_kit_goes_to_the_folder_and_the_notes_to_standard_error(run_export, tmp_path, capsys):
@@ -23,7 +20,7 @@ def test_the_kit_goes_to_the_folder_and_the_notes_to_standard_error(run_export, 
     assert "Note: spans, Formal run: The task still takes runs." in capsys.readouterr().err
 
 
-def test_a_file_in_place_of_the_folder_is_refused(run_export, tmp_path):
+def test_a_file_in_place_of_the_folder_is_refused(run_export, tmp_path, capsys):
     (tmp_path / "kit").write_text("mine")
-    with pytest.raises(Refused, match="cannot be written"):
-        run_export(tmp_path / "kit")
+    assert run_export(tmp_path / "kit") == 1
+    assert "cannot be written" in capsys.readouterr().err

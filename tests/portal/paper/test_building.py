@@ -103,7 +103,8 @@ def test_anonymous_teams_have_one_name_everywhere(world):
     Team.objects.filter(pk=world.team.pk).update(
         organization="Made-Up University", system="Ours, of Made-Up University, beat THEIRS."
     )
-    change(world.runs[0], description="OURS2", label="ours again", footnote="By OURS", late=True)
+    change(world.runs[0], description="OURS2", label="ours again", footnote="By OURS")
+    change(world.runs[0], late=True, source="organizer")
     paper = paper_of(world, OVERALL, marks=True)
     assert not [w for w in ("ours", "theirs", "made-up univ") if w in repr(paper).lower()]
     ours, theirs, _ = (row[2] for row in texts(paper.tables[OVERALL]))
