@@ -2,18 +2,22 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 from django.utils.translation import gettext_noop
 
 from portal.assessments.models import Round, State
 from portal.assessments.pooling import runs_by_unit
+from portal.assessments.remembering import remembered
 from portal.campaigns.models import Task
 from portal.teams.viewer import Viewer
+from scoring.measures import Values
 from scoring.tallies import Tallies
 from tasks.judging import Form, Grades, Verdict
-from tasks.judging_scores import Graded, tally_judgments
+from tasks.judging_scores import Graded, human_scores, tally_judgments
 from tasks.problems import Fault, Findings, Place
+from tasks.scheme import Scheme
 
 TIED = Fault("tied", gettext_noop("The assessors are evenly split on “{text}”. Adjudicate it."))
 
@@ -74,8 +78,23 @@ def joint_form(rounds: Iterable[Round]) -> Form:
     return Form.joint(round.form for round in rounds)
 
 
-def tallies_by_run(rounds: Sequence[Round]) -> dict[int, Tallies]:
+def tallies_by_run(rounds: Sequence[Round]) -> Mapping[int, Tallies]:
     """For each judged run's id, a row for each judged item, to go with `human_measures`."""
+    return remembered(rounds, "tallies", lambda: _tally(rounds))
+
+
+def scores_by_run(rounds: Sequence[Round], scheme: Scheme) -> Mapping[int, Values]:
+    """For each judged run's id, its human scores on the whole and on the scheme's subsets."""
+
+    def score() -> dict[int, Values]:
+        form, tallies = joint_form(rounds), tallies_by_run(rounds)
+        return {run: human_scores(scheme, form, rows) for run, rows in tallies.items()}
+
+    subsets = tuple(replace(subset, label="") for subset in scheme.subsets)
+    return remembered(rounds, ("scores", subsets), score)
+
+
+def _tally(rounds: Sequence[Round]) -> dict[int, Tallies]:
     graded = defaultdict(list)
     for round in rounds:
         for row in counted_judgments(round):

@@ -73,6 +73,8 @@ class Round(models.Model):
     in_results = models.BooleanField(_("count this round in the results"), default=True)
     from_campaign_file = models.BooleanField(default=False)
     created = models.DateTimeField(default=timezone.now)
+    # Not a count, which would come round again after a rollback or a restore.
+    revision = models.UUIDField(default=uuid.uuid4, editable=False)
 
     class Meta:
         ordering = ["pk"]
@@ -108,7 +110,10 @@ class Round(models.Model):
         )
 
     def lock(self) -> None:
+        """Every change to the round or its judgments begins so, which ends what is `remembered`."""
         self.refresh_from_db(fields=["state"], from_queryset=Round.objects.select_for_update())
+        self.revision = uuid.uuid4()
+        self.save(update_fields=["revision"])
 
     def log(self, user: User | None, action: str, **details: Any) -> None:
         self.task.campaign.log(user, action, round=self.pk, task=str(self.task), **details)

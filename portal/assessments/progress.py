@@ -1,8 +1,9 @@
 """How far a round has come, and reminders to those who have work left."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from dataclasses import dataclass
 from datetime import datetime
+from typing import NamedTuple
 
 from django.db.models import Max
 from django.utils import timezone
@@ -12,6 +13,7 @@ from portal.accounts.mail import send_to
 from portal.accounts.models import User
 from portal.assessments.models import Assessor, Assignment, Judgment, Round, State
 from portal.assessments.pooling import runs_by_unit
+from portal.assessments.remembering import remembered
 from portal.campaigns.times import show_time
 from portal.runs.models import Run
 
@@ -36,40 +38,51 @@ class Progress:
     by_run: list[tuple[Run, Share]]
 
 
+class _Counts(NamedTuple):
+    whole: Share
+    units: int
+    holders: Counter[int]  # how many units have one assessor, two, and so on
+    of_assessor: dict[int, Share]
+    of_run: dict[int, Share]
+    latest: dict[int, datetime]
+
+
 def progress_of(round: Round) -> Progress:
     """The whole and the runs count no assessor who was left out."""
+    counts = remembered([round], "progress", lambda: _count(round))
+    assessors = round.assessors.select_related("team")
+    runs = round.runs.select_related("team").order_by("team__code", "number")
+    return Progress(
+        counts.whole,
+        counts.units,
+        counts.units - sum(units for held, units in counts.holders.items() if held >= round.copies),
+        [(a, counts.of_assessor.get(a.pk, Share()), counts.latest.get(a.pk)) for a in assessors],
+        [(run, counts.of_run.get(run.pk, Share())) for run in runs],
+    )
+
+
+def _count(round: Round) -> _Counts:
     assignments = Assignment.objects.filter(assessor__round=round, unit__rounds=round)
     held = list(assignments.values_list("assessor", "unit", "skipped", "assessor__left_out"))
     done = set(round.judgments().values_list("assessor", "unit"))
     runs_of = runs_by_unit(round)
-    assessors = {assessor: Share() for assessor in round.assessors.select_related("team")}
-    runs = {
-        run: Share() for run in round.runs.select_related("team").order_by("team__code", "number")
-    }
-    of_assessor = {assessor.pk: share for assessor, share in assessors.items()}
-    of_run = {run.pk: share for run, share in runs.items()}
+    of_assessor, of_run = defaultdict[int, Share](Share), defaultdict[int, Share](Share)
 
     whole, holders = Share(), Counter[int]()
     for assessor, unit, skipped, left_out in held:
-        shares = [of_assessor[assessor]]
+        shares, is_done = [of_assessor[assessor]], (assessor, unit) in done
         if not left_out:
             shares += [whole, *(of_run[run] for run in runs_of[unit])]
             holders[unit] += 1
         for share in shares:
             share.total += 1
-            share.done += (assessor, unit) in done
-            share.skipped += skipped and (assessor, unit) not in done
+            share.done += is_done
+            share.skipped += skipped and not is_done
 
     judgments = Judgment.objects.filter(assessor__round=round)
     latest = dict(judgments.values_list("assessor").annotate(Max("given")))
     units = round.units.count()
-    return Progress(
-        whole,
-        units,
-        units - sum(count >= round.copies for count in holders.values()),
-        [(assessor, share, latest.get(assessor.pk)) for assessor, share in assessors.items()],
-        list(runs.items()),
-    )
+    return _Counts(whole, units, Counter(holders.values()), of_assessor, of_run, latest)
 
 
 def share_of(assessor: Assessor) -> Share:

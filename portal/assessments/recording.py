@@ -87,6 +87,7 @@ def adjudicate(round: Round, unit: Unit, grades: Grades, comment: str, organizer
 
 @transaction.atomic
 def withdraw_adjudication(round: Round, unit: Unit, organizer: User) -> None:
+    round.lock()
     if round.adjudications.filter(unit=unit).delete()[0]:
         action = gettext_noop("Withdrew the adjudication of unit {unit} in round {round} of {task}")
         round.log(organizer, action, unit=unit.pk)

@@ -10,6 +10,7 @@ from django.utils.translation import gettext_lazy as _
 from portal.assessments.counting import counted_judgments
 from portal.assessments.models import Adjudication, Judgment, Round, Unit
 from portal.assessments.pooling import blocks_of
+from portal.assessments.remembering import remembered
 from tasks.explanations import Block
 from tasks.judging import Form, Grades
 
@@ -49,12 +50,19 @@ def select_units(round: Round, selection: str) -> list[int]:
     if selection in narrowed:
         return list(dict.fromkeys(narrowed[selection].values_list("pk", flat=True)))
 
+    disputed = remembered([round], "disputed", lambda: _disputed_units(round))
+    if selection != Selection.UNSETTLED:
+        return list(disputed)
+    settled = set(round.adjudications.values_list("unit", flat=True))
+    return [pk for pk in disputed if pk not in settled]
+
+
+def _disputed_units(round: Round) -> list[int]:
     given, form = defaultdict(list), round.form
     for row in counted_judgments(round, adjudicated=False):
         given[row.unit].append(row.grades)
-    if selection == Selection.UNSETTLED:
-        units = units.exclude(pk__in=adjudicated)
-    disputed = [pk for pk in units.values_list("pk", flat=True) if _disputed(form, given[pk])]
+    ids = round.units.order_by("item", "key").values_list("pk", flat=True)
+    disputed = [pk for pk in ids if _disputed(form, given[pk])]
     return sorted(disputed, key=lambda pk: -_distance(form, given[pk]))
 
 
@@ -62,9 +70,10 @@ def review(round: Round, ids: Sequence[int]) -> list[Reviewed]:
     units, form = Unit.objects.in_bulk(ids), round.form
     adjudications = {found.unit_id: found for found in round.adjudications.filter(unit__in=ids)}
     judgments = defaultdict(list)
-    given = Judgment.objects.filter(assessor__round=round, unit__in=ids).select_related("assessor")
+    given = Judgment.objects.filter(unit__in=ids).select_related("assessor")
     for judgment in given.order_by("assessor__name", "-pk"):
-        judgments[judgment.unit_id].append(judgment)
+        if judgment.assessor.round_id == round.pk:  # in SQL, SQLite reads the whole round
+            judgments[judgment.unit_id].append(judgment)
     return [
         Reviewed(
             units[pk],

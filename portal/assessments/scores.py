@@ -1,8 +1,8 @@
 """One round's own scores, whether or not it counts in the results."""
 
-from portal.assessments.counting import tallies_by_run
+from portal.assessments.counting import scores_by_run
 from portal.assessments.models import Round
-from tasks.judging_scores import human_scores, with_average_row, with_human_measures
+from tasks.judging_scores import with_average_row, with_human_measures
 from tasks.scheme import WHOLE, Coverage
 from tasks.tables.model import Row, Table
 from tasks.tables.results import Entry, result_table
@@ -10,18 +10,17 @@ from tasks.tables.results import Entry, result_table
 
 def score_table(round: Round) -> Table:
     """It has no ranks and marks no best: which runs compete is for the task's results to say."""
-    form, tallies = round.form, tallies_by_run([round])
-    scheme = with_human_measures(round.task.scheme(), form)
-    layout = scheme.layouts[-1]
+    scheme = with_human_measures(round.task.scheme(), round.form)
+    layout, scores = scheme.layouts[-1], scores_by_run([round], scheme)
     entries = [
         Entry(
             run.name,
-            human_scores(scheme, form, tallies[run.pk]),
+            scores[run.pk],
             {WHOLE: Coverage(run.answered, run.total)},
             official=False,
         )
         for run in round.runs.filter(withdrawn__isnull=True).select_related("team")
-        if run.pk in tallies
+        if run.pk in scores
     ]
     table = result_table(scheme, layout, entries, layout.ranked_by)
     rows = [Row(row.cells[1:]) for row in table.rows]

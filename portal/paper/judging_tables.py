@@ -48,11 +48,8 @@ def _correlation(scope: Scope, task: Task, choice: Choice) -> Table | None:
 
 def _agreement(task: Task, round: Round | None, choice: Choice) -> Table | None:
     """By question only: the other tables name people. `None` if no unit has two grades."""
-    report = round_agreement(round) if round else gold_agreement(task)
-    if report is None:
-        return None
-    table = report.by_question()
-    if not any(row.cells[positions(table)["units"]].value for row in table.rows):
+    table = (round_agreement(round) if round else gold_agreement(task)).get("questions")
+    if table is None or not any(row.cells[positions(table)["units"]].value for row in table.rows):
         return None
     titles = [task.full_title, table.title, round.title if round else "Gold"]
     return replace(table, title=" / ".join(titles))

@@ -5,10 +5,10 @@ from dataclasses import replace
 
 from django.utils.translation import gettext as _
 
-from portal.assessments.counting import joint_form, rounds_seen_by, tallies_by_run
+from portal.assessments.counting import joint_form, rounds_seen_by, scores_by_run, tallies_by_run
 from portal.assessments.models import Round, State
 from portal.reports.results import Results
-from tasks.judging_scores import human_scores, with_human_measures
+from tasks.judging_scores import with_human_measures
 from tasks.scheme import WHOLE, Scheme
 from tasks.tables.results import Entry
 
@@ -30,11 +30,10 @@ def with_human_scores(results: Results) -> Results:
     layouts = [quality, *automatic] if leads else [*automatic, quality]
 
     entries = dict(results.entries)
-    for run, tallies in tallies_by_run(rounds).items():
+    for run, scores in scores_by_run(rounds, scheme).items():
         if run in entries:
             entry = _with_parts(entries[run], scheme)
-            measures = entry.measures | human_scores(scheme, form, tallies)
-            entries[run] = replace(entry, measures=measures)
+            entries[run] = replace(entry, measures=entry.measures | scores)
     if all(round.state == State.CLOSED for round in rounds):
         note = _("Its human scores rest on fewer items than those of another run.")
         for run in judged_on_fewer_items(rounds, entries):

@@ -1,20 +1,29 @@
 """Agreement in a round of judging, and among the annotators of a task's gold."""
 
 from collections import defaultdict
+from collections.abc import Mapping
 from statistics import median
 
+from django.utils.translation import get_language
 from django.utils.translation import gettext as _
 
 from portal.assessments.counting import counted_judgments
 from portal.assessments.models import Round
+from portal.assessments.remembering import remembered
 from portal.campaigns.models import Task
 from tasks.analysis.agreement import AgreementReport
 from tasks.analysis.judgments import ratings_of
 from tasks.annotations import Annotated, Annotations
 from tasks.judging import Grades
+from tasks.tables.model import Table
 
 
-def round_agreement(round: Round) -> AgreementReport:
+def round_agreement(round: Round) -> Mapping[str, Table]:
+    """The tables of an `AgreementReport`."""
+    return remembered([round], ("agreement", get_language()), lambda: _report(round).tables())
+
+
+def _report(round: Round) -> AgreementReport:
     units: dict[int, dict[str, Grades]] = defaultdict(dict)
     times = defaultdict(list)
     for judgment in counted_judgments(round, adjudicated=False):
@@ -34,7 +43,8 @@ def has_annotated_gold(task: Task) -> bool:
     return task.basis is not None and isinstance(task.basis.task_type(), Annotated)
 
 
-def gold_agreement(task: Task) -> AgreementReport | None:
+def gold_agreement(task: Task) -> Mapping[str, Table]:
     if task.basis and isinstance(reader := task.basis.task_type(), Annotated):
-        return AgreementReport(reader.annotations(task.basis.gold.files.unpacked()), _("Annotator"))
-    return None
+        annotations = reader.annotations(task.basis.gold.files.unpacked())
+        return AgreementReport(annotations, _("Annotator")).tables()
+    return {}

@@ -1,6 +1,6 @@
 """The agreement page, and its tables as files."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from django.http import FileResponse, Http404, HttpRequest, HttpResponse
 from django.template.response import TemplateResponse
@@ -50,6 +50,5 @@ def _chosen_round(request: HttpRequest, rounds: Sequence[Round]) -> Round | None
     return offered[choice]
 
 
-def _tables(task: Task, round: Round | None) -> dict[str, Table]:
-    report = round_agreement(round) if round else gold_agreement(task)
-    return report.tables() if report else {}
+def _tables(task: Task, round: Round | None) -> Mapping[str, Table]:
+    return round_agreement(round) if round else gold_agreement(task)
