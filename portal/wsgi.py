@@ -1,3 +1,4 @@
+import gc
 import os
 
 from django.core.wsgi import get_wsgi_application
@@ -8,3 +9,7 @@ application = get_wsgi_application()
 from portal.deployment.checks import require_fit  # noqa: E402
 
 require_fit()  # here, so that it holds under any server
+
+# A large table is many small objects with no cycles. At the default pace they set off full
+# collections, each of which halts every thread for a tenth of a second or more.
+gc.set_threshold(50_000)

@@ -4,6 +4,7 @@ from typing import Any
 
 from django.contrib import messages
 from django.core.exceptions import PermissionDenied
+from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import redirect
 from django.template.response import TemplateResponse
@@ -32,10 +33,13 @@ from portal.teams.models import Team
 from portal.teams.viewer import Viewer
 from tasks.problems import Problem, Refused
 
+RUNS_A_PAGE = 50
+
 
 @public
 def overview(request: HttpRequest, viewer: Viewer, task: Task) -> HttpResponse:
-    return TemplateResponse(request, "pages/task.html", _context(viewer, task))
+    context = _context(viewer, task, request.GET.get("page"))
+    return TemplateResponse(request, "pages/task.html", context)
 
 
 @signed_in
@@ -95,9 +99,10 @@ def _answer(
     return TemplateResponse(request, "pages/task.html", context, status=status)
 
 
-def _context(viewer: Viewer, task: Task) -> dict[str, Any]:
+def _context(viewer: Viewer, task: Task, page: str | None = None) -> dict[str, Any]:
     team, now = viewer.team, timezone.now()
     chooses = team and task.official_rule == OfficialRule.CHOSEN
+    runs = task.runs.open_to(viewer).with_status().select_related("team").reverse()
     return {
         "way": way_in(viewer, task.get_absolute_url(), task),
         "form": UploadForm(viewer.campaign),
@@ -107,7 +112,7 @@ def _context(viewer: Viewer, task: Task) -> dict[str, Any]:
         "is_late": task.late_runs and (team.is_late_for(task, now) if team else task.has_closed),
         "quota": quota_of(team, task, now) if team else None,
         "quota_sharers": _quota_sharers(task),
-        "runs": task.runs.open_to(viewer).with_status().select_related("team").reverse(),
+        "page": Paginator(runs, RUNS_A_PAGE).get_page(page),
         "choice": _choice(team, task) if team and chooses else None,
         "downloads": on_offer(viewer, task),
     }

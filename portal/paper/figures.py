@@ -40,7 +40,7 @@ def figure_exhibits(scope: Scope, task: Task) -> Iterator[Exhibit]:
         make = partial(_scatter, scope, task, automatic, human.ranked_by)
         yield figure(f"{key}-human", f"{label_of(scheme, automatic)} against human scores", make)
     measure = next(filter(None, map(scheme.measure, scheme.item_measures)), None)
-    if measure and measure.name in {name for e in results.entries.values() for name in e.measures}:
+    if measure and results.has_values(measure.name):
         make_profile = partial(_difficulty, scope, task, measure)
         yield figure(f"{key}-difficulty", "Item difficulty", make_profile)
 

@@ -84,7 +84,7 @@ def describing_exhibits(scope: Scope, task: Task) -> Iterator[Exhibit]:
 
 
 def _exhibit(scope: Scope, task: Task, by_default: bool, **choices: str) -> Exhibit:
-    view = view_of(scope, task, Runs.ALL, **choices)
+    view = ResultView.over(scope.results(task), choices)  # only the table needs a subset's scores
     return Exhibit(
         "-".join([scope.tasks[task], *choices.values()]),
         " / ".join([view.layout.title, *([view.subset.label] if view.subset else [])]),

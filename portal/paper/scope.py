@@ -32,7 +32,7 @@ class Scope:
         self.team, self.computes = viewer.team, computes
         self.awaits_statistics = False  # whether something was made without those that it needs
         self.refusals: dict[Task, Problem] = {}  # why a task has none
-        self._results: dict[tuple[int, str | None], Results] = {}
+        self._results: dict[tuple[int, str | None, bool], Results] = {}
 
     @classmethod
     def of_campaign(cls, campaign: Campaign, computes: bool = False) -> Self:
@@ -74,11 +74,12 @@ class Scope:
         runs = [run for run in runs if not run.is_late_upload or run.team == self.team]
         return sorted(runs, key=lambda run: (self.names.team(run.team).casefold(), run.number))
 
-    def results(self, task: Task, variant: str | None = None) -> Results:
-        if (task.pk, variant) not in self._results:
+    def results(self, task: Task, variant: str | None = None, breakdowns: bool = False) -> Results:
+        key = task.pk, variant, breakdowns
+        if key not in self._results:
             with translation.override(LANGUAGE):
-                self._results[task.pk, variant] = self._load(task, variant)
-        return self._results[task.pk, variant]
+                self._results[key] = self._load(task, variant, breakdowns)
+        return self._results[key]
 
     def analysis(self, study: Study) -> Analysis | None:
         try:
@@ -93,9 +94,9 @@ class Scope:
         """A team may have its own scores before anybody sees the tables."""
         return self.viewer.own_sight(task) is not self.viewer.sight(task)
 
-    def _load(self, task: Task, variant: str | None) -> Results:
+    def _load(self, task: Task, variant: str | None, breakdowns: bool) -> Results:
         read = own_standings if self.sees_only_its_own(task) else standings
-        results = read(self.viewer, task, variant, breakdowns=True)
+        results = read(self.viewer, task, variant, breakdowns)
         runs = [run for run in results.runs if not run.hidden or run.team == self.team]
         entries = {run.pk: self.names.entry(run, results.entries[run.pk]) for run in runs}
         return replace(results, runs=runs, entries=entries)

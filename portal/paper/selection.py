@@ -13,7 +13,11 @@ from tasks.tables.results import order_entries
 
 def view_of(scope: Scope, task: Task, runs: str, **choices: str) -> ResultView:
     """`choices` are those of the results page: `view`, `subset` and `variant`."""
-    view = ResultView.over(scope.results(task, choices.get("variant") or None), choices)
+    subsets = scope.results(task).scheme.subsets
+    breakdowns = any(each.name == choices.get("subset") and not each.is_part for each in subsets)
+    view = ResultView.over(scope.results(task, choices.get("variant") or None, breakdowns), choices)
+    if runs == Runs.ALL:
+        return view
     kept = _picked(view, runs)
     results = replace(
         view.results,
@@ -26,8 +30,6 @@ def view_of(scope: Scope, task: Task, runs: str, **choices: str) -> ResultView:
 def _picked(view: ResultView, runs: str) -> Collection[int]:
     """A trivial baseline is in every table: it says what the other scores are worth."""
     results, scheme = view.results, view.results.scheme
-    if runs == Runs.ALL:
-        return results.entries
     part = scheme.part_of(view.ranked_by)
     complete = {
         results.entries[run.pk].run: run

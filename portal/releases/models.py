@@ -1,5 +1,6 @@
 import io
 import zipfile
+from functools import lru_cache
 
 from django.db import models
 from django.urls import reverse
@@ -51,7 +52,7 @@ class Release(models.Model):
         return Record.model_validate_json(storage.get(self.record_digest))
 
     def paper(self) -> Paper:
-        return paper_from_json(storage.get(self.paper_digest).decode())
+        return _paper(self.paper_digest)
 
     def kit(self) -> bytes:
         return storage.get(self.kit_digest)
@@ -59,6 +60,11 @@ class Release(models.Model):
     def kit_files(self) -> list[File]:
         with zipfile.ZipFile(io.BytesIO(self.kit())) as kit:
             return [File(name, kit.read(name)) for name in kit.namelist()]
+
+
+@lru_cache(maxsize=4)
+def _paper(digest: str) -> Paper:
+    return paper_from_json(storage.get(digest).decode())
 
 
 def chosen_release(campaign: Campaign, name: str | None, current: bool) -> Release | None:

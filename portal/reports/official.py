@@ -19,7 +19,10 @@ def with_official_runs(results: Results, ranked_by: str) -> Results:
     if results.task.official_rule == OfficialRule.ALL:
         return results
     official = official_runs(results, results.scheme.part_of(ranked_by))
-    entries = {pk: replace(entry, official=pk in official) for pk, entry in results.entries.items()}
+    entries = {
+        pk: entry if entry.official == (pk in official) else replace(entry, official=pk in official)
+        for pk, entry in results.entries.items()
+    }
     return replace(results, entries=entries)
 
 

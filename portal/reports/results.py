@@ -1,11 +1,15 @@
 """A task's runs with their measures, as far as one viewer may see them."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
-from django.utils.translation import gettext as _
+from django.db.models import TextField
+from django.db.models.functions import Cast
+from django.urls import reverse
+from django.utils.translation import gettext, gettext_noop
+from pydantic_core import from_json
 
-from portal.campaigns.models import Basis, Task
+from portal.campaigns.models import Basis, Campaign, Task
 from portal.runs.models import Run, Scoring, Source, Status
 from portal.teams.viewer import Sight, Viewer
 from scoring.measures import Values
@@ -30,6 +34,9 @@ class Results:
         seen = self.sight is Sight.WHOLE or not self.scheme.subset_of(chosen)
         return chosen if seen and self.scheme.measure(chosen) else self.scheme.primary
 
+    def has_values(self, name: str) -> bool:
+        return any(name in entry.measures for entry in self.entries.values())
+
 
 def scored_results(
     viewer: Viewer,
@@ -44,23 +51,36 @@ def scored_results(
     columns = {Sight.WHOLE: ["measures"], Sight.SUBSET: ["feedback"], Sight.NONE: []}[sight]
     if breakdowns and sight is Sight.WHOLE:
         columns.insert(0, "breakdowns")
-    scorings = Scoring.objects.filter(basis=basis, status=Status.SCORED, run__in=runs)
+    scorings = Scoring.objects.filter(
+        basis=basis, status=Status.SCORED, run__in=[r.pk for r in runs]
+    )
     scorings = scorings.filter(
         **({"is_primary": True} if variant is None else {"variant": variant})
     )
-    rows = {row["run"]: row for row in scorings.values("run", "coverage", "signature", *columns)}
+    # As text, for a parser that is several times as fast as the field's own.
+    texts = [Cast(column, TextField()) for column in ("coverage", *columns)]
+    rows = {run: rest for run, *rest in scorings.values_list("run", "signature", *texts)}
 
-    entries = {}
+    entries, signatures, pages = {}, set(), _run_urls(viewer.campaign)
     for run in runs:
         measures: Values = {}
         coverage = {WHOLE: Coverage(run.answered, run.total)}
         if row := rows.get(run.pk):
-            measures = {name: value for column in columns for name, value in row[column].items()}
-            coverage = {part: Coverage(*counts) for part, counts in row["coverage"].items()}
-        entries[run.pk] = _entry(viewer, run, measures, coverage)
-    signatures = sorted({row["signature"] for row in rows.values()})
+            signature, covered, *scores = row
+            signatures.add(signature)
+            coverage = {part: Coverage(*counts) for part, counts in from_json(covered).items()}
+            for text in scores:
+                measures |= from_json(text)
+        is_open = viewer.is_organizer or run.team == viewer.team
+        entries[run.pk] = _entry(run, measures, coverage, pages(run.pk) if is_open else "")
     scheme = basis.scheme() if basis else task.scheme()
-    return Results(task, viewer, sight, scheme, runs, entries, signatures)
+    return Results(task, viewer, sight, scheme, runs, entries, sorted(signatures))
+
+
+def _run_urls(campaign: Campaign) -> Callable[[int], str]:
+    """From a run's id to its page, with one `reverse` for all of a table's runs."""
+    before, _, after = reverse("run", args=[campaign.slug, 0]).rpartition("0")
+    return lambda run: f"{before}{run}{after}"
 
 
 def may_be_official(run: Run) -> bool:
@@ -68,8 +88,7 @@ def may_be_official(run: Run) -> bool:
     return run.ranked and run.team.ranked and not (barred or run.is_late_upload)
 
 
-def _entry(viewer: Viewer, run: Run, measures: Values, coverage: Mapping[str, Coverage]) -> Entry:
-    is_open = viewer.is_organizer or run.team == viewer.team
+def _entry(run: Run, measures: Values, coverage: Mapping[str, Coverage], link: str) -> Entry:
     return Entry(
         f"{run.name} ({run.label})" if run.label else run.name,
         measures,
@@ -77,21 +96,21 @@ def _entry(viewer: Viewer, run: Run, measures: Values, coverage: Mapping[str, Co
         team=f"{run.team.code} ({run.team.label})" if run.team.label else run.team.code,
         official=may_be_official(run),
         notes=_notes(run),
-        link=run.get_absolute_url() if is_open else "",
+        link=link,
     )
 
 
 def _notes(run: Run) -> list[str]:
-    explained = run.footnote or run.team.footnote
-    notes = [
-        (run.footnote, run.footnote),
-        (run.team.footnote, run.team.footnote),
-        (not explained and not (run.ranked and run.team.ranked), _("Not ranked.")),
-        (run.source == Source.BASELINE, _("Trivial baseline.")),
-        (run.team.organizer, _("An organizer is in this team.")),
-        (run.late and not run.is_late_upload, _("Entered by the organizers after the deadline.")),
-        (run.is_late_upload, _("Sent after the deadline, so not official.")),
-        (run.saw_gold, _("Received after its team could see gold, so not official.")),
-        (run.hidden, _("Kept off the public leaderboard, so not official.")),
-    ]
-    return [text for applies, text in notes if applies]
+    own = [text for text in (run.footnote, run.team.footnote) if text]
+    applies = {
+        gettext_noop("Not ranked."): not own and not (run.ranked and run.team.ranked),
+        gettext_noop("Trivial baseline."): run.source == Source.BASELINE,
+        gettext_noop("An organizer is in this team."): run.team.organizer,
+        gettext_noop("Entered by the organizers after the deadline."): (
+            run.late and not run.is_late_upload
+        ),
+        gettext_noop("Sent after the deadline, so not official."): run.is_late_upload,
+        gettext_noop("Received after its team could see gold, so not official."): run.saw_gold,
+        gettext_noop("Kept off the public leaderboard, so not official."): run.hidden,
+    }
+    return own + [gettext(text) for text in applies if applies[text]]

@@ -109,11 +109,10 @@ def is_narrowable(scheme: Scheme, layout: Layout) -> bool:
 
 def shown_layouts(results: Results) -> list[Layout]:
     """The layouts with the columns that some run has, for this viewer."""
-    present = {name for entry in results.entries.values() for name in entry.measures}
     layouts = []
     for layout in results.scheme.layouts:
-        columns = [shown for shown in layout.columns if shown.measure in present]
-        if columns and (not layout.ranked_by or layout.ranked_by in present):
+        columns = [shown for shown in layout.columns if results.has_values(shown.measure)]
+        if columns and (not layout.ranked_by or results.has_values(layout.ranked_by)):
             layouts.append(replace(layout, columns=columns))
     return layouts
 

@@ -5,14 +5,19 @@ analysis = stored(study) or computed(study)
 table = with_marks(view.table(), analysis)
 """
 
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import NamedTuple
+
+import numpy as np
 
 from portal.significance.computing import find
 from portal.significance.models import Finding
 from portal.significance.studies import Study
 from scoring.resampling.tails import LEVEL
+from scoring.tallies import Numbers
 from tasks.scheme import Resampled
 
 
@@ -52,21 +57,23 @@ class Analysis:
 
     def interval(self, run: int, name: str) -> Interval | None:
         found = self.findings.get(name)
-        if found is None or run not in found.runs or not found.intervals:
+        if found is None or run not in found.positions or not found.intervals:
             return None
-        low, high = found.intervals[found.runs.index(run)]
+        low, high = found.intervals[found.positions[run]]
         return None if low is None else Interval(low, high)
 
     def difference(self, run: int | None, other: int | None, name: str) -> Difference | None:
         found = self.findings.get(name)
-        if found is None or run is None or other is None or not {run, other} <= set(found.runs):
+        if found is None or run is None or other is None:
             return None
-        row, column = found.runs.index(run), found.runs.index(other)
-        if (p := found.p[row][column]) is None:
+        if not {run, other} <= found.positions.keys():
+            return None
+        pair, (ps, margins) = (found.positions[run], found.positions[other]), _pairs(found.digest)
+        if math.isnan(p := float(ps[pair])):
             return None
         value = self.study.value(run, name) - self.study.value(other, name)
-        margin = found.margins[row][column] if found.margins else None
-        ends = None if margin is None else Interval(value - margin, value + margin)
+        margin = float(margins[pair]) if margins.size else math.nan
+        ends = None if math.isnan(margin) else Interval(value - margin, value + margin)
         return Difference(value, ends, p)
 
     def winner_beats_baseline(self, name: str) -> bool | None:
@@ -97,5 +104,13 @@ def computed(study: Study) -> Analysis:
 
 def _stored_findings(study: Study) -> dict[str, Finding]:
     digests = {name: study.digest(name) for name in study.measures}
-    found = {row.digest: row for row in Finding.objects.filter(digest__in=digests.values())}
+    rows = Finding.objects.filter(digest__in=digests.values()).defer("p", "margins")
+    found = {row.digest: row for row in rows}
     return {name: found[digest] for name, digest in digests.items() if digest in found}
+
+
+@lru_cache(maxsize=8)
+def _pairs(digest: str) -> tuple[Numbers, Numbers]:
+    """A finding's p-values and margins, which never change, and are large: runs × runs."""
+    p, margins = Finding.objects.filter(digest=digest).values_list("p", "margins")[0]
+    return np.array(p, dtype=float), np.array(margins or [], dtype=float)

@@ -1,3 +1,5 @@
+from functools import cached_property
+
 from django.db import models
 from django.utils import timezone
 
@@ -25,3 +27,7 @@ class Finding(models.Model):
 
     def __str__(self) -> str:
         return self.digest
+
+    @cached_property
+    def positions(self) -> dict[int, int]:
+        return {run: position for position, run in enumerate(self.runs)}

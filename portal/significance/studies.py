@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from enum import StrEnum
 from functools import cached_property
 from typing import Self
+from weakref import WeakKeyDictionary
 
 from portal.assessments.counting import rounds_seen_by, tallies_by_run
 from portal.campaigns import storage
@@ -25,6 +26,8 @@ from tasks.scheme import Resampled
 VERSION = 1  # change it whenever the same tallies and seed would give another number
 SEED = 1
 TRIALS = 5000
+
+_DIGESTS: "WeakKeyDictionary[Tallies, str]" = WeakKeyDictionary()  # a round's tallies last long
 
 
 class Method(StrEnum):
@@ -82,6 +85,11 @@ class Study:
 
     def covered(self, name: str) -> list[int]:
         """The complete runs with a value."""
+        if name not in self._covered:
+            self._covered[name] = self._cover(name)
+        return list(self._covered[name])
+
+    def _cover(self, name: str) -> list[int]:
         results, part = self.results, self.results.scheme.part_of(name)
         return sorted(
             run.pk
@@ -145,6 +153,10 @@ class Study:
         return bare_name(self.results.scheme, name) in self._automatic
 
     @cached_property
+    def _covered(self) -> dict[str, list[int]]:
+        return {}
+
+    @cached_property
     def _baselines(self) -> set[int]:
         return {run.pk for run in self.results.runs if run.source == Source.BASELINE}
 
@@ -171,10 +183,13 @@ class Study:
 
     @cached_property
     def _judged_digests(self) -> dict[int, str]:
-        return {
-            run: _digest([rows.items, rows.columns, rows.tags, rows.values.tobytes().hex()])
-            for run, rows in self._judged.items()
-        }
+        return {run: _digest_of(rows) for run, rows in self._judged.items()}
+
+
+def _digest_of(rows: Tallies) -> str:
+    if rows not in _DIGESTS:
+        _DIGESTS[rows] = _digest([rows.items, rows.columns, rows.tags, rows.values.tobytes().hex()])
+    return _DIGESTS[rows]
 
 
 def _digest(plain: object) -> str:

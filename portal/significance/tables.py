@@ -26,7 +26,8 @@ P_DECIMALS = 4
 
 def marked_table(view: ResultView) -> Table:
     """The view's table, with marks if they are stored for just these runs. It loads no tallies."""
-    analysis = stored(Study.of(view).only(view.ranked_by))
+    has_any = view.results.task.findings.exists()  # naming this study's takes a pass over the runs
+    analysis = stored(Study.of(view).only(view.ranked_by)) if has_any else None
     return with_marks(view.table(), analysis) if analysis else view.table()
 
 
@@ -75,18 +76,22 @@ def _marks(analysis: Analysis, name: str) -> tuple[dict[str, list[str]], list[No
     return marks, notes
 
 
-def interval_table(analysis: Analysis) -> Table:
+def interval_table(analysis: Analysis, most: int | None = None) -> Table:
     study, names = analysis.study, list(analysis.findings)
     shown = [shown_as(study, name) for name in names]
     columns = [_run_column()]
     for each in shown:
         labels = {"": _("Value"), ":low": _("Low"), ":high": _("High")}
         columns += [Column(each.measure + end, text, (each.label,)) for end, text in labels.items()]
+    runs, cut = _leading(
+        list(dict.fromkeys(r for name in names for r in study.ordered(name))), most
+    )
     rows = [
         _row(study, run, [cell for each in shown for cell in _estimate(analysis, run, each)])
-        for run in dict.fromkeys(run for name in names for run in study.ordered(name))
+        for run in runs
     ]
     notes = [
+        *cut,
         Note(_("95% percentile bootstrap intervals of complete runs, each on its own.")),
         *design_notes(analysis, names),
         *without_formula(study),
@@ -96,7 +101,7 @@ def interval_table(analysis: Analysis) -> Table:
 
 def _estimate(analysis: Analysis, run: int, shown: Shown) -> list[Cell]:
     study, name = analysis.study, shown.measure
-    if run not in analysis.findings[name].runs:
+    if run not in analysis.findings[name].positions:
         return [ABSENT] * 3
     ends = [printed(shown, end) for end in analysis.interval(run, name) or ()]
     ends.sort(key=lambda cell: float(cell.value or 0))  # a display may turn the scale round
@@ -149,11 +154,11 @@ def _difference_cells(analysis: Analysis, shown: Shown, found: Difference) -> li
     ]
 
 
-def matrix_table(analysis: Analysis, name: str = "") -> Table:
+def matrix_table(analysis: Analysis, name: str = "", most: int | None = None) -> Table:
     """Every run against every other. The measure must have a finding."""
     study = analysis.study
     name = name or study.asked[0]
-    runs = study.ordered(name)
+    runs, cut = _leading(study.ordered(name), most)
 
     def cell(run: int, other: int) -> Cell:
         found = None if run == other else analysis.difference(run, other, name)
@@ -166,6 +171,7 @@ def matrix_table(analysis: Analysis, name: str = "") -> Table:
     columns = [Column("number", _("No.")), _run_column()]
     columns += [Column(f"against:{n}", str(n)) for n in range(1, len(runs) + 1)]
     notes = [
+        *cut,
         Note(_("The row's run is significantly better than the column's."), BETTER),
         Note(_("The row's run is significantly worse than the column's."), WORSE),
         Note(_("No significant difference."), UNDECIDED),
@@ -177,6 +183,13 @@ def matrix_table(analysis: Analysis, name: str = "") -> Table:
         else _("All pairs of runs by {measure}")
     )
     return Table(title.format(measure=shown_as(study, name).label), columns, rows, notes)
+
+
+def _leading(runs: list[int], most: int | None) -> tuple[list[int], list[Note]]:
+    if most is None or len(runs) <= most:
+        return runs, []
+    text = _("These are the first {shown} of {total} runs. The files have all of them.")
+    return runs[:most], [Note(text.format(shown=most, total=len(runs)))]
 
 
 def shown_as(study: Study, name: str) -> Shown:

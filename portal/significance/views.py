@@ -1,6 +1,8 @@
 """A task's intervals and tests, and the same as files."""
 
+from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 
 from django.http import FileResponse, Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect
@@ -25,6 +27,8 @@ from portal.teams.viewer import Viewer
 from tasks.i18n import gettext
 from tasks.tables.model import Table
 
+MOST_RUNS = 40  # in the page's wide tables
+
 
 @public
 def page(request: HttpRequest, viewer: Viewer, task: Task) -> HttpResponse:
@@ -32,7 +36,7 @@ def page(request: HttpRequest, viewer: Viewer, task: Task) -> HttpResponse:
     study = jobs.chosen_study(view, request.GET)
     name, choices = study.asked[0], jobs.choices_of(view, study)
     analysis = stored(study) if study.measures else None
-    tables = _tables(study, analysis, request)
+    tables = {key: make() for key, make in _tables(study, analysis, request, MOST_RUNS).items()}
     context = {
         "view": view,
         "variants_label": gettext(task.task_type().variants_label),
@@ -69,9 +73,10 @@ def as_file(
     request: HttpRequest, viewer: Viewer, task: Task, name: str, extension: str
 ) -> FileResponse:
     study = jobs.chosen_study(ResultView.chosen(viewer, task, request.GET), request.GET)
-    table = _tables(study, stored(study), request).get(name) if study.measures else None
-    if table is None:
+    make = _tables(study, stored(study), request).get(name) if study.measures else None
+    if make is None:
         raise Http404
+    table = make()
     table = replace(table, title=f"{task.full_title} / {table.title}")
     return download_table(table, f"{task.file_stem}-{name}", extension)
 
@@ -97,17 +102,21 @@ def _request(request: HttpRequest, viewer: Viewer, task: Task, method: Method) -
     return redirect(f"{task.url('significance')}?{urlencode(choices)}#{method}")
 
 
-def _tables(study: Study, analysis: Analysis | None, request: HttpRequest) -> dict[str, Table]:
+def _tables(
+    study: Study, analysis: Analysis | None, request: HttpRequest, most: int | None = None
+) -> dict[str, Callable[[], Table]]:
     """Those that are stored, by the names of their files."""
     if not study.measures:
         return {}
     name, against = study.asked[0], _against(study, request)
-    tables = {"intervals": interval_table(analysis)} if analysis else {}
+    tables: dict[str, Callable[[], Table]] = {}
+    if analysis:
+        tables["intervals"] = partial(interval_table, analysis, most)
     if len(study.covered(name)) > 1:
         for prefix, found in (("", analysis), ("tukey_", stored(study.only(name, Method.TUKEY)))):
             if found:
-                tables[f"{prefix}differences"] = difference_table(found, name, against)
-                tables[f"{prefix}matrix"] = matrix_table(found, name)
+                tables[f"{prefix}differences"] = partial(difference_table, found, name, against)
+                tables[f"{prefix}matrix"] = partial(matrix_table, found, name, most)
     return tables
 
 

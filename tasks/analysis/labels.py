@@ -34,11 +34,14 @@ def label_positions(points: Numbers, names: Sequence[str]) -> list[str]:
         middles = centres[index] + np.array(list(_SIDES.values())) * (sizes[index] + _MARKER) / 2
         options = np.stack([middles - sizes[index] / 2, middles + sizes[index] / 2], axis=1)
         taken = np.concatenate([markers, np.delete(labels, index, axis=0)])
-        chosen[index] = int(np.argmin([round(_covered(box, taken)) for box in options]))
+        lowest, highest = options.min(axis=(0, 1)), options.max(axis=(0, 1))
+        is_near = (taken[:, 1] > lowest) & (taken[:, 0] < highest)
+        chosen[index] = int(np.argmin(_covered(options, taken[is_near.all(axis=1)]).round()))
         labels[index] = options[chosen[index]]
     return [list(_SIDES)[side] for side in chosen]
 
 
-def _covered(box: Numbers, others: Numbers) -> float:
-    sides = np.minimum(box[1], others[:, 1]) - np.maximum(box[0], others[:, 0])
-    return float(sides.clip(min=0).prod(axis=1).sum())
+def _covered(boxes: Numbers, others: Numbers) -> Numbers:
+    lowest = np.maximum(boxes[:, None, 0], others[:, 0])
+    highest = np.minimum(boxes[:, None, 1], others[:, 1])
+    return np.asarray((highest - lowest).clip(min=0).prod(axis=2).sum(axis=1))

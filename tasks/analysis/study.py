@@ -26,13 +26,14 @@ class Series:
         cls, measures: Sequence[Measure], runs: Sequence[Tallies], items: Sequence[str]
     ) -> list[Self]:
         """Each measure on these items, from one set of tallies for each run."""
-        import pandas as pd
 
         columns = runs[0].columns if runs else []
-        values = np.zeros((len(runs), len(items), len(columns)))
+        # Each column lies together in memory, since a formula reads a few of many.
+        values = np.moveaxis(np.zeros((len(columns), len(runs), len(items))), 0, -1)
         known = np.zeros((len(runs), len(items)), dtype=bool)
         for index, tallies in enumerate(runs):
-            rows = pd.Index(tallies.items).get_indexer(pd.Index(items))
+            row_of = {item: row for row, item in enumerate(tallies.items)}
+            rows = np.array([row_of.get(item, -1) for item in items], dtype=int)
             found = rows >= 0
             values[index, found] = tallies.values[rows[found]]
             known[index, found] = tallies.answered[rows[found]]

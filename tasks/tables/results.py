@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from scoring.measures import Values
-from scoring.ranks import ranks, sort_key
+from scoring.ranks import best_values, ranks, sort_key
 from tasks.i18n import gettext as _
 from tasks.scheme import WHOLE, Coverage, Layout, Scheme, Shown
 from tasks.tables.model import Cell, Column, Note, Row, Table
@@ -36,12 +36,15 @@ class Entry:
 
 def rank_entries(entries: Sequence[Entry], scheme: Scheme, name: str) -> list[int | None]:
     """Each entry's rank by one measure, among the official runs that are complete in its part."""
+    return ranks(_competing(entries, scheme, name), _higher_is_better(scheme, name))
+
+
+def _competing(entries: Sequence[Entry], scheme: Scheme, name: str) -> list[float | None]:
     part = scheme.part_of(name)
-    values = [
+    return [
         entry.measures.get(name) if entry.official and entry.is_complete(part) else None
         for entry in entries
     ]
-    return ranks(values, _higher_is_better(scheme, name))
 
 
 def order_entries(entries: Sequence[Entry], scheme: Scheme, name: str) -> list[Entry]:
@@ -128,10 +131,13 @@ def _coverage_marks(entry: Entry, scheme: Scheme, part: str) -> list[str]:
 
 def _cells(scheme: Scheme, shown: Shown, entries: Sequence[Entry]) -> list[Cell]:
     measure = scheme.measure(shown.measure)
-    has_best = measure is not None and not measure.is_count
+    if measure is None or measure.is_count:
+        return [_cell(shown, entry.measures, best=False) for entry in entries]
+    values = _competing(entries, scheme, shown.measure)
+    best = best_values(values, measure.higher_is_better)
     return [
-        _cell(shown, entry.measures, best=has_best and rank == 1)
-        for entry, rank in zip(entries, rank_entries(entries, scheme, shown.measure), strict=True)
+        _cell(shown, entry.measures, best=value in best)
+        for entry, value in zip(entries, values, strict=True)
     ]
 
 
@@ -141,8 +147,10 @@ def _cell(shown: Shown, measures: Values, best: bool) -> Cell:
     value = measures[shown.measure]
     if value is not None and shown.display:
         value = shown.display(value)
-    part, whole = (measures.get(name) for name in shown.counts or ("", ""))
-    counts = None if part is None or whole is None else (int(part), int(whole))
+    counts = None
+    if shown.counts:
+        part, whole = map(measures.get, shown.counts)
+        counts = None if part is None or whole is None else (int(part), int(whole))
     return Cell(value, shown.decimals, counts, best)
 
 

@@ -1,4 +1,6 @@
+from collections.abc import Iterable
 from datetime import datetime
+from html import escape
 from typing import Any
 
 from django import template
@@ -11,7 +13,7 @@ from portal.campaigns.times import show_time
 from portal.runs.models import Run
 from portal.runs.sittings import first_sitting_of
 from portal.teams.viewer import Viewer
-from tasks.explanations import Span
+from tasks.explanations import Piece, Span
 from tasks.sittings import taken_twice
 
 register = template.Library()
@@ -62,8 +64,15 @@ def span_box(span: Span, extent: Span) -> SafeString:
 
 
 @register.filter
-def paired(first: Any, second: Any) -> Any:
-    return zip(first, second, strict=True)
+def as_tokens(pieces: Iterable[Piece]) -> SafeString:
+    """A page has thousands, which is too many for a template's loop."""
+    tokens = (
+        f'<mark class="{escape(piece.role)}">{escape(piece.text)}</mark> '
+        if piece.highlighted
+        else f"<span>{escape(piece.text)}</span> "
+        for piece in pieces
+    )
+    return SafeString("".join(tokens))
 
 
 @register.filter

@@ -2,11 +2,13 @@
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from typing import Self
 
 import numpy as np
 
 from portal.assessments.counting import joint_form, scored_rounds, tallies_by_run
+from portal.campaigns import storage
 from portal.campaigns.models import Task
 from portal.runs.models import Scoring, Status
 from portal.teams.viewer import Viewer
@@ -50,7 +52,7 @@ class Comparison:
         if subset:
             human = replace(human, label=f"{human.label}, {subset.label}")
         graded = [judged[scoring.run_id] for scoring in scorings.values()]
-        scored = [scoring.tallies() for scoring in scorings.values()]
+        scored = _stored_tallies(tuple(scoring.tallies_digest for scoring in scorings.values()))
         items = _judged_items(graded, scored[0], subset)
         study = Study(
             list(scorings),
@@ -64,6 +66,11 @@ class Comparison:
         """The named one, or else the task type's primary one."""
         named = {measure.name: measure for measure in self.study.measures}
         return named.get(str(name)) or named.get(self.scheme.primary) or self.study.measures[0]
+
+
+@lru_cache(maxsize=1)  # an organizer goes from page to page with the same runs
+def _stored_tallies(digests: tuple[str, ...]) -> Sequence[Tallies]:
+    return [Tallies.from_bytes(storage.get(digest)) for digest in digests]
 
 
 def _scorings(viewer: Viewer, task: Task) -> Sequence[Scoring]:

@@ -24,6 +24,7 @@ from tasks.analysis.grid import measure_grid
 from tasks.tables.model import Cell, Table
 
 OUTPUTS_A_PAGE = 10
+MOST_RESAMPLED_RUNS = 30  # within a request: the cost grows with their square
 CHOICES = ("human", "subset", "level", "coefficient", "measure")
 
 
@@ -99,12 +100,15 @@ def measure(request: HttpRequest, viewer: Viewer, task: Task) -> HttpResponse:
         url = task.url("correlation-run", run_id=comparison.scorings[run].run_id)
         return url + _query(request, measure=chosen.name)
 
+    report = CorrelationReport(study)
+    if len(study.runs) > MOST_RESAMPLED_RUNS:
+        report = _report(request, task, comparison)
     context = {
         "comparison": comparison,
         "measure": chosen,
         "statistic": _statistic(request),
         "figure": scatter(study, chosen, link),
-        "table": CorrelationReport(study).by_level(chosen.name),
+        "table": report.by_level(chosen.name),
         "runs": run_table(study, chosen, link),
     }
     return TemplateResponse(request, "reports/analysis/measure.html", context)

@@ -102,6 +102,7 @@ def test_a_finding_is_not_shown_once_anything_behind_it_has_changed(field, chang
 
 def test_a_measure_gets_the_same_numbers_alone_as_with_others(field):
     together = computed(field.study()).findings["accuracy"]
+    together.refresh_from_db(fields=["p"])
     together.delete()
     alone = computed(field.study().only("accuracy")).findings["accuracy"]
     assert (alone.p, alone.intervals) == (together.p, together.intervals)

@@ -68,6 +68,7 @@ def test_nothing_shows_before_the_release(field, feedback):
 def test_the_results_page_loads_no_tallies_and_asks_no_more_for_more_runs(field, monkeypatch):
     def queries():
         computed(field.study().only("accuracy"))
+        field.get("results", "anonymous")  # only a finding's first view reads its p-values
         with monkeypatch.context() as patch, CaptureQueriesContext(connection) as captured:
             patch.delattr(Tallies, "from_bytes")
             assert LIKE_BEST in field.get("results", "anonymous").text

@@ -1,0 +1,37 @@
+"""A table's rows as HTML. A template takes a second for the cells of a few hundred runs."""
+
+from html import escape
+
+from django import template
+from django.utils.safestring import SafeString
+
+from tasks.tables.model import Cell, Column, Table
+
+register = template.Library()
+
+
+@register.filter
+def body_rows(table: Table) -> SafeString:
+    classes = [_classes(column) for column in table.columns]
+    rows = []
+    for row in table.rows:
+        cells = "".join([_cell(cell, css) for cell, css in zip(row.cells, classes, strict=True)])
+        rows.append(f'<tr class="apart">{cells}</tr>' if row.apart else f"<tr>{cells}</tr>")
+    return SafeString("\n".join(rows))
+
+
+def _classes(column: Column) -> str:
+    return ("number" if column.numeric else "") + (" name" if column.key == "run" else "")
+
+
+def _cell(cell: Cell, css: str) -> str:
+    text = escape(cell.value) if isinstance(cell.value, str) else cell.text
+    if cell.link:
+        text = f'<a href="{escape(cell.link)}">{text}</a>'
+    elif cell.best:
+        text = f"<strong>{text}</strong>"
+    if cell.marks:
+        text += f"<sup>{escape(''.join(cell.marks))}</sup>"
+    if cell.counts:
+        text += f" <small>{cell.counts_text}</small>"
+    return f'<td class="{css}{" best" if cell.best else ""}">{text}</td>'
