@@ -1,0 +1,22 @@
+"""The site under load, on loopback. docs/load.md gives each benchmark's method."""
+
+import argparse
+import sys
+import tempfile
+from importlib import import_module
+from pathlib import Path
+
+from benchmarks.load.stack import Stack
+
+parser = argparse.ArgumentParser(prog="python -m benchmarks.load", description=__doc__)
+parser.add_argument("benchmark", choices=["night", "size", "workers"])
+parser.add_argument("stack", choices=["embedded", "production"])
+parser.add_argument("scale", type=float, nargs="?", default=1.0, help="default: 1, the full size")
+options = parser.parse_args()
+if not 0.01 <= options.scale <= 10:
+    parser.error("the scale must be from 0.01 to 10")
+
+with tempfile.TemporaryDirectory() as folder, Stack(Path(folder), options.stack) as stack:
+    # Only now, since these modules import the models of the site that the stack has opened.
+    report = import_module(f"benchmarks.load.{options.benchmark}").measure(stack, options.scale)
+sys.exit(1 if report.missed else 0)

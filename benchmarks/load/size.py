@@ -1,0 +1,88 @@
+"""Ten times PoliInfo: each page's time and queries, and the processes' memory."""
+
+from dataclasses import replace
+from statistics import median
+
+import httpx
+from django.db import connection
+from django.test import Client
+from django.test.utils import CaptureQueriesContext
+
+from benchmarks.load import cast
+from benchmarks.load.growing import Grown
+from benchmarks.load.pages import Page, pages_of
+from benchmarks.load.report import Report, p95
+from benchmarks.load.stack import Stack
+from portal.assessments.models import Judgment
+from portal.releases.publishing import start_publishing
+from portal.reports.tables import ResultView
+from portal.runs.models import Run
+from portal.significance.computing import find
+from portal.significance.studies import Study
+from portal.teams.viewer import Viewer
+from tests.live import wait_for
+
+VIEWS = 20  # of each page
+SMALL = 0.1  # of the scale: the size with which the numbers of queries are compared
+TARGET_MILLISECONDS = 300
+TRIALS = 100
+
+
+def measure(stack: Stack, scale: float) -> Report:
+    grown = Grown()
+    with stack.serving() as client:
+        grown.to(SMALL * scale)
+        _publish(grown)
+        _compute_tests(grown)
+        few = {page.name: _queries(page) for page in pages_of(grown)}
+        grown.to(scale)
+        _compute_tests(grown)
+        with connection.cursor() as cursor:
+            if connection.vendor == "postgresql":  # as its autovacuum would within a minute
+                cursor.execute("ANALYZE")
+        report = Report(
+            f"A large campaign, {stack.name}: {Run.objects.count():,} runs, "
+            f"{Judgment.objects.count():,} judgments, {VIEWS} views of each page"
+        )
+        for page in pages_of(grown):
+            times, many = [_time(client, page) for _ in range(VIEWS)], _queries(page)
+            figures = f"p95 {p95(times):4.0f} ms, median {median(times):4.0f}, "
+            figures += f"slowest {max(times):4.0f}; queries {few[page.name]:2} → {many:2} "
+            is_met = p95(times) < TARGET_MILLISECONDS and many <= few[page.name]
+            report.target(page.name, figures, f"under {TARGET_MILLISECONDS} ms, no more", is_met)
+        web, worker = stack.peak_megabytes()
+    report.under("largest web process", web, 300, "MB")
+    report.under("largest worker", worker, 500, "MB")
+    return report
+
+
+def _publish(grown: Grown) -> None:
+    tasks = list(grown.tasks.values())
+    job = start_publishing(cast.campaign(), "First", "", tasks, grown.organizer.user)
+    wait_for(lambda: job.refresh_from_db() or not job.is_pending, "the release")
+    assert job.is_done, job.traceback
+
+
+def _compute_tests(grown: Grown) -> None:
+    """Stored as if in full, from a few trials: a page costs the same, and all take minutes."""
+    view = ResultView.chosen(Viewer.organizer(cast.campaign()), grown.tasks["segmentation"], {})
+    study = Study.of(view)
+    for name in study.measures:
+        (finding,) = find(replace(study, trials=TRIALS), [name])
+        finding.digest = study.digest(name)
+        finding.save()
+
+
+def _time(client: httpx.Client, page: Page) -> float:
+    client.cookies.clear()
+    response = client.get(page.url, headers=page.headers)
+    assert response.status_code == 200, f"{page.name}: {response.status_code}"
+    return 1000 * response.elapsed.total_seconds()
+
+
+def _queries(page: Page) -> int:
+    """Of a first view since the campaign has grown."""
+    with CaptureQueriesContext(connection) as queries:
+        response = Client(headers={"Host": "localhost"}).get(page.url, headers=page.headers)
+    assert response.status_code == 200, f"{page.name}: {response.status_code}"
+    return len(queries)

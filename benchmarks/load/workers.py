@@ -1,0 +1,100 @@
+"""Two workers against one on a filled queue, and what one upload, scoring and page cost."""
+
+import time
+from collections import defaultdict
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from statistics import median
+from typing import Any
+
+from django.conf import settings
+from django.core.files.uploadedfile import SimpleUploadedFile
+from django.db import connection
+from django.test import Client
+
+from benchmarks.load import cast
+from benchmarks.load.report import Report
+from benchmarks.load.stack import Stack
+from benchmarks.load.uploads import Upload, prepare
+from portal.runs.claims import send
+from portal.runs.jobs import score_here
+from portal.runs.models import UNFINISHED, Scoring, Status
+
+RUNS = 180
+COSTED = 36  # runs, which this process scores itself
+WARMING = 0.25  # the share of the queue during which workers start, and read the gold
+PATIENCE = 600  # seconds
+
+
+def measure(stack: Stack, scale: float) -> Report:
+    uploads, token = prepare(max(12, round(RUNS * scale))), cast.add_participant(1).token
+    client = Client(headers={"Authorization": f"Token {token}", "Host": "localhost"})
+    report = Report(f"Workers and unit costs, {stack.name}: {len(uploads)} runs")
+
+    files, rows = _file_bytes(), _database_bytes()
+    costs = defaultdict(list)
+    for upload in uploads:
+        costs[f"an upload to {upload.task.slug}"].append(_cpu(partial(_send, client, upload)))
+    scorings = Scoring.objects.filter(run__sender__isnull=False)
+    for run, slug in sorted(set(scorings.values_list("run", "run__task__slug")))[:COSTED]:
+        own = scorings.filter(run=run)
+        costs[f"scoring a run of {slug}"].append(_cpu(partial(score_here, own)))
+
+    scorings.update(status=Status.QUEUED)  # their messages still wait in the broker
+    one = _pace(stack, scorings, workers=1)
+    scorings.update(status=Status.QUEUED)
+    send(scorings)
+    two = _pace(stack, scorings, workers=2)
+    report.figure("scorings a second, one worker", f"{one:.1f}")
+    report.figure("scorings a second, two workers", f"{two:.1f}")
+    report.target("two against one", f"{two / one:.2f}", "1.7 or more", two / one >= 1.7)
+    report.none("scorings that failed", scorings.exclude(status=Status.SCORED).count())
+
+    for slug, task in cast.tasks().items():
+        view = partial(client.get, task.url("results"))
+        costs[f"{slug}'s table of {task.runs.count()} runs"] = [_cpu(view) for _ in range(5)]
+    for name, seconds in sorted(costs.items()):
+        report.figure(f"CPU for {name}", f"{1000 * median(seconds):.0f} ms")
+    grown = {"files": _file_bytes() - files, "database": _database_bytes() - rows}
+    for name, size in grown.items():
+        report.figure(f"{name} for a run", f"{size / len(uploads) / 1000:,.0f} kB")
+    return report
+
+
+def _send(client: Client, upload: Upload) -> None:
+    files = [SimpleUploadedFile(file.name, file.data) for file in upload.files()]
+    response = client.post(upload.task.url("api-task-runs"), {"file": files})
+    assert response.status_code == 202, response.content
+
+
+def _cpu(work: Callable[[], object]) -> float:
+    before = time.process_time()
+    work()
+    return time.process_time() - before
+
+
+def _pace(stack: Stack, scorings: Any, workers: int) -> float:
+    """Scorings a second."""
+    deadline = time.monotonic() + PATIENCE
+    with stack.running(*["worker --queue uploads"] * workers):
+        while scorings.filter(status__in=UNFINISHED).exists():
+            assert time.monotonic() < deadline, stack.site.output
+            time.sleep(0.5)
+    ends = sorted(scorings.values_list("finished", flat=True))
+    warm = ends[round(WARMING * len(ends)) :]
+    return (len(warm) - 1) / (warm[-1] - warm[0]).total_seconds()
+
+
+def _file_bytes() -> int:
+    return sum(path.stat().st_size for path in Path(settings.MEDIA_ROOT).glob("*/*"))
+
+
+def _database_bytes() -> int:
+    queries = {
+        "postgresql": "SELECT pg_database_size(current_database())",
+        "sqlite": "SELECT page_count * page_size FROM pragma_page_count(), pragma_page_size()",
+    }
+    with connection.cursor() as cursor:
+        cursor.execute(queries[connection.vendor])
+        return int(cursor.fetchone()[0])
