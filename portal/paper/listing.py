@@ -1,7 +1,6 @@
 """What the organizers' pages and the teams' pages share."""
 
 from dataclasses import dataclass, field
-from typing import Any
 
 from django.http import FileResponse, Http404
 
@@ -11,7 +10,6 @@ from portal.paper.building import Contents
 from portal.paper.exhibits import Exhibit
 from portal.paper.kit.figures import draw_figure
 from portal.paper.kit.model import Figure
-from tasks.tables.html import to_html, to_tab_separated
 from tasks.tables.model import Table
 
 
@@ -38,11 +36,6 @@ def find_exhibit(contents: Contents, key: str) -> Exhibit:
     if key not in contents.exhibits:
         raise Http404
     return contents.exhibits[key]
-
-
-def table_context(key: str, table: Table) -> dict[str, Any]:
-    """For paper/_table.html."""
-    return {"key": key, "table": table, "html": to_html(table), "text": to_tab_separated(table)}
 
 
 def as_download(key: str, printed: Table | Figure, extension: str) -> FileResponse:

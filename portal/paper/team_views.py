@@ -7,7 +7,7 @@ from django.template.response import TemplateResponse
 from portal.downloads import download
 from portal.paper.building import Contents
 from portal.paper.kit.writing import write_kit
-from portal.paper.listing import as_download, find_exhibit, groups, table_context
+from portal.paper.listing import as_download, find_exhibit, groups
 from portal.paper.scope import Scope
 from portal.teams.access import signed_in
 from portal.teams.viewer import Viewer
@@ -22,8 +22,7 @@ def page(request: HttpRequest, viewer: Viewer) -> HttpResponse:
 
 @signed_in
 def preview(request: HttpRequest, viewer: Viewer, key: str) -> HttpResponse:
-    table = _table(viewer, key)
-    context = table_context(key, table) if table else {}
+    context = {"key": key, "table": _table(viewer, key)}
     return TemplateResponse(request, "paper/team_table.html", context)
 
 

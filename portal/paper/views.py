@@ -14,7 +14,7 @@ from portal.paper.building import Contents
 from portal.paper.choosing import choose, choose_contents
 from portal.paper.exhibits import shaped
 from portal.paper.forms import ChoiceForm
-from portal.paper.listing import as_download, find_exhibit, groups, table_context
+from portal.paper.listing import as_download, find_exhibit, groups
 from portal.paper.scope import Scope
 from portal.teams.access import for_organizers
 from portal.teams.viewer import Viewer
@@ -72,7 +72,7 @@ def preview(request: HttpRequest, viewer: Viewer, key: str) -> HttpResponse:
     if contents.scope.awaits_statistics:
         context |= {"awaits": True, "job": jobs.latest_statistics(campaign, key)}
     elif isinstance(printed := made and shaped(made, choice), Table):
-        context |= table_context(key, printed)
+        context |= {"key": key, "table": printed}
     else:
         context["figure"] = printed
     return TemplateResponse(request, "paper/exhibit.html", context)

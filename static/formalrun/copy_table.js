@@ -1,16 +1,18 @@
 // The button of parts/copy_table.html. It copies a table both as HTML and as plain text.
 
 // This way needs no HTTPS, and the browser leaves the HTML as it is.
-function copyByEvent(flavours) {
+function copyByEvent(flavours, button) {
   let copied = false;
   const fill = (event) => {
     for (const [type, text] of flavours) event.clipboardData.setData(type, text);
     event.preventDefault();
     copied = true;
   };
+  getSelection().selectAllChildren(button); // Safari sends the event only for a selection
   document.addEventListener("copy", fill);
   document.execCommand?.("copy");
   document.removeEventListener("copy", fill);
+  getSelection().removeAllRanges();
   return copied;
 }
 
@@ -26,7 +28,7 @@ document.addEventListener("click", async (event) => {
   if (!button) return;
   const data = button.dataset;
   const flavours = [["text/html", data.copyHtml], ["text/plain", data.copyText]];
-  const copied = copyByEvent(flavours) || (await copyByClipboard(flavours));
+  const copied = copyByEvent(flavours, button) || (await copyByClipboard(flavours));
   data.label ??= button.textContent;
   button.textContent = copied ? data.copied : data.notCopied;
   setTimeout(() => { button.textContent = data.label; }, 3000);
