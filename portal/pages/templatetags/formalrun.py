@@ -12,6 +12,7 @@ from portal.campaigns.models import Campaign, Task
 from portal.campaigns.times import show_time
 from portal.runs.models import Run
 from portal.runs.sittings import first_sitting_of
+from portal.teams.access import viewer_of
 from portal.teams.viewer import Viewer
 from tasks.explanations import Piece, Span
 from tasks.sittings import taken_twice
@@ -53,6 +54,14 @@ def link(context: template.RequestContext, url: str, label: str, css: str = "nav
             '<a class="{} active" aria-current="page" href="{}">{}</a>', css, url, label
         )
     return format_html('<a class="{}" href="{}">{}</a>', css, url, label)
+
+
+@register.inclusion_tag("organize/conduct/_preview.html", takes_context=True)
+def preview_banner(context: template.RequestContext) -> dict[str, Any]:
+    """For error pages, which get no viewer from a view: it is the way out of a team's view."""
+    route = context.request.resolver_match
+    campaign = route and Campaign.objects.filter(slug=route.kwargs.get("campaign")).first()
+    return {"viewer": viewer_of(context.request, campaign)} if campaign else {}
 
 
 @register.simple_tag

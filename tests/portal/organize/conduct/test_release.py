@@ -81,8 +81,13 @@ def test_an_organizer_who_views_as_a_team_sees_what_it_sees(world, organizer, cl
     results = world.task.url("results")
     assert "as the team OURS does" in organizer.post("preview", team=world.team.pk).text
     assert scores_in(organizer.get(results).text) == []
-    assert organizer.get(world.task.url("gold")).status_code == 404
-    assert organizer.post(world.task.url("upload")).status_code == 403
+    missing, refused = (
+        organizer.get(world.task.url("gold")),
+        organizer.post(world.task.url("upload")),
+    )
+    assert (missing.status_code, refused.status_code) == (404, 403)
+    assert "Back to organizing" in missing.text
+    assert "Back to organizing" in refused.text
 
     assert "as the team" not in organizer.post("end-preview").text
     assert scores_in(organizer.get(results).text) == ["0.925", "0.775"]
