@@ -11,6 +11,7 @@ from django.utils.translation import gettext_noop
 from portal.accounts.models import User
 from portal.campaigns.models import Audience, Campaign, FileSet, Role
 from portal.demo import DEMO_DOMAIN
+from portal.demo.reports import queue_reports
 from portal.demo.rounds import add_rounds
 from portal.exchange.importer import import_campaign
 from portal.exchange.sources import Bundle
@@ -57,6 +58,7 @@ def _create() -> None:
     campaigns = [_load(files, people) for files in bundles]
     score_here(Scoring.objects.all())
     add_rounds(campaigns, people[Role.ORGANIZER], people[Role.ASSESSOR])
+    queue_reports(campaigns[0], people[Role.ORGANIZER])
 
 
 def _load(files: list[File], people: dict[str, User]) -> Campaign:

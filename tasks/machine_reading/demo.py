@@ -49,6 +49,7 @@ feedback = "live"
 quota = {{ total = 20, daily = 5 }}
 gold = ["gold.jsonl"]
 runs = ["runs/*"]
+run_facts = [{{ name = "BASE-01", baseline = true }}]
 """
 
 PLACES = {"Culture": "museum", "Sport": "swimming pool", "Transport": "railway station"}

@@ -38,6 +38,7 @@ FORMAL_SETTINGS = {
     "classification": 'options = { partial = "allow" }\n',
     "summarization": 'judgments = "judgments.csv"\n',
 }
+BASELINE = 'run_facts = [{ name = "BASE-01", baseline = true }]\n'
 QUOTA = "quota = { total = 20, daily = 10 }\n"
 
 TASKS: dict[str, tuple[type[PoliInfoType[Any, Any]], Any]] = {
@@ -92,6 +93,8 @@ def _campaign(now: datetime) -> str:
             for key, days in window.items():
                 hour = time(23, 59) if key == "closes" else time(10)
                 text += f"{key} = {datetime.combine(today + timedelta(days), hour).isoformat()}\n"
+            if TASKS[slug][0]().baselines():
+                text += BASELINE
             if phase == "formal":
                 text += QUOTA + FORMAL_SETTINGS.get(slug, "")
     return text

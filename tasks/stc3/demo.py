@@ -44,6 +44,7 @@ subset = "live-ids.txt"
 quota = {{ total = 50, daily = 5 }}
 gold = ["gold.json"]
 runs = ["runs/*"]
+run_facts = [{{ name = "BASE-01", baseline = true }}]
 """
 
 DIALOGUES, PANEL = 40, 9

@@ -1,0 +1,21 @@
+"""The demo's significance tests and its first release. Workers make them once the site is up."""
+
+from portal.accounts.models import User
+from portal.archive.cautions import unsettled
+from portal.campaigns.models import Campaign, Task
+from portal.releases.publishing import start_publishing
+from portal.significance.jobs import request_study
+from portal.significance.studies import Method
+from portal.teams.viewer import Viewer
+
+NOTE = "The tables and the kit of the tasks that are over. All of it is made up."
+
+
+def queue_reports(campaign: Campaign, organizer: User) -> None:
+    tasks = list(Task.objects.of(campaign))
+    final = [task for task in tasks if not unsettled(task)]
+    for task in tasks:
+        if task not in final:  # publishing tests the others
+            request_study(Viewer.organizer(campaign), task, Method.BOOTSTRAP, {})
+    if final:
+        start_publishing(campaign, "First results", NOTE, final, organizer)
