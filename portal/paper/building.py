@@ -9,7 +9,7 @@ from django.utils import translation
 
 from portal.campaigns.models import Campaign, Task
 from portal.paper.campaign_tables import TEAMS, campaign_exhibits
-from portal.paper.cautions import cautions
+from portal.paper.cautions import Caution, cautions
 from portal.paper.exhibits import Exhibit
 from portal.paper.figures import figure_exhibits
 from portal.paper.judging_tables import judging_exhibits
@@ -60,7 +60,7 @@ class Contents:
         described = keys_for(described)
         return list(dict.fromkeys([TEAMS, *described[:1], *first, *described[1:]]))
 
-    def cautions(self) -> list[str]:
+    def cautions(self) -> list[Caution]:
         """In the reader's language, unlike the paper itself."""
         return [] if self.scope.team else cautions(self.scope)
 
@@ -83,7 +83,7 @@ class Contents:
             numbers |= table_numbers(key, table)
         campaign, team = self.scope.campaign, self.scope.team
         title = f"{team.code} at {campaign.title}" if team else f"Overview of {campaign.title}"
-        return Paper(title, sections, tables, figures, numbers, self.cautions())
+        return Paper(title, sections, tables, figures, numbers, list(map(str, self.cautions())))
 
     def _offered(self) -> Iterator[Exhibit]:
         scope = self.scope

@@ -1,6 +1,7 @@
 """What an organizer should know before the numbers go into print."""
 
 from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 
 from django.utils.translation import gettext as _
 
@@ -23,26 +24,43 @@ from tasks.tables.results import Entry, is_partial
 UNJUDGED = "unjudged"  # the measure by which a type counts responses that its gold does not know
 
 
-def cautions(scope: Scope) -> list[str]:
-    found = [
-        f"{task.full_title}: {caution}"
-        for task in scope.tasks
-        if scope.results(task).runs
-        for check in (_about_runs, _about_the_task, _about_rounds, _about_the_baseline)
-        for caution in check(scope, task)
-    ]
-    found += [f"{task.full_title}: {problem}" for task, problem in scope.refusals.items()]
+@dataclass(frozen=True)
+class Caution:
+    text: str
+    task: Task | None = None
+    url: str = ""  # of the page where it can be mended
+
+    def __str__(self) -> str:
+        return f"{self.task.full_title}: {self.text}" if self.task else self.text
+
+
+def cautions(scope: Scope) -> list[Caution]:
+    """Each task's come together, and the campaign's last."""
+    found = [caution for task in scope.tasks for caution in _about(scope, task)]
+    found += [Caution(str(problem), task) for task, problem in scope.refusals.items()]
     if silent := [scope.names.team(t) for t in scope.active_teams if not t.system.strip()]:
         text = _("These teams have written no system description: {teams}")
-        found.append(text.format(teams=", ".join(silent)))
+        found.append(Caution(text.format(teams=", ".join(silent))))
     if scope.anonymous:
-        found.append(
-            _(
-                "Teams are anonymous, and their codes and organizations are replaced in what they "
-                "wrote. Read their descriptions: other words may give them away."
-            )
+        text = _(
+            "Teams are anonymous, and their codes and organizations are replaced in what they "
+            "wrote. Read their descriptions: other words may give them away."
         )
+        found.append(Caution(text))
     return found
+
+
+def _about(scope: Scope, task: Task) -> Iterator[Caution]:
+    runs = scope.results(task).runs
+    if not runs:
+        return
+    for check in (_about_runs, _about_the_task, _about_rounds):
+        yield from (Caution(text, task) for text in check(scope, task))
+    if any(run.source == Source.BASELINE for run in runs):
+        yield from (Caution(text, task) for text in _about_the_baseline(scope, task))
+    elif task.basis and task.task_type().baselines():
+        text = _("There is no trivial baseline to compare with. Add one with the task's files.")
+        yield Caution(text, task, task.url("task-files") + "#baselines")
 
 
 def _about_runs(scope: Scope, task: Task) -> Iterator[str]:
@@ -111,11 +129,6 @@ def _about_rounds(scope: Scope, task: Task) -> Iterator[str]:
 
 
 def _about_the_baseline(scope: Scope, task: Task) -> Iterator[str]:
-    results = scope.results(task)
-    if not any(run.source == Source.BASELINE for run in results.runs):
-        if task.basis and task.task_type().baselines():
-            yield _("There is no trivial baseline to compare with. Add one with the task's files.")
-        return
     for view, is_leading in ranked_views(scope, task):
         if is_leading:
             yield from _against_the_baseline(scope, view)

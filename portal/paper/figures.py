@@ -17,7 +17,7 @@ from portal.reports.tables import shown_layouts
 from portal.runs.models import Scoring, Source, Status
 from scoring.measures import Measure, evaluate_items
 from tasks import judging_scores
-from tasks.scheme import Layout
+from tasks.scheme import Layout, Scheme, Shown
 
 
 def figure_exhibits(scope: Scope, task: Task) -> Iterator[Exhibit]:
@@ -60,8 +60,7 @@ def _scatter(scope: Scope, task: Task, x: str, y: str, choice: Choice) -> Scatte
         if complete and isinstance(across, float) and isinstance(up, float):
             points.append(Point(entry.run, across, up))
     points.sort(key=lambda point: point.label)
-    shown = {column.measure: column for layout in scheme.layouts for column in layout.columns}
-    x_axis, y_axis = (shown[a.measure].label if a.display else a.label for a in axes)
+    x_axis, y_axis = (_axis_label(scheme, axis) for axis in axes)
     caption = f"{task.full_title} / {y_axis} against {x_axis}"
     return Scatter(caption, x_axis, y_axis, points) if points else None
 
@@ -83,4 +82,15 @@ def _difficulty(scope: Scope, task: Task, measure: Measure, choice: Choice) -> P
     means = np.ma.masked_invalid(np.array(by_run, dtype=float)).mean(axis=0).compressed().tolist()
     caption = f"{task.full_title} / Item difficulty: the mean over the runs that have a value"
     hardest_first = sorted(means, reverse=not measure.higher_is_better)
-    return Profile(caption, "Items, hardest first", measure.label, hardest_first) if means else None
+    scheme = scope.results(task).scheme
+    axis = column_for(scheme, measure.name)
+    values = list(map(axis.display or float, hardest_first))
+    label = _axis_label(scheme, axis)
+    return Profile(caption, "Items, hardest first", label, values) if values else None
+
+
+def _axis_label(scheme: Scheme, axis: Shown) -> str:
+    """Only a column's own label says that it is in percent, for example."""
+    columns = (column for layout in scheme.layouts for column in layout.columns)
+    own = next((column for column in columns if column.measure == axis.measure), axis)
+    return own.label if axis.display else axis.label

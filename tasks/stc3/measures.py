@@ -106,5 +106,5 @@ def _log_layout(name: str, title: str, labels: Mapping[str, str]) -> Layout:
         Shown(measure, label, ("−log2",), decimals=DECIMALS, display=minus_log2)
         for measure, label in labels.items()
     ]
-    title = _("{title} (−log2, higher is better)").format(title=title)
+    title = _("{title} (as −log2, so a lower error prints as a higher value)").format(title=title)
     return Layout(f"{name}-log2", title, columns, ranked_by=columns[0].measure)

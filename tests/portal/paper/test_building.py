@@ -5,11 +5,18 @@ from datetime import UTC, date, datetime
 import pytest
 from django.utils import timezone, translation
 
+from portal.assessments.rounds import close_round
 from portal.paper.keys import keys_for
 from portal.paper.models import Setup
 from portal.runs.models import Run
 from portal.teams.membership import enrol_team
 from portal.teams.models import Team
+from tests.portal.assessments.test_pooling_gold import (
+    add_pool_task,
+    all_correct,
+    judged_round,
+    sort_into,
+)
 from tests.portal.judged import Judged
 from tests.portal.paper.papers import OVERALL, column, paper_of, prose, texts
 from tests.portal.world import shifted
@@ -96,6 +103,17 @@ def test_the_figures_have_the_tables_values(world):
     # The runs are 7/3 lines late on average, in spans of 10, 10 and 20 lines.
     expected = [1 - 7 / 30, 1 - 7 / 30, 1 - 7 / 60]
     assert figures["formal-spans-difficulty"].values == pytest.approx(expected)
+
+
+def test_the_difficulty_figure_is_in_percent_where_the_tables_are(world):
+    task = add_pool_task(world)
+    round = judged_round(world, task, list(task.runs.all()), all_correct)
+    sort_into(world, round, "Q1", lambda unit: 1)
+    close_round(round, None)
+    world.score()
+    figure = paper_of(world).figures["formal-pool-difficulty"]
+    # Two names of the one right company: precision is 1/2, and recall 1.
+    assert (figure.y_axis, figure.values) == ("F1 (%)", [pytest.approx(200 / 3)])
 
 
 def test_anonymous_teams_have_one_name_everywhere(world):

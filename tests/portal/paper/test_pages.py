@@ -63,6 +63,21 @@ def test_statistics_wait_for_a_worker(world):
     assert b"OURS-01,-0.150," in client.get(url(world, "paper-file", key, "csv")).getvalue()
 
 
+def test_a_missing_baseline_is_noted_with_the_way_to_add_it(world):
+    task = world.add_task("labels", "classification", [File("g.csv", b"id,label\n1,a\n2,a\n3,b\n")])
+    world.send(File("run.csv", b"id,label\n1,a\n2,b\n3,b\n"), task=task)
+    organizer, way = world.client("organizer"), f'href="{task.url("task-files")}#baselines"'
+    assert way in organizer.get(url(world, "paper")).text
+    assert 'id="baselines"' in organizer.get(task.url("task-files")).text
+
+    organizer.post(task.url("baseline", name="majority"))
+    world.score()
+    page = organizer.get(url(world, "paper"))
+    assert way not in page.text
+    first = page.context["groups"][-1].included[0]
+    assert "BASELINE-01" in organizer.get(url(world, "paper-exhibit", first.key)).text
+
+
 def test_the_earlier_addresses_lead_to_the_paper(world):
     client = world.client("organizer")
     assert client.get(world.task.url("overview-tables")).url.endswith("paper/#task-formal-spans")
