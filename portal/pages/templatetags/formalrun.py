@@ -56,6 +56,13 @@ def link(context: template.RequestContext, url: str, label: str, css: str = "nav
     return format_html('<a class="{}" href="{}">{}</a>', css, url, label)
 
 
+@register.simple_tag(takes_context=True)
+def section_link(context: template.RequestContext, url: str, label: str) -> str:
+    """A navigation link that stays marked on the pages below its own."""
+    is_below = context.request.path.startswith(url) and context.request.path != url
+    return link(context, url, label, "nav-link active" if is_below else "nav-link")
+
+
 @register.inclusion_tag("organize/conduct/_preview.html", takes_context=True)
 def preview_banner(context: template.RequestContext) -> dict[str, Any]:
     """For error pages, which get no viewer from a view: it is the way out of a team's view."""
