@@ -25,7 +25,7 @@ class AccountField(forms.CharField):
 
     def __init__(self) -> None:
         super().__init__(
-            label=gettext_lazy("Username or e-mail address"),
+            label=gettext_lazy("User name or e-mail address"),
             help_text=gettext_lazy("The person signs up on this site first."),
         )
 
