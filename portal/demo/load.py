@@ -11,6 +11,7 @@ from django.utils.translation import gettext_noop
 from portal.accounts.models import User
 from portal.campaigns.models import Audience, Campaign, FileSet, Role
 from portal.demo import DEMO_DOMAIN
+from portal.demo.accounts import holds_demo
 from portal.demo.reports import queue_reports
 from portal.demo.rounds import add_rounds
 from portal.exchange.importer import import_campaign
@@ -38,7 +39,7 @@ def samples_folder() -> Path:
 
 
 def load_demo() -> None:
-    if not User.objects.filter(email__endswith=f"@{DEMO_DOMAIN}").exists():
+    if not holds_demo():
         if User.objects.exists() or Campaign.objects.exists():
             raise Refused(NOT_EMPTY())
         _create()

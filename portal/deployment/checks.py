@@ -11,7 +11,7 @@ from django.core import checks
 from django.db import connection
 
 from portal.accounts.models import User
-from portal.demo import DEMO_DOMAIN
+from portal.demo.accounts import holds_demo
 from tasks.problems import Fault, Place, Refused
 
 logger = logging.getLogger(__name__)
@@ -64,7 +64,7 @@ def check_accounts(
         return []
     if User._meta.db_table not in connection.introspection.table_names():
         return []  # `migrate` runs the checks before it has made a table
-    if not User.objects.filter(email__endswith=f"@{DEMO_DOMAIN}", is_active=True).exists():
+    if not holds_demo():
         return []
     hint = "Give the real site an empty database."
     return [checks.Error("The database holds the demo's accounts.", hint, id="formalrun.E004")]

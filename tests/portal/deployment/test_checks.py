@@ -2,6 +2,7 @@ import pytest
 
 from portal.accounts.models import User
 from portal.demo import DEMO_DOMAIN
+from portal.demo.load import load_demo
 from portal.deployment.checks import require_fit
 from tasks.problems import Refused
 
@@ -42,5 +43,13 @@ def test_production_alone_refuses_unsafe_settings(settings, name, value, expecte
 
 
 def test_production_refuses_the_demos_accounts():
-    User.objects.create_user("organizer", f"organizer@{DEMO_DOMAIN}")
+    User.objects.create_user("organizer", f"organizer@{DEMO_DOMAIN}", is_staff=True)
     assert refused_for() == ["formalrun.E004"]
+
+
+@pytest.mark.parametrize("name", ["x", "organizer"])
+def test_signing_up_with_the_demos_domain_makes_no_site_a_demo(name):
+    User.objects.create_user(name, f"{name}@{DEMO_DOMAIN}")
+    assert refused_for() == []
+    with pytest.raises(Refused, match="holds a real site"):
+        load_demo()
