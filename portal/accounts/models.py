@@ -54,6 +54,7 @@ class Letter(models.Model):
     body = models.TextField()
     created = models.DateTimeField(db_default=Now())
     due = models.DateTimeField(db_default=Now())
+    awaits_recipient = models.BooleanField(db_default=False)  # their mailbox said “later”
 
     def __str__(self) -> str:
         return self.subject

@@ -7,6 +7,7 @@ from smtplib import SMTPDataError, SMTPRecipientsRefused
 
 from django.core.mail import EmailMessage, get_connection
 from django.core.mail.backends.base import BaseEmailBackend
+from django.db.models import Q
 from django.db.models.functions import Now
 
 from portal.accounts.models import Letter
@@ -39,7 +40,10 @@ def hand_over() -> None:
 
 
 def is_held_up() -> bool:
-    return Letter.objects.filter(due__lt=Now() - HELD_UP_AFTER).exists()
+    """One full mailbox is no trouble of the site's, so long as it is tried again."""
+    long_ago = Now() - HELD_UP_AFTER
+    waiting = Q(due__lt=long_ago) | Q(created__lt=long_ago, awaits_recipient=False)
+    return Letter.objects.filter(waiting).exists()
 
 
 def _send(letter: Letter, server: BaseEmailBackend) -> None:
@@ -49,6 +53,7 @@ def _send(letter: Letter, server: BaseEmailBackend) -> None:
     except (SMTPRecipientsRefused, SMTPDataError, ValueError) as error:
         logger.warning("Mail %s was refused: %s", letter.pk, type(error).__name__)
         if _may_pass(error):
+            done_with.update(awaits_recipient=isinstance(error, SMTPRecipientsRefused))
             done_with = done_with.filter(created__lt=Now() - GIVE_UP_AFTER)
     done_with.delete()
 

@@ -1,6 +1,7 @@
 import socket
+from contextlib import suppress
 from datetime import timedelta
-from smtplib import SMTPRecipientsRefused
+from smtplib import SMTPDataError, SMTPRecipientsRefused, SMTPSenderRefused, SMTPServerDisconnected
 
 import pytest
 from django.utils import timezone
@@ -57,3 +58,24 @@ def test_only_a_passing_refusal_is_tried_again(server, monkeypatch, code, days, 
     Letter.objects.update(created=timezone.now() - timedelta(days=days))
     outbox.hand_over()
     assert Letter.objects.filter(due__gt=timezone.now()).count() == Letter.objects.count() == kept
+
+
+@pytest.mark.parametrize(
+    ("error", "is_held_up"),
+    [
+        (SMTPSenderRefused(530, b"Sign in first", "site@example.org"), True),
+        (SMTPServerDisconnected(), True),
+        (SMTPDataError(452, b"No room"), True),
+        (SMTPRecipientsRefused({"a@example.org": (452, b"Mailbox full")}), False),
+    ],
+)
+def test_trying_again_does_not_hide_that_mail_is_held_up(server, monkeypatch, error, is_held_up):
+    def refuse(*arguments):
+        raise error
+
+    monkeypatch.setattr("smtplib.SMTP.sendmail", refuse)
+    write_to("a@example.org")
+    Letter.objects.update(created=timezone.now() - timedelta(hours=1))
+    with suppress(OSError):
+        outbox.hand_over()
+    assert (Letter.objects.count(), outbox.is_held_up()) == (1, is_held_up)
