@@ -36,6 +36,18 @@ class Saved(NamedTuple):
 
 
 def back_up(path: Path) -> Saved:
+    """One that lacks files stays at `incomplete(path)`, so that it replaces no good one."""
+    saved = _write(incomplete(path))
+    if not saved.lost:
+        incomplete(path).replace(path)
+    return saved
+
+
+def incomplete(path: Path) -> Path:
+    return path.with_name(f"{path.name}.incomplete")
+
+
+def _write(path: Path) -> Saved:
     """Takes the database as it is, even if it still awaits this version's migrations."""
     with datadir.private_file(path) as partial, writing(partial) as writer:
         with _snapshot():

@@ -16,6 +16,7 @@ EXISTS = Fault(
     "backup-exists", gettext_noop("This exists already. Choose another name, or add --replace.")
 )
 FAILED = Fault("backup-failed", gettext_noop("No backup was written: {reason}"))
+NOT_RESTORED = Fault("restore-failed", gettext_noop("Nothing was restored: {reason}"))
 FILES_LOST = Fault(
     "files-lost",
     gettext_noop(
@@ -40,7 +41,7 @@ def backup(options: argparse.Namespace) -> None:
     if path.exists() and not (options.replace and path.is_file()):
         raise Refused(EXISTS(place))
     start_django(options.data_dir)
-    from portal.backups.saving import back_up
+    from portal.backups.saving import back_up, incomplete
 
     with site_errors():
         try:
@@ -48,7 +49,7 @@ def backup(options: argparse.Namespace) -> None:
         except OSError as error:
             raise Refused(FAILED(place, reason=error.strerror or error)) from error
     if lost:
-        raise Refused(FILES_LOST(place, count=len(lost), digest=min(lost)))
+        raise Refused(FILES_LOST(Place(str(incomplete(path))), count=len(lost), digest=min(lost)))
     print(f"Saved {_contents(manifest)} in {path}. It holds gold and personal data.")
 
 
@@ -61,7 +62,11 @@ def restore(options: argparse.Namespace) -> None:
         from portal.backups import restoring
 
         with site_errors():
-            restoring.restore(checked)
+            try:
+                restoring.restore(checked)
+            except OSError as error:
+                place = Place(str(error.filename or options.file))
+                raise Refused(NOT_RESTORED(place, reason=error.strerror or error)) from error
     manifest = checked.manifest
     print(f"Restored {_contents(manifest)}, as of {manifest.created:%Y-%m-%d %H:%M:%S %Z}.")
 

@@ -53,5 +53,18 @@ class BucketStorage(S3Storage):  # type: ignore[misc]
     def size(self, name: str) -> int:
         return int(super().size(name))
 
+    @_as_os_error()
+    def exists(self, name: str) -> bool:
+        return bool(super().exists(name))
+
+    @_as_os_error()
+    def listdir(self, name: str) -> tuple[list[str], list[str]]:
+        folders, files = super().listdir(name)
+        return folders, files
+
+    @_as_os_error()
+    def delete(self, name: str) -> None:
+        super().delete(name)
+
     def url(self, name: str, *arguments: Any, **options: Any) -> str:
         raise NotImplementedError("Files leave through the site, which checks who is asking.")

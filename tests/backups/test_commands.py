@@ -75,13 +75,18 @@ def test_from_a_backup_to_a_backup_that_tells_of_a_spoilt_file(
 
     monkeypatch.setattr("django.setup", lambda: None)  # it has been started in this process
     with django_db_blocker.unblock(), site_in(site.folder), patch.dict(os.environ):
-        assert main(["user", "erase", "RIVAL"]) == 0
+        assert main(["user", "erase", "RIVAL", "--spreadsheet-name", "R. Ival"]) == 0
         assert main(["backup", str(tmp_path / "missing" / "b.zip")]) == 1
         assert main(["backup", str(stray), "--replace"]) == 0
         assert b"rival" not in b"".join(members(stray).values())
         spoilt = min(site.folder.glob("files/*/*"))
         spoilt.write_bytes(b"rot")
+        good = stray.read_bytes()
         assert main(["backup", str(stray), "--replace"]) == 1
+    assert stray.read_bytes() == good
+    assert set(members(stray)) - set(members(stray.with_name(f"{stray.name}.incomplete"))) == {
+        f"files/{spoilt.name}"
+    }
     errors = capsys.readouterr().err
     assert "No backup was written: No such file" in errors
     assert f"missing or damaged in the site's storage, such as {spoilt.name}" in errors
