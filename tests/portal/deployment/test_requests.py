@@ -115,3 +115,24 @@ def test_an_uploaded_page_leaves_only_as_a_download(world):
     assert response["Content-Disposition"] == 'attachment; filename="run.html"'
     assert response["Content-Type"] == "application/octet-stream"
     assert response["X-Content-Type-Options"] == "nosniff"
+
+
+@pytest.mark.parametrize("debug", [False, True])
+def test_an_errors_message_is_logged_only_when_debugging(
+    world, settings, logged, monkeypatch, debug
+):
+    gold = "a made-up answer"
+
+    def blab(*arguments):
+        try:
+            raise KeyError(gold)
+        except KeyError as error:
+            raise ValueError(gold) from error
+
+    monkeypatch.setattr("portal.runs.intake.check_run", blab)
+    client = world.client("teammate")
+    client.raise_request_exception = False
+    assert client.post(RUNS, {"file": as_upload(shifted(1))}).status_code == 500
+    settings.DEBUG = debug
+    assert all(word in logged() for word in ("in blab", "\nKeyError", "\nValueError"))
+    assert (gold in logged()) == debug
