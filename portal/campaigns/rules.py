@@ -39,7 +39,10 @@ def find_campaign(slug: str) -> Campaign:
 
 
 def lock(campaign: Campaign) -> None:
-    """Makes the other changes to this campaign's set-up wait until the transaction ends."""
+    """Makes the other changes to this campaign's set-up wait until the transaction ends.
+
+    Whoever needs several locks takes them in this order: campaign, team, round, task.
+    """
     Campaign.objects.select_for_update(no_key=True).get(pk=campaign.pk)
 
 

@@ -9,6 +9,7 @@ from django.db import transaction
 from django.utils.translation import gettext_noop
 
 from portal.accounts.models import User
+from portal.assessments.models import Round
 from portal.campaigns.models import Campaign, FileSet, Milestone, Page, Phase, Resource, Task
 from portal.campaigns.rules import lock, next_position
 from portal.exchange.reading import REPEATED_NAME, read_campaign_file
@@ -63,6 +64,8 @@ def update_campaign(campaign: Campaign, file: File, source: Source, organizer: U
 
 def load(job: Import, spec: CampaignFile) -> Campaign:
     campaign = job.campaign
+    if campaign.pk:
+        _lock_all_before_tasks(campaign)
     settings = spec.given("pages", "milestones", "data", "teams", "phases")
     times = {key: settings.pop(key) for key in ["registration_closes"] if key in settings}
     job.save(campaign, "", settings)
@@ -79,6 +82,14 @@ def load(job: Import, spec: CampaignFile) -> Campaign:
     arrange(campaign.phases.all(), [phase.slug for phase in spec.phases])
     campaign.log(job.organizer, gettext_noop("Imported the campaign file"))
     return campaign
+
+
+def _lock_all_before_tasks(campaign: Campaign) -> None:
+    """The file comes to a task before its teams and rounds, and their locks must come first."""
+    lock(campaign)
+    list(campaign.teams.order_by("pk").select_for_update(no_key=True))
+    for round in Round.objects.filter(task__phase__campaign=campaign):
+        round.lock()
 
 
 def _load_pages(job: Import, specs: Sequence[PageSection]) -> None:

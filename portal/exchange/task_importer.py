@@ -49,7 +49,7 @@ SPECIAL_KEYS = (
 
 def load_task(job: Import, phase: Phase, spec: TaskSection) -> Task:
     key = f"{phase.slug}/{spec.slug}"
-    task = phase.tasks.select_for_update(of=["self"]).filter(slug=spec.slug).first()
+    task = phase.tasks.select_for_update(of=["self"], no_key=True).filter(slug=spec.slug).first()
     if task and task.type != spec.type:
         raise Refused(TYPE_CHANGED(job.place.at(f"{key}.type"), type=task.type))
     with job.validating(f"{key}.type"):

@@ -44,7 +44,7 @@ class Team(models.Model):
 
     def lock(self) -> None:
         """Until the transaction ends, so that teammates' changes come one after the other."""
-        Team.objects.select_for_update().get(pk=self.pk)
+        Team.objects.select_for_update(no_key=True).get(pk=self.pk)
 
     def people(self) -> models.QuerySet[User]:
         return User.objects.filter(seats__team=self)
