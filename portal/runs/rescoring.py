@@ -1,6 +1,6 @@
 """New gold or new options. Every run is scored again before the task's numbers move."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from django.db import transaction
@@ -26,6 +26,9 @@ UNKNOWN_SUBSET_ITEM = Fault(
     "unknown-subset-item", gettext_noop("The task has no such item. Take it out of the subset.")
 )
 
+# What is left of a change once its slow part is done: the part that needs the task's lock.
+Finish = Callable[[], None]
+
 
 def set_gold(
     task: Task,
@@ -36,10 +39,16 @@ def set_gold(
 ) -> None:
     """Where no run has a score to lose this takes effect at once; otherwise it is proposed."""
     basis = make_basis(task, files, task.options if options is None else options, note)
+    _prepare_basis(task, basis, organizer)()
+
+
+def _prepare_basis(task: Task, basis: Basis, organizer: User | None) -> Finish:
     # Uploads wait for the lock, so the runs that are in already are queued before it is taken.
     runs = list(task.runs.all())
     queue_scorings(runs, basis, LONG)
-    with transaction.atomic():
+
+    @transaction.atomic
+    def finish() -> None:
         task.lock()
         if basis in (task.basis, task.proposed_basis):
             if basis == task.basis:
@@ -53,6 +62,8 @@ def set_gold(
         else:
             _adopt(task, basis, organizer)
 
+    return finish
+
 
 def do_without_gold(task: Task) -> None:
     """The gold of a task that is scored elsewhere may stay there, but its runs need a basis.
@@ -65,11 +76,15 @@ def do_without_gold(task: Task) -> None:
 
 def set_options(task: Task, options: Mapping[str, Any], organizer: User | None) -> None:
     """Also the way to score again, with unchanged options, after an upgrade."""
-    if basis := task.proposed_basis or task.basis:
-        set_gold(task, basis.gold.files.as_sent(), organizer, options)
-    else:
-        task.options = task_type(task.type)(options).options
-        task.save(update_fields=["options"])
+    prepare_options(task, options, organizer)()
+
+
+def prepare_options(task: Task, options: Mapping[str, Any], organizer: User | None) -> Finish:
+    if latest := task.proposed_basis or task.basis:
+        basis = make_basis(task, latest.gold.files.as_sent(), options)
+        return _prepare_basis(task, basis, organizer)
+    task.options = task_type(task.type)(options).options
+    return lambda: task.save(update_fields=["options"])
 
 
 @transaction.atomic
@@ -92,6 +107,10 @@ def discard_proposal(task: Task, organizer: User | None) -> None:
 
 def set_subset(task: Task, items: Sequence[str], source: str = "") -> None:
     """Chooses the items behind `subset` feedback. The stored tallies are enough for it."""
+    prepare_subset(task, items, source)()
+
+
+def prepare_subset(task: Task, items: Sequence[str], source: str = "") -> Finish:
     if items and task.sheet:
         reader, findings = task.task_type(), Findings()
         known = set(reader.items(parsed_sheet(reader, task.sheet, task.documents)))
@@ -100,16 +119,20 @@ def set_subset(task: Task, items: Sequence[str], source: str = "") -> None:
         findings.raise_if_refused()
     if Task.objects.filter(pk=task.pk, subset=list(items)).exists():
         task.subset = list(items)
-        return
+        return lambda: None
     # Uploads wait for the lock, so nearly all the work is done before it is taken.
     scored = Scoring.objects.filter(run__task=task).exclude(tallies_digest="")
     revised = _with_feedback(scored, items)
-    with transaction.atomic():
+
+    @transaction.atomic
+    def finish() -> None:
         task.lock()
         task.subset = list(items)
         task.save(update_fields=["subset"])
-        revised += _with_feedback(scored.exclude(pk__in=[scoring.pk for scoring in revised]), items)
-        Scoring.objects.bulk_update(revised, ["feedback"], batch_size=200)
+        since = _with_feedback(scored.exclude(pk__in=[scoring.pk for scoring in revised]), items)
+        Scoring.objects.bulk_update(revised + since, ["feedback"], batch_size=200)
+
+    return finish
 
 
 def _with_feedback(scored: QuerySet[Scoring], items: Sequence[str]) -> list[Scoring]:

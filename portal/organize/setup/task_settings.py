@@ -17,7 +17,7 @@ from portal.campaigns.models import Task
 from portal.campaigns.rules import cautions, delete_task, next_position, require_subset
 from portal.organize.editing import changing, form_page, reporting, sent
 from portal.organize.setup.task_forms import NewTaskForm, TaskForm
-from portal.runs.rescoring import set_options, set_subset
+from portal.runs.rescoring import prepare_options, prepare_subset
 from portal.teams.access import for_organizers
 from portal.teams.viewer import Viewer
 
@@ -88,15 +88,23 @@ def _strays_in_subset(task: Task) -> set[str]:
     return set(task.subset) - set(sheet_items(task))
 
 
-@transaction.atomic
 def _apply(form: TaskForm, organizer: User) -> None:
-    task, data = form.instance, form.cleaned_data
-    form.save_own_fields()
+    """Uploads and scorers wait for the transaction, so all that is slow or may refuse is before."""
+    task, steps = form.instance, [form.save_own_fields]
     if form.subset != task.subset:
-        set_subset(task, form.subset)
+        steps.append(prepare_subset(task, form.subset))
+        task.subset = form.subset
     require_subset(task)
     if form.options != task.task_type().options | task.latest_options:
-        set_options(task, form.options, organizer)
+        steps.append(prepare_options(task, form.options, organizer))
+    with transaction.atomic():
+        for step in steps:
+            step()
+        _log_changes(form, organizer)
+
+
+def _log_changes(form: TaskForm, organizer: User) -> None:
+    task, data = form.instance, form.cleaned_data
     action = gettext_noop("Changed the settings of {task}: {fields}")
     task.campaign.log(organizer, action, task=str(task), fields=", ".join(form.changed_data) or "–")
     if size := data["draw_size"]:

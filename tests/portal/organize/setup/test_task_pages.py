@@ -7,8 +7,11 @@ from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
 from django.utils import timezone
 
+from portal.campaigns.materials import sheet_items
 from portal.campaigns.models import Task
-from portal.runs.models import Run, Source
+from portal.runs import rescoring
+from portal.runs.jobs import score_here
+from portal.runs.models import Run, Scoring, Source
 from portal.teams.membership import enrol_team
 from tasks.reading.files import File
 from tasks.registry import type_names
@@ -191,3 +194,24 @@ def test_the_list_of_tasks_takes_a_fixed_number_of_queries(world, organizer):
     for slug in "abc":
         world.add_task(slug, "stc3", None)
     assert queries() == with_one
+
+
+def test_tallies_and_gold_are_read_before_the_task_is_locked(world, save, monkeypatch):
+    task = world.task
+    world.send(shifted(1))
+    score_here(Scoring.objects.all())
+    outside, depths = len(connection.atomic_blocks), {}
+
+    def watch(name):
+        real = getattr(rescoring, name)
+
+        def noting(*arguments):
+            depths.setdefault(name, set()).add(len(connection.atomic_blocks))
+            return real(*arguments)
+
+        monkeypatch.setattr(rescoring, name, noting)
+
+    watch("feedback_measures"), watch("make_basis")
+    save(task, items=sheet_items(task)[0], option_partial="allow")
+    assert depths == {"feedback_measures": {outside}, "make_basis": {outside}}
+    assert (len(task.subset), task.proposed_basis is None) == (1, False)
