@@ -5,16 +5,18 @@ key's `on_delete` says what becomes of a row: with CASCADE it is the person's ow
 and with anything else it is the campaign's record and stays.
 """
 
+from collections.abc import Collection
+
 from allauth.account.models import EmailAddress
 from django.contrib.auth import SESSION_KEY
 from django.contrib.auth.hashers import make_password
 from django.contrib.sessions.models import Session
 from django.db import transaction
-from django.db.models import CASCADE, ForeignObjectRel, Q
+from django.db.models import CASCADE, ForeignObjectRel
 from django.utils.translation import gettext_noop
 
 from portal.accounts.models import Letter, User
-from portal.assessments.models import Adjudication, Assessor, Judgment, Round
+from portal.assessments.models import Adjudication, Assessor, ErasedName, Judgment, Round
 from portal.assessments.staffing import drop
 from portal.campaigns.models import Campaign, Event, Role
 from portal.campaigns.rules import lock
@@ -26,6 +28,10 @@ HAND_OVER = Fault(
     gettext_noop(
         "This account is the only organizer of “{campaign}”. Make someone else an organizer first."
     ),
+)
+LAST_STAFF = Fault(
+    "last-staff",
+    gettext_noop("This is the site's only staff account. Make someone else staff first."),
 )
 UNKNOWN_ACCOUNT = Fault(
     "unknown-account", gettext_noop("There is no account {name}. Give its user name.")
@@ -56,12 +62,18 @@ def relations() -> list[ForeignObjectRel]:
 
 
 @transaction.atomic
-def erase(user: User) -> None:
+def erase(user: User, spreadsheet_names: Collection[str] = ()) -> None:
+    """`spreadsheet_names` are theirs in imported judgments. Only the operator can vouch for that:
+    anybody may sign up under an assessor's name.
+    """
+    staff = list(User.objects.filter(is_staff=True).order_by("pk").select_for_update(no_key=True))
     campaigns = _campaigns_of(user)
     for campaign in campaigns:
         lock(campaign)  # or its last two organizers could go at the same moment
     if alone := organized_alone(user):
         raise Refused(*(HAND_OVER(campaign=campaign.title) for campaign in alone))
+    if staff == [user]:  # or the link that makes the first account would work again
+        raise Refused(LAST_STAFF())
 
     addresses = {
         user.email,
@@ -80,7 +92,7 @@ def erase(user: User) -> None:
     blank.is_active = False
     blank.save()
     for round in Round.objects.filter(task__phase__campaign__in=campaigns):
-        _leave_round(round, user, blank.username)
+        _leave_round(round, user, blank.username, spreadsheet_names)
     for campaign in campaigns:
         campaign.log(None, gettext_noop("Erased account {account}"), account=user.pk)
 
@@ -101,17 +113,28 @@ def _end_sessions(user: User) -> None:
     Session.objects.filter(pk__in=theirs).delete()
 
 
-def _leave_round(round: Round, user: User, alias: str) -> None:
-    """Their grades stay, as one assessor's. A spreadsheet's assessor of their name is them, too."""
+def _leave_round(round: Round, user: User, alias: str, spreadsheet_names: Collection[str]) -> None:
+    """Their grades stay, as one assessor's."""
     round.lock()
-    theirs = Q(user=user) | Q(user=None, name__iexact=user.username)
-    for assessor in round.assessors.filter(theirs):
+    names = {name.casefold() for name in spreadsheet_names}
+
+    def is_theirs(row: Assessor | Adjudication) -> bool:
+        return row.user_id == user.pk if row.user_id else row.name.casefold() in names
+
+    aliases = {}
+    for assessor in filter(is_theirs, round.assessors.all()):
         Judgment.objects.filter(assessor=assessor).update(comment="")
-        assessor.name = alias
+        old_name, assessor.name = assessor.name, alias
         while round.assessors.filter(name=assessor.name).exclude(pk=assessor.pk).exists():
             assessor.name += "+"
         assessor.save(update_fields=["name"])
+        aliases[old_name.casefold()] = assessor.name
+        if assessor.user_id:  # a file may also call them by their user name
+            aliases.setdefault(user.username.casefold(), assessor.name)
         if assessor.is_at_work:
             drop(assessor, None)
-    rulings = Adjudication.objects.filter(round=round, name__iexact=user.username)
-    rulings.update(name=alias, comment="")
+    for ruling in filter(is_theirs, round.adjudications.all()):
+        aliases.setdefault(ruling.name.casefold(), alias)
+        ruling.name, ruling.comment = alias, ""
+        ruling.save(update_fields=["name", "comment"])
+    ErasedName.objects.bulk_create(ErasedName.of(round, *pair) for pair in aliases.items())

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from typing import NamedTuple
 
 from django.db import transaction
@@ -61,7 +62,7 @@ def import_lines(
     finder, people = _UnitFinder(round), _People(round)
     # By unit and assessor; an adjudication has no assessor.
     distinct: dict[tuple[int, Assessor | None], JudgmentLine] = {}
-    for line in lines:
+    for line in map(people.without_the_erased, lines):
         try:
             unit = finder.unit_of(line)
             assessor = None if line.status == ADJUDICATION else people.assessor_of(line, unit)
@@ -152,11 +153,20 @@ class _People:
     def __init__(self, round: Round) -> None:
         self._round = round
         self._known = {assessor.name.casefold(): assessor for assessor in round.assessors.all()}
+        self._erased = list(round.erased_names.order_by("pk"))
         members = User.objects.filter(memberships__campaign=round.task.campaign)
         self._users = {user.username.casefold(): user for user in members}
         self._team_of, self._teams = teams_of_people(round.task), teams_by_unit(round)
         held = Assignment.objects.filter(assessor__round=round)
         self._held = set(held.values_list("assessor", "unit"))
+
+    def without_the_erased(self, line: JudgmentLine) -> JudgmentLine:
+        """A file from before an erasure brings back neither the name nor the comments."""
+        if line.assessor.casefold() not in self._known:
+            for erased in self._erased:
+                if erased.was(line.assessor):
+                    return replace(line, assessor=erased.alias, comment="")
+        return line
 
     def assessor_of(self, line: JudgmentLine, unit: int) -> Assessor:
         name = line.assessor.casefold()

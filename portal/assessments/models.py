@@ -1,3 +1,4 @@
+import secrets
 import uuid
 from functools import cached_property
 from typing import Any
@@ -8,8 +9,9 @@ from django.db import models
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
-from portal.accounts.models import User
+from portal.accounts.models import User, hash_secret
 from portal.campaigns.models import Task
+from portal.campaigns.models.bounds import FITS_INTEGER
 from portal.runs.models import Run
 from portal.teams.models import Team
 from tasks.judging import Form, Judging
@@ -59,9 +61,12 @@ class Round(models.Model):
         _("runs that come in later join by themselves"), default=False
     )
     sample = models.PositiveIntegerField(
-        _("items in the sample"), null=True, blank=True, validators=[MinValueValidator(1)]
+        _("items in the sample"),
+        null=True,
+        blank=True,
+        validators=[MinValueValidator(1), FITS_INTEGER],
     )
-    seed = models.PositiveIntegerField(_("seed"), default=1)
+    seed = models.PositiveIntegerField(_("seed"), default=1, validators=[FITS_INTEGER])
     items = models.JSONField(default=list, blank=True)  # the sample as drawn; empty for all items
     units = models.ManyToManyField(Unit, related_name="rounds")
 
@@ -238,6 +243,9 @@ class Adjudication(models.Model):
     round = models.ForeignKey(Round, models.CASCADE, related_name="adjudications")
     unit = models.ForeignKey(Unit, models.CASCADE, related_name="adjudications")
     name = models.CharField(max_length=LONGEST_NAME)
+    user = models.ForeignKey(  # none if it came from a file
+        settings.AUTH_USER_MODEL, models.SET_NULL, null=True, blank=True, related_name="+"
+    )
     grades = models.JSONField()
     comment = models.TextField(max_length=LONGEST_COMMENT, blank=True)
     given = models.DateTimeField(default=timezone.now)
@@ -247,6 +255,30 @@ class Adjudication(models.Model):
 
     def __str__(self) -> str:
         return f"{self.name}, {self.unit}"
+
+
+class ErasedName(models.Model):
+    """Lets an import know an erased person's lines, without keeping their name."""
+
+    round = models.ForeignKey(Round, models.CASCADE, related_name="erased_names")
+    salt = models.CharField(max_length=32)
+    digest = models.CharField(max_length=64)
+    alias = models.CharField(max_length=LONGEST_NAME)
+
+    def __str__(self) -> str:
+        return self.alias
+
+    @classmethod
+    def of(cls, round: Round, name: str, alias: str) -> "ErasedName":
+        erased = cls(round=round, salt=secrets.token_hex(16), alias=alias)
+        erased.digest = erased._digest_of(name)
+        return erased
+
+    def was(self, name: str) -> bool:
+        return self.digest == self._digest_of(name)
+
+    def _digest_of(self, name: str) -> str:
+        return hash_secret(self.salt + name.casefold())
 
 
 class UnitClass(models.Model):

@@ -80,7 +80,8 @@ def adjudicate(round: Round, unit: Unit, grades: Grades, comment: str, organizer
     if not (round.form.allows(grades) and round.form.is_complete(grades)):
         raise Refused(NOT_ON_FORM())
     fields = {"name": organizer.username, "grades": dict(grades), "comment": comment}
-    round.adjudications.update_or_create(unit=unit, defaults={**fields, "given": timezone.now()})
+    defaults = {**fields, "user": organizer, "given": timezone.now()}
+    round.adjudications.update_or_create(unit=unit, defaults=defaults)
     action = gettext_noop("Adjudicated unit {unit} in round {round} of {task}: {grades}")
     round.log(organizer, action, unit=unit.pk, grades=" ".join(grades.values()))
 

@@ -22,6 +22,13 @@ def add_commands(commands: Commands) -> None:
 
     parser = add_command(group, "erase", erase)
     parser.add_argument("name", metavar="NAME")
+    parser.add_argument(
+        "--spreadsheet-name",
+        action="append",
+        default=[],
+        metavar="NAME",
+        help="also erase this name from the judgments imported into their campaigns",
+    )
     add_data_dir(parser)
 
 
@@ -47,5 +54,5 @@ def erase(options: argparse.Namespace) -> None:
     from portal import erasing
 
     user = erasing.find_account(options.name)
-    erasing.erase(user)
+    erasing.erase(user, options.spreadsheet_name)
     print(f"Erased {user.username}. Earlier backups still hold the account.")

@@ -1,5 +1,6 @@
 """What organizers have chosen for their paper."""
 
+from django.core.validators import MaxValueValidator
 from django.db import models
 from django.utils.translation import gettext_lazy as _
 
@@ -37,7 +38,9 @@ class Choice(models.Model):
     hidden_columns = models.JSONField(default=list)
     sorted_by = models.TextField(blank=True)
     descending = models.BooleanField(default=False)
-    decimals = models.PositiveSmallIntegerField(null=True)
+    decimals = models.PositiveSmallIntegerField(
+        null=True, validators=[MaxValueValidator(MOST_DECIMALS)]
+    )
     caption = models.TextField(blank=True)
 
     class Meta:

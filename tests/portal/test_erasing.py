@@ -10,9 +10,11 @@ from portal.assessments.recording import adjudicate
 from portal.backups.saving import back_up
 from portal.campaigns.models import Role
 from portal.erasing import erase, find_account, relations
+from portal.exchange.judgments import import_judgments
 from portal.teams.invitations import invite
 from portal.teams.membership import join_team
 from tasks.problems import Refused
+from tasks.reading.files import File
 from tests.backups.sites import members
 from tests.portal.judged import Judged, grades, work
 from tests.portal.world import World, shifted
@@ -126,3 +128,45 @@ def test_the_last_organizer_hands_over_first(world):
     erase(organizer)
     with pytest.raises(Refused, match="no account organizer"):
         find_account("organizer")
+
+
+def test_the_last_staff_account_stays(world):
+    User.objects.filter(username__in=["rival", "assessor"]).update(is_staff=True)
+    erase(world.users["assessor"])
+    answer = world.client("rival").post(reverse("erase-account"), {"password": "rival"})
+    assert "Make someone else staff first." in answer.text
+    assert find_account("rival").is_staff
+
+
+def import_as(judged, name, ruling="BBB"):
+    """The names and comments that the round then holds: the judgments', then the ruling's."""
+    rows = [
+        "run,item,assessor,content,formed,total,comment,status",
+        f"OURS-01,00002,{name},A,A,A,why,",
+        f"OURS-01,00002,{name},{','.join(ruling)},because,adjudication",
+    ]
+    import_judgments(judged.task, File("grades.csv", "\n".join(rows).encode()), None)
+    return signed(judged)
+
+
+def signed(judged):
+    round = judged.task.rounds.get()
+    judgments = round.judgments().values_list("assessor__name", "comment")
+    return [*judgments, *round.adjudications.values_list("name", "comment")]
+
+
+def test_a_namesake_erases_nothing_of_a_spreadsheets_assessor(world):
+    judged = Judged(world)
+    import_as(judged, NAME)
+    erase(add_leaver(world))
+    assert signed(judged) == import_as(judged, NAME) == [(NAME, "why"), (NAME, "because")]
+
+
+@pytest.mark.parametrize("name", [NAME, "Große"], ids=["an account", "only a name"])
+def test_importing_again_after_an_erasure_brings_nothing_back(world, name):
+    judged, leaver = Judged(world), add_leaver(world)
+    import_as(judged, name)
+    erase(leaver, [name.upper()])
+    erased = [(f"erased account {leaver.pk}", "")] * 2
+    assert signed(judged) == erased
+    assert import_as(judged, name) == import_as(judged, name.upper(), ruling="CCC") == erased

@@ -9,6 +9,7 @@ from django.utils.translation import gettext_lazy as _
 
 from portal.accounts.models import User
 from portal.campaigns import times
+from portal.campaigns.models.bounds import FITS_SMALL_INTEGER
 
 
 class Role(models.TextChoices):
@@ -59,7 +60,9 @@ class Phase(models.Model):
     campaign = models.ForeignKey(Campaign, models.CASCADE, related_name="phases")
     slug = models.SlugField(_("short name"))
     title = models.CharField(_("title"), max_length=200)
-    position = models.PositiveSmallIntegerField(_("position"), default=0)
+    position = models.PositiveSmallIntegerField(
+        _("position"), default=0, validators=[FITS_SMALL_INTEGER]
+    )
 
     class Meta:
         ordering = ["position", "pk"]

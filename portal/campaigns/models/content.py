@@ -5,6 +5,7 @@ from django.db import models
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
+from portal.campaigns.models.bounds import FITS_SMALL_INTEGER
 from portal.campaigns.models.campaign import Campaign
 from portal.campaigns.models.files import FileSet
 
@@ -14,7 +15,9 @@ class Page(models.Model):
     slug = models.SlugField(_("short name"))
     title = models.CharField(_("title"), max_length=200)
     body = models.TextField(_("text"))
-    position = models.PositiveSmallIntegerField(_("position"), default=0)
+    position = models.PositiveSmallIntegerField(
+        _("position"), default=0, validators=[FITS_SMALL_INTEGER]
+    )
 
     class Meta:
         ordering = ["position", "pk"]

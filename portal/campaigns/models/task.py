@@ -8,6 +8,7 @@ from django.urls import reverse
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
+from portal.campaigns.models.bounds import FITS_INTEGER, FITS_SMALL_INTEGER
 from portal.campaigns.models.campaign import Campaign, Phase
 from portal.campaigns.models.content import Audience
 from portal.campaigns.models.files import FileSet
@@ -44,7 +45,9 @@ class Task(models.Model):
     slug = models.SlugField(_("short name"))
     title = models.CharField(_("title"), max_length=200)
     description = models.TextField(_("description"), blank=True)
-    position = models.PositiveSmallIntegerField(_("position"), default=0)
+    position = models.PositiveSmallIntegerField(
+        _("position"), default=0, validators=[FITS_SMALL_INTEGER]
+    )
     type = models.CharField(_("type"), max_length=100)
     options = models.JSONField(default=dict, blank=True)
 
@@ -69,15 +72,21 @@ class Task(models.Model):
         _("feedback"), max_length=20, choices=Feedback, default=Feedback.EMBARGO
     )
     subset = models.JSONField(default=list, blank=True)  # the items behind `subset` feedback
-    quota_total = models.PositiveIntegerField(_("runs in all"), null=True, blank=True)
-    quota_daily = models.PositiveIntegerField(_("runs a day"), null=True, blank=True)
+    quota_total = models.PositiveIntegerField(
+        _("runs in all"), null=True, blank=True, validators=[FITS_INTEGER]
+    )
+    quota_daily = models.PositiveIntegerField(
+        _("runs a day"), null=True, blank=True, validators=[FITS_INTEGER]
+    )
     # The tasks of a phase with the same name here count their runs together.
     quota_shared = models.SlugField(_("shared quota"), blank=True)
     official_rule = models.CharField(
         _("official runs"), max_length=20, choices=OfficialRule, default=OfficialRule.ALL
     )
     official_limit = models.PositiveSmallIntegerField(
-        _("runs that a team may choose"), default=1, validators=[MinValueValidator(1)]
+        _("runs that a team may choose"),
+        default=1,
+        validators=[MinValueValidator(1), FITS_SMALL_INTEGER],
     )
 
     primary = models.CharField(_("primary measure"), max_length=200, blank=True)
