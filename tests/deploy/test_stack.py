@@ -14,6 +14,7 @@ import psutil
 import pytest
 
 from portal.deployment.bucket import CLIENT, BucketStorage
+from tests.backups.sites import KEPT_BACKUPS
 from tests.deploy.stack import OURS, Stack, free_ports, is_listening, program, services
 from tests.live import PATIENCE
 from tests.mailbox import mailbox
@@ -31,7 +32,7 @@ ACCESS_KEY, SECRET_KEY = "made-up", "a-made-up-key"
 @pytest.fixture(scope="module")
 def stack(tmp_path_factory):
     program("caddy"), program("weed")
-    tls_port, web_port, s3_port = free_ports(3)
+    tls_port, relay_port, web_port, s3_port = free_ports(4)
     with Stack(tmp_path_factory.mktemp("stack")) as stack:
         stack.url, stack.s3_url = f"https://127.0.0.1:{tls_port}", f"http://127.0.0.1:{s3_port}"
         stack.mail = stack.enter_context(mailbox())
@@ -49,6 +50,7 @@ def stack(tmp_path_factory):
             "FORMALRUN_DATABASE_URL": stack.enter_context(postgres_url()),
             "FORMALRUN_BROKER_URL": stack.enter_context(redis_server()).url,
             "FORMALRUN_WEB_PORT": str(web_port),
+            "FORMALRUN_RELAY_PORT": str(relay_port),
             "FORMALRUN_UPSTREAM": f"127.0.0.1:{web_port}",
         }
         stack.too_early = stack.run("web")
@@ -175,11 +177,21 @@ def test_a_worker_that_shares_no_folder_scores_an_upload_through_s3(stack, api):
     assert stack.token not in stack.log("web") + stack.log("proxy")
 
 
-def test_a_bucket_fails_as_a_folder_does(stack):
+@pytest.mark.parametrize("action", ["open", "size", "exists", "listdir", "delete"])
+def test_a_bucket_fails_as_a_folder_does(stack, action):
     options = stack.s3_url, "runs", ACCESS_KEY, "a-wrong-key", "us-east-1"
     names = "endpoint_url", "bucket_name", "access_key", "secret_key", "region_name"
-    with pytest.raises(OSError, match=r"S3: .*403"):
-        BucketStorage(**dict(zip(names, options, strict=True))).open("ab/abc")
+    with pytest.raises(OSError, match=r"S3: .*(403|Signature)"):
+        getattr(BucketStorage(**dict(zip(names, options, strict=True))), action)("ab/abc")
+
+
+def test_backup_and_restore_say_that_the_bucket_refuses(stack):
+    for command, path, words in (
+        ("backup", "backup.zip", "No backup was written: S3"),
+        ("restore", KEPT_BACKUPS[0], "Nothing was restored: S3"),
+    ):
+        done = stack.run("migrate", ["formalrun", command, path], FORMALRUN_S3_SECRET_KEY="wrong")
+        assert (done.returncode, words in done.stderr) == (1, True)
 
 
 def test_a_slow_upload_is_received_when_it_is_whole_whatever_the_client_claims(api):
@@ -214,6 +226,21 @@ def test_a_wait_for_a_busy_site_does_not_count(stack, api):
     threading.Timer(2, resume).start()
     run = api.post(RUNS, files={"file": (file.name, file.data)}).json()
     assert datetime.fromisoformat(run["received"]) < resumed[0]
+
+
+def test_a_wait_for_a_site_that_restarts_does_not_count(stack, api):
+    stopped = stack.processes.pop("web")
+    stopped.terminate()
+    stopped.wait()
+    file, started = shifted(5), []
+
+    def start():
+        started.append(datetime.now(UTC))
+        stack.start("web")
+
+    threading.Timer(2, start).start()
+    run = api.post(RUNS, files={"file": (file.name, file.data)}).json()
+    assert datetime.fromisoformat(run["received"]) < started[0]
 
 
 def test_an_upload_past_the_limit_hears_why(api):
