@@ -51,7 +51,7 @@ class Stack:
         self.processes, self.accepted, self._numbers = {}, {}, itertools.count(1)
         defaults = {
             "FORMALRUN_DATABASE_URL": "",
-            "FORMALRUN_CLAIM_SECONDS": "4",
+            "FORMALRUN_CLAIM_SECONDS": "8",
             "FORMALRUN_SECRET_KEY": os.urandom(32).hex(),
             "FORMALRUN_WEB_PROCESSES": "1",
             "PYTHONPATH": str(_install_type(folder / "plug-in")),

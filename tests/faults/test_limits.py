@@ -2,7 +2,10 @@
 
 import hashlib
 import subprocess
+import sys
+from ast import literal_eval
 from contextlib import ExitStack, contextmanager, suppress
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -20,9 +23,8 @@ LIMITS = {"FORMALRUN_SCORER_SECONDS": "5", "FORMALRUN_SCORER_MEGABYTES": "300"}
 @pytest.fixture(scope="module")
 def stack(tmp_path_factory):
     folder = tmp_path_factory.mktemp("limits")
-    for name in ("site/files", "temporary"):
-        (folder / name).mkdir(parents=True)
-    mounts = "for d in site/files temporary; do mount -t tmpfs -o size=8m none $d || exit; done"
+    mount = "mkdir -p $d && mount -t tmpfs -o size=16m none $d"
+    mounts = f"for d in site site/files temporary; do {mount} || exit; done"
     command = ["unshare", "--map-root-user", "--mount", "sh", "-c", f"{mounts}; echo; exec cat"]
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
     with subprocess.Popen(command, cwd=folder, **pipes) as holder:
@@ -32,8 +34,19 @@ def stack(tmp_path_factory):
         enter = ["nsenter", f"--target={holder.pid}", "--user", "--mount", "--preserve-credentials"]
         stack.site.command = [*enter, *stack.site.command]
         stack.as_it_sees = Path(f"/proc/{holder.pid}/root{folder}")
+        stack.sql = partial(sql_inside, enter, stack.site.folder / "site.sqlite3")
         with stack:
             yield stack
+
+
+def sql_inside(enter, database, statement):
+    script = (
+        "import sqlite3, sys\n"
+        "connection = sqlite3.connect(sys.argv[1], timeout=60, isolation_level=None)\n"
+        "print(connection.execute(sys.argv[2]).fetchall())"
+    )
+    command = [*enter, sys.executable, "-IS", "-c", script, database, statement]
+    return literal_eval(subprocess.check_output(command, text=True))
 
 
 @contextmanager
@@ -68,6 +81,17 @@ def test_an_upload_that_does_not_fit_is_refused_and_leaves_nothing(stack, disk):
     assert (refused.status_code, refused.json()["problems"][0]["code"]) == (507, "no-room")
     for path in (stack.as_it_sees / "site/files").glob("*/*"):
         assert hashlib.sha256(path.read_bytes()).hexdigest() == path.name
+    stack.accept()
+    stack.assert_all_scored_once()
+
+
+def test_an_upload_that_the_database_has_no_room_for_is_refused(stack):
+    stack.outcome(stack.accept())
+    # Or the write-ahead log would have room left inside it.
+    wait_for(lambda: stack.sql("PRAGMA wal_checkpoint(TRUNCATE)")[0][0] == 0, "a checkpoint")
+    with filled(stack.as_it_sees / "site"):
+        refused = stack.upload()
+    assert (refused.status_code, refused.json()["problems"][0]["code"]) == (507, "no-room")
     stack.accept()
     stack.assert_all_scored_once()
 
