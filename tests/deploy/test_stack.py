@@ -230,8 +230,11 @@ def test_a_wait_for_a_busy_site_does_not_count(stack, api):
 
 def test_a_wait_for_a_site_that_restarts_does_not_count(stack, api):
     stopped = stack.processes.pop("web")
-    stopped.terminate()
+    children = psutil.Process(stopped.pid).children()
+    for process in (stopped, *children):
+        process.kill()
     stopped.wait()
+    stack.wait_for(lambda: not is_listening(int(stack.addresses["FORMALRUN_WEB_PORT"])), "its end")
     file, started = shifted(5), []
 
     def start():

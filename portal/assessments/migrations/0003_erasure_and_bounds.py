@@ -6,7 +6,7 @@ from django.db import migrations, models
 
 class Migration(migrations.Migration):
     dependencies = [
-        ("assessments", "0001_initial"),
+        ("assessments", "0002_round_revision"),
         migrations.swappable_dependency(settings.AUTH_USER_MODEL),
     ]
 
