@@ -1,0 +1,166 @@
+"""The manual's commands are run, and its links and lists are held against the code."""
+
+import argparse
+import re
+from contextlib import closing
+
+import httpx
+import pytest
+
+from portal import cli
+from tasks.registry import task_type, type_names
+from tests.live import PATIENCE
+from tests.manual import PAGES, Terminal, anchors_of, blocks_of, links_of, text_of
+from tests.needs import ROOT
+
+# A reader follows these in this order. Every other page stands alone.
+ON_ONE_SITE = [
+    "docs/organizers.md",
+    "docs/api.md",
+    "docs/campaign-file.md",
+    "docs/archive.md",
+    "docs/types/external.md",
+    "docs/backups.md",
+]
+# Shell blocks by their page and how they start, with the reason or the test that stands in.
+NOT_RUN = {
+    ("README.md", "make demo"): "it installs; tests/site/test_wheel.py serves the demo",
+    ("docs/deployment.md", "python3.11 -m venv"): "tests/site/test_wheel.py",
+    ("docs/deployment.md", "export FORMALRUN_URL=https"): "tests/deploy/test_stack.py",
+    ("docs/deployment.md", "cd deploy"): "it needs Docker; tests/deploy/test_stack.py",
+    ("docs/deployment.md", "useradd"): "it changes the machine; tests/deploy/test_files.py",
+    ("docs/deployment.md", "systemd-run"): "it needs a running systemd",
+    ("docs/development.md", "python -m tests.files.fuzz"): "the tests hold shorter runs of both",
+    ("docs/paper-kit.md", "apt-get install"): "it changes the machine",
+    ("docs/writing-a-task-type.md", "pip install"): "tests/site/test_plug_in.py",
+}
+# Python blocks, by their page.
+RUN_ELSEWHERE = {
+    "docs/python.md": "tests/test_offered_names.py",
+    "docs/writing-a-task-type.md": "tests/site/test_plug_in.py",
+}
+DATA = ("csv", "json", "toml", "xml")
+BLOCKS = [block for page in PAGES for block in blocks_of(page)]
+MANUAL = "\n".join(map(text_of, PAGES))
+
+
+def listings_of(block):
+    return [key for key in NOT_RUN if block.page == key[0] and block.text.startswith(key[1])]
+
+
+def to_run(page):
+    return [b for b in blocks_of(page) if b.language == "sh" and not listings_of(b)]
+
+
+@pytest.fixture
+def terminal(tmp_path):
+    with closing(Terminal(tmp_path)) as opened:
+        yield opened
+
+
+@pytest.mark.parametrize("page", [p for p in PAGES if to_run(p) and p not in ON_ONE_SITE])
+def test_a_pages_commands_print_what_it_shows(terminal, page):
+    for block in to_run(page):
+        terminal.follow(block)
+
+
+def test_the_first_campaign_goes_from_the_start_command_to_a_restored_backup(terminal):
+    for block in (block for page in ON_ONE_SITE for block in to_run(page)):
+        if block.text.startswith("formalrun scorer"):
+            terminal.environment["FORMALRUN_SCORER_TOKEN"] = scorer_token(terminal)
+        terminal.follow(block)
+    for name in ("paper/overview.tex", "reviews.zip", "new-site/site.sqlite3"):
+        assert (terminal.folder / name).is_file()
+
+
+def scorer_token(terminal):
+    """The one step that the reader takes in a browser."""
+    password = re.search(r"organizer signs in with the password (\S+)", terminal.printed)[1]
+    with httpx.Client(base_url=terminal.site.url, trust_env=False, timeout=PATIENCE) as web:
+
+        def post(path, **form):
+            return web.post(path, data={"csrfmiddlewaretoken": web.cookies["csrftoken"], **form})
+
+        web.get("/accounts/login/")
+        post("/accounts/login/", login="organizer", password=password)
+        page = post("/campaigns/own-script/phases/formal/tasks/words/external/token/")
+    return re.search(r"data-key>(\w+)", page.text)[1]
+
+
+def test_each_excuse_is_for_one_block_and_its_test_exists():
+    listed = [key for block in BLOCKS for key in listings_of(block)]
+    assert sorted(listed) == sorted(NOT_RUN)
+    assert {block.page for block in BLOCKS if block.language == "python"} == set(RUN_ELSEWHERE)
+    named = re.findall(r"tests/\S+\.py", " ".join([*NOT_RUN.values(), *RUN_ELSEWHERE.values()]))
+    assert [path for path in named if not (ROOT / path).is_file()] == []
+
+
+def test_no_block_escapes_by_its_language():
+    assert [b for b in BLOCKS if b.language not in ("sh", "text", "python", *DATA)] == []
+
+
+def test_the_data_that_is_shown_is_in_the_examples():
+    paths = (path for kind in DATA for path in ROOT.glob(f"examples/**/*.{kind}*"))
+    files = [path.read_text(encoding="utf-8") for path in paths]
+    shown = (block for block in BLOCKS if block.language in DATA)
+    assert [block for block in shown if not any(block.text in file for file in files)] == []
+
+
+@pytest.mark.parametrize("page", PAGES)
+def test_links_and_anchors_resolve(page):
+    for path, anchor in links_of(page):
+        assert path.exists()
+        assert not anchor or anchor in anchors_of(path), f"{path} has no #{anchor}"
+
+
+def test_the_readme_leads_to_every_page():
+    linked = {path for path, _ in links_of("README.md")}
+    assert [page for page in PAGES if page.startswith("docs/") and ROOT / page not in linked] == []
+
+
+def commands_under(parser):
+    groups = [a for a in parser._actions if isinstance(a, argparse._SubParsersAction)]
+    if not groups:
+        return [parser]
+    return [leaf for each in groups[0].choices.values() for leaf in commands_under(each)]
+
+
+def test_every_command_is_listed_with_exactly_its_flags():
+    parser = argparse.ArgumentParser(prog="formalrun")
+    commands = parser.add_subparsers()
+    for module in (*cli.FOR_EVERYONE, *cli.FOR_ORGANIZERS, *cli.FOR_OPERATORS):
+        module.add_commands(commands)
+    page, listed = text_of("docs/commands.md"), {}
+    with_folder = page.index("also takes `--data-dir`")
+    for row in re.finditer(r"^\| `(formalrun(?: [a-z]+)+)(.*?)` \|", page, re.MULTILINE):
+        listed[row[1]] = {"--help", *re.findall(r"--\w[\w-]*", row[2])}
+        listed[row[1]] |= {"--data-dir"} if row.start() > with_folder else set()
+
+    other_spellings = set(re.findall(r"`(--?\w[\w-]*)", text_of("docs/api.md")))
+    for command in commands_under(parser):
+        shown = listed.pop(command.prog)
+        flags = {flag for action in command._actions for flag in action.option_strings} - {"-h"}
+        is_client = command.prog in ("formalrun submit", "formalrun team create")
+        assert shown <= flags, command.prog
+        assert flags <= shown | (other_spellings if is_client else set()), command.prog
+    assert not listed
+
+
+def test_every_variable_is_in_the_manual():
+    source = "".join(path.read_text(encoding="utf-8") for path in ROOT.glob("portal/**/*.py"))
+    variable = re.compile(r"FORMALRUN_\w*[A-Z]\b")
+    assert set(variable.findall(source)) - set(variable.findall(MANUAL)) == set()
+
+
+@pytest.mark.parametrize("name", type_names())
+def test_each_type_has_a_page_with_its_options_and_baselines(name):
+    page, kind = f"docs/types/{name}.md", task_type(name)
+    shared = {ROOT / "docs/general-types.md", ROOT / "docs/types/poliinfo.md"}
+    text = "".join(map(text_of, [page, *shared & {path for path, _ in links_of(page)}]))
+    words = [*(option.name for option in kind.declared_options), *kind().baselines()]
+    assert [word for word in words if f"`{word}`" not in text] == []
+
+
+def test_every_benchmark_has_its_figures():
+    names = {path.stem for path in ROOT.glob("benchmarks/[a-z]*")}
+    assert names - set(re.findall(r"-m benchmarks\.(\w+)", text_of("docs/figures.md"))) == set()
