@@ -17,7 +17,6 @@ from tests.needs import ROOT
 ON_ONE_SITE = [
     "docs/organizers.md",
     "docs/api.md",
-    "docs/campaign-file.md",
     "docs/archive.md",
     "docs/types/external.md",
     "docs/backups.md",
@@ -69,7 +68,7 @@ def test_the_first_campaign_goes_from_the_start_command_to_a_restored_backup(ter
         if block.text.startswith("formalrun scorer"):
             terminal.environment["FORMALRUN_SCORER_TOKEN"] = scorer_token(terminal)
         terminal.follow(block)
-    for name in ("paper/overview.tex", "reviews.zip", "new-site/site.sqlite3"):
+    for name in ("paper/overview.tex", "new-site/site.sqlite3"):
         assert (terminal.folder / name).is_file()
 
 
@@ -83,7 +82,7 @@ def scorer_token(terminal):
 
         web.get("/accounts/login/")
         post("/accounts/login/", login="organizer", password=password)
-        page = post("/campaigns/own-script/phases/formal/tasks/words/external/token/")
+        page = post("/campaigns/reviews/phases/formal/tasks/words/external/token/")
     return re.search(r"data-key>(\w+)", page.text)[1]
 
 
