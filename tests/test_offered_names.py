@@ -13,7 +13,8 @@ from tests.needs import ROOT
 
 PLUGIN = [
     *("TaskType", "Option", "File", "decode", "Fault", "Place", "Findings", "Refused", "Checked"),
-    *("Coverage", "Tally", "Tallies", "Measure", "ratio", "Scheme", "Layout", "Shown", "Text"),
+    *("Coverage", "Tally", "Tallies", "Measure", "ratio", "Scheme", "Resampled", "Layout"),
+    *("Shown", "Text"),
 ]
 OFFERED = [
     *("scoring.rouge.rouge", "scoring.rouge.Score", "scoring.rouge.MEASURES"),
@@ -48,7 +49,8 @@ PARAMETERS = {
     "Tallies.of": "columns tallies",
     "Measure": "name label formula higher_is_better",
     "ratio": "numerator denominator",
-    "Scheme": "measures primary layouts * item_measures",
+    "Scheme": "measures primary layouts * item_measures resampled",
+    "Resampled": "label * by_group",
     "Layout": "name title columns",
     "Shown": "measure label * decimals",
     "Text.plain": "label text",
