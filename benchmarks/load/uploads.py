@@ -54,7 +54,7 @@ def _samples(slug: str) -> Iterator[tuple[list[File], dict[str, Mapping[str, flo
     cases = json.loads((DATA / slug / "cases.json").read_text())["cases"]
     for run in sorted({case["run"] for case in cases}):
         answers = {
-            item["ID"]: item for items in _read(DATA / slug / run).values() for item in items
+            _key(item): item for items in _read(DATA / slug / run).values() for item in items
         }
         if len(answers) == sum(map(len, _sheets(slug).values())):
             own = (case for case in cases if case["run"] == run)
@@ -68,12 +68,12 @@ def _extracts(random: Random) -> list[File]:
     for item in (item for items in sheets.values() for item in items):
         source, length = item["Source"], int(item["Length"].removesuffix("字以内"))
         start = random.randrange(max(1, len(source) - length))
-        answers[item["ID"]] = {"Summary": source[start : start + length - random.randrange(5)]}
+        answers[_key(item)] = {"Summary": source[start : start + length - random.randrange(5)]}
     return _filled(sheets, answers)
 
 
-def _filled(sheets: Sheets, answers: Mapping[str, dict[str, Any]]) -> list[File]:
-    filled = {name: [item | answers[item["ID"]] for item in sheets[name]] for name in sheets}
+def _filled(sheets: Sheets, answers: Mapping[object, dict[str, Any]]) -> list[File]:
+    filled = {name: [item | answers[_key(item)] for item in sheets[name]] for name in sheets}
     return [File(name, json.dumps(filled[name], ensure_ascii=False).encode()) for name in filled]
 
 
@@ -85,3 +85,7 @@ def _sheets(slug: str) -> Sheets:
 def _read(path: Path) -> Sheets:
     paths = sorted(path.iterdir()) if path.is_dir() else [path]
     return {each.name: json.loads(each.read_bytes()) for each in paths}
+
+
+def _key(item: Mapping[str, Any]) -> object:
+    return item.get("Topic"), item["ID"]  # Classification numbers each topic's items anew
