@@ -1,6 +1,7 @@
 """The site under load, on loopback. docs/load.md gives each benchmark's method."""
 
 import argparse
+import signal
 import sys
 import tempfile
 from importlib import import_module
@@ -16,6 +17,7 @@ options = parser.parse_args()
 if not 0.01 <= options.scale <= 10:
     parser.error("the scale must be from 0.01 to 10")
 
+signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that the servers are stopped
 with tempfile.TemporaryDirectory() as folder, Stack(Path(folder), options.stack) as stack:
     # Only now, since these modules import the models of the site that the stack has opened.
     report = import_module(f"benchmarks.load.{options.benchmark}").measure(stack, options.scale)

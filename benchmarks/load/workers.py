@@ -1,8 +1,10 @@
 """Two workers against one on a filled queue, and what one upload, scoring and page cost."""
 
+import io
 import time
 from collections import defaultdict
 from collections.abc import Callable
+from contextlib import redirect_stdout
 from functools import partial
 from pathlib import Path
 from statistics import median
@@ -64,7 +66,8 @@ def measure(stack: Stack, scale: float) -> Report:
 
 def _send(client: Client, upload: Upload) -> None:
     files = [SimpleUploadedFile(file.name, file.data) for file in upload.files()]
-    response = client.post(upload.task.url("api-task-runs"), {"file": files})
+    with redirect_stdout(io.StringIO()):  # a site with no mail server prints the receipt
+        response = client.post(upload.task.url("api-task-runs"), {"file": files})
     assert response.status_code == 202, response.content
 
 
