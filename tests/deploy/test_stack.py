@@ -243,6 +243,7 @@ def test_a_wait_for_a_site_that_restarts_does_not_count(stack, api):
 
     threading.Timer(2, start).start()
     run = api.post(RUNS, files={"file": (file.name, file.data)}).json()
+    stack.callback(stack.processes["proxy"].kill)  # first, or gunicorn waits for its connections
     assert datetime.fromisoformat(run["received"]) < started[0]
 
 
