@@ -18,6 +18,7 @@ from portal.releases.publishing import start_publishing
 from portal.reports.tables import ResultView
 from portal.runs.models import Run
 from portal.significance.computing import find
+from portal.significance.models import Finding
 from portal.significance.studies import Study
 from portal.teams.viewer import Viewer
 from tests.live import wait_for
@@ -70,7 +71,7 @@ def _compute_tests(grown: Grown) -> None:
     for name in study.measures:
         (finding,) = find(replace(study, trials=TRIALS), [name])
         finding.digest = study.digest(name)
-        finding.save()
+        Finding.objects.bulk_create([finding], ignore_conflicts=True)  # the release has some
 
 
 def _time(client: httpx.Client, page: Page) -> float:
