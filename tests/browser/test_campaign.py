@@ -8,6 +8,7 @@ from zoneinfo import ZoneInfo
 import pytest
 from playwright.sync_api import expect
 
+from tests.browser.usability import faults_of
 from tests.live import PATIENCE, Site
 
 PASSWORD = "made-up but long"
@@ -97,6 +98,7 @@ def results(page, phase):
 
 def create_campaign(page, site):
     page.goto(re.search(r"\S+/welcome/\S+", site.output)[0])
+    assert list(faults_of(page)) == []
     fill_account(page, "chair")
     press(page, "Create the account")
     page.get_by_label("Title").fill(TITLE)

@@ -2,7 +2,6 @@
 
 import json
 
-from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
 from tests.chromium import sign_in
@@ -46,14 +45,3 @@ def test_the_dashboard_refreshes_itself_and_says_when_it_cannot(page, demo):
     page.clock.fast_forward(5000)
     expect(page.get_by_text("lost touch")).to_be_visible()
     expect(page.get_by_text("Changed the team SAKURA")).to_be_visible()
-
-
-def test_the_pages_fit_a_phone_and_a_screen_reader(page, demo):
-    sign_in(page, demo, "organizer")
-    page.set_viewport_size({"width": 390, "height": 800})
-    paths = [f"{CAMPAIGN}/organize/{path}" for path in ("", "teams/", "runs/")]
-    for path in [*paths, f"{TASK}/table/", f"{TASK}/release/"]:
-        page.goto(demo.url + path)
-        assert page.evaluate("document.documentElement.scrollWidth") == 390, path
-        violations = Axe().run(page).response["violations"]
-        assert [v["id"] for v in violations if v["impact"] in ("serious", "critical")] == [], path

@@ -6,10 +6,10 @@ import subprocess
 import sys
 
 import pytest
-from axe_playwright_python.sync_playwright import Axe
 from django.conf import settings
 from playwright.sync_api import expect
 
+from tests.browser.usability import PHONE, faults_of
 from tests.live import Site
 from tests.mailbox import mailbox
 from tests.portal.world import shifted
@@ -71,13 +71,11 @@ def sign_up(page, mail, name):
 
 def assert_usable_on_a_phone(page):
     page.wait_for_load_state()
-    assert page.evaluate("document.documentElement.scrollWidth") == 390
-    violations = Axe().run(page).response["violations"]
-    assert [v["id"] for v in violations if v["impact"] in ("serious", "critical")] == []
+    assert list(faults_of(page)) == []
 
 
 def test_a_newcomer_is_led_to_a_scored_run_and_invites_a_colleague(page, site, mail):
-    page.set_viewport_size({"width": 390, "height": 800})
+    page.set_viewport_size(PHONE)
     page.on("dialog", lambda dialog: dialog.accept())
     page.goto(f"{site.url}/campaigns/made-up/")
     follow(page, "Sign up")
@@ -90,6 +88,7 @@ def test_a_newcomer_is_led_to_a_scored_run_and_invites_a_colleague(page, site, m
     assert_usable_on_a_phone(page)
     press(page, "Register")
     follow(page, "Accept the data agreement")
+    assert_usable_on_a_phone(page)
     press(page, "I accept")
     follow(page, "Send a first run")
     with page.expect_download() as sheet:

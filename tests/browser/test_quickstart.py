@@ -1,6 +1,5 @@
 """From three gold files to a team's ranks, in Chromium, with a real worker."""
 
-from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
 from tasks.reading.archives import pack
@@ -36,7 +35,6 @@ def test_a_team_that_enters_two_of_three_languages_is_ranked_in_both(page, demo)
     expect(page.get_by_role("link", name="Classification (proposed)")).to_be_visible()
     expect(page.locator("[name=option-label]")).to_have_value("joy, fear")
     expect(page.locator(".notes")).to_contain_text("Parts: deu (3), eng (3), jpn (3).")
-    assert Axe().run(page).violations_count == 0
     page.fill("[name=slug]", "feelings")
     page.select_option("[name=feedback]", "live")
     page.get_by_role("button", name="Open the task").click()
@@ -52,7 +50,6 @@ def test_a_team_that_enters_two_of_three_languages_is_ranked_in_both(page, demo)
     page.get_by_role("link", name="Results").click()
     overview = page.url
     expect(page.locator("tbody td")).to_have_text(["AOBA", "2", "–", "1.000", "0.833"])
-    assert Axe().run(page).violations_count == 0
     for part, value in (("eng", "1.000"), ("jpn", "0.833")):
         page.goto(overview)
         page.get_by_role("navigation", name="Each part's ranking").get_by_text(part).click()

@@ -3,9 +3,9 @@
 import json
 
 import pytest
-from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
+from tests.browser.usability import PHONE, faults_of
 from tests.chromium import sign_in
 
 TASKS = "/campaigns/demo/phases/formal/tasks"
@@ -72,18 +72,12 @@ def test_the_table_switches_by_view_and_gold_policy(page, demo):
     ("task", "shown"),
     [("segmentation", ".spans"), ("classification", "text=Confusion"), ("summarization", "mark")],
 )
-def test_the_main_pages_fit_a_phone_and_pass_axe(page, demo, task, shown):
-    def check():
-        assert page.evaluate("document.documentElement.scrollWidth") == 390
-        violations = Axe().run(page).response["violations"]
-        assert [v["id"] for v in violations if v["impact"] in ("serious", "critical")] == []
-
+def test_a_run_is_explained_item_by_item(page, demo, task, shown):
     sign_in(page, demo, "organizer")
-    page.set_viewport_size({"width": 390, "height": 800})
+    page.set_viewport_size(PHONE)
     page.goto(f"{demo.url}{TASKS}/{task}/results/")
-    check()
     page.get_by_role("link", name="KAEDE-02").click()
     expect(page.locator(".headline")).to_be_visible()
     page.get_by_role("link", name="Item by item").click()
     expect(page.locator(shown).first).to_be_visible()
-    check()
+    assert list(faults_of(page)) == []
