@@ -6,7 +6,7 @@ from django.db import models
 from django.urls import reverse
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
-from django.utils.translation import gettext_noop
+from django.utils.translation import gettext_noop, pgettext_lazy
 
 from portal.archive.record import Record
 from portal.campaigns import storage
@@ -28,7 +28,7 @@ class Release(models.Model):
     campaign = models.ForeignKey(Campaign, models.CASCADE, related_name="releases")
     number = models.PositiveIntegerField()
     name = models.CharField(_("name"), max_length=100)
-    note = models.TextField(_("note"), max_length=5000, blank=True)
+    note = models.TextField(pgettext_lazy("of a release", "note"), max_length=5000, blank=True)
     published = models.DateTimeField(default=timezone.now)
     task_ids = models.JSONField()  # by their names in the record, since a name may change
     record_digest = models.CharField(max_length=64)

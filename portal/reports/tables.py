@@ -89,9 +89,12 @@ class ResultView:
     def _notes(self) -> list[str]:
         results, notes = self.results, []
         if measure := results.scheme.measure(self.ranked_by):
+            # A column may print a falling function of its measure, as −log2 of an error is.
+            shown = next((c for c in self.layout.columns if c.measure == self.ranked_by), None)
+            is_turned = bool(shown and shown.display and shown.display(0.25) > shown.display(0.5))
             wording = (
                 _("Ranked by {measure}; higher is better. The best value of a column is bold.")
-                if measure.higher_is_better
+                if measure.higher_is_better != is_turned
                 else _("Ranked by {measure}; lower is better. The best value of a column is bold.")
             )
             notes.append(wording.format(measure=measure.label))
