@@ -1,6 +1,6 @@
 PYTHON ?= python3.11
 BIN := .venv/bin
-INSTALL := $(BIN)/pip install --quiet --constraint constraints.txt --editable
+INSTALL := $(BIN)/pip install --quiet $(PIP_FLAGS) --constraint constraints.txt --editable
 PYTEST := OPENBLAS_NUM_THREADS=1 $(BIN)/pytest
 IN_PARALLEL := --numprocesses 2 --dist loadgroup
 CATALOG := portal/locale/ja/LC_MESSAGES/django.po
@@ -14,10 +14,11 @@ test: .venv/installed-dev
 	$(PYTEST) $(IN_PARALLEL) -m 'not faults'
 
 test-postgresql: .venv/installed-dev
-	FORMALRUN_TEST_POSTGRESQL=1 $(PYTEST) $(IN_PARALLEL) -m 'not faults and not no_database'
+	FORMALRUN_TEST_POSTGRESQL=1 $(PYTEST) $(IN_PARALLEL) -m 'not faults and not no_database' \
+		--ignore tests/scoring --ignore tests/tasks
 
 faults: .venv/installed-dev
-	$(PYTEST) -m faults
+	$(PYTEST) -m faults tests/deploy tests/faults
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .

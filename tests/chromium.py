@@ -10,7 +10,9 @@ QUIET = ["--disable-background-networking", "--disable-component-update", "--dis
 
 
 def find_chromium():
-    names = [os.environ.get("FORMALRUN_CHROMIUM", "chromium"), "chromium-browser", "google-chrome"]
+    # The headless shell is the same engine without the browser's own windows, and far quicker.
+    chosen = os.environ.get("FORMALRUN_CHROMIUM", "chromium-headless-shell")
+    names = [chosen, "chromium", "chromium-browser", "google-chrome"]
     return next(filter(None, map(shutil.which, names)), None)
 
 

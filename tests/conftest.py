@@ -7,8 +7,7 @@ from tests.needs import SHARED, lacking
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
 
-# These test code that may not import Django.
-NO_DATABASE = ("tests/scoring/", "tests/tasks/", "tests/test_conformance.py")
+DATABASE_FIXTURES = {"db", "transactional_db", "demo", "small_site"}
 
 
 @pytest.hookimpl(tryfirst=True)
@@ -17,8 +16,15 @@ def pytest_collection_modifyitems(items):
         module = item.nodeid.partition("::")[0]
         # Tests that share a started site stay in one process.
         item.add_marker(pytest.mark.xdist_group("demo" if "demo" in item.fixturenames else module))
-        if module.startswith(NO_DATABASE):
+        if not _takes_the_chosen_database(item):
             item.add_marker(pytest.mark.no_database)
+
+
+def _takes_the_chosen_database(item):
+    """pytest-django keeps every other test from it. The backups' tests try both by themselves."""
+    starts_sites = hasattr(item.module, "Site")
+    asks = item.get_closest_marker("django_db") or DATABASE_FIXTURES & set(item.fixturenames)
+    return bool(asks or starts_sites)
 
 
 @pytest.fixture(scope="session")

@@ -2,6 +2,7 @@
 
 import pkgutil
 import re
+from copy import deepcopy
 from importlib import import_module
 from urllib.parse import urlsplit
 
@@ -54,11 +55,14 @@ def test_the_tables_lack_no_route(embargoed):
 
 @pytest.mark.parametrize("table", TABLES)
 def test_each_route_admits_exactly_those_in_its_table(embargoed, table):
-    wrong = []
-    for route in routes_of(table, embargoed):
-        for who in PEOPLE:
+    wrong, routes = [], list(routes_of(table, embargoed))
+    for who in PEOPLE:
+        client = embargoed.client(who)
+        signed_in = client.cookies
+        for route in routes:
+            client.cookies = deepcopy(signed_in)
             with transaction.atomic():
-                response = getattr(embargoed.client(who), route.method)(route.url)
+                response = getattr(client, route.method)(route.url)
                 body = response.getvalue()
                 transaction.set_rollback(True)
             if is_denied(response) == (who in route.allowed) or response.status_code == 405:

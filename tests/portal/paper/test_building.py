@@ -125,7 +125,7 @@ def test_anonymous_teams_have_one_name_everywhere(world):
     change(world.runs[0], late=True, source="organizer")
     paper = paper_of(world, OVERALL, marks=True)
     assert not [w for w in ("ours", "theirs", "made-up univ") if w in repr(paper).lower()]
-    theirs, ours, _ = (row[2] for row in texts(paper.tables[OVERALL]))  # the late run is last
+    ours, theirs, _ = (row[2] for row in texts(paper.tables[OVERALL]))
     assert {ours, theirs} == {"Team01", "Team02"}
     assert f"{ours}, of (organization), beat {theirs}." in prose(paper)
     assert any(note.endswith(f"deadline: {ours}-01") for note in paper.cautions)
