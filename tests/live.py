@@ -13,13 +13,16 @@ from tests.databases import database_of
 
 FORMALRUN = [sys.executable, "-P", "-m", "portal"]
 PATIENCE = 120  # seconds, for a busy machine
+# Loading certificates would take longer than the request.
+PLAIN_HTTP = {"timeout": PATIENCE, "trust_env": False, "verify": False}
 
 
 def wait_for(condition, what):
-    deadline = time.monotonic() + PATIENCE
+    deadline, pause = time.monotonic() + PATIENCE, 0.05
     while not (found := condition()):
         assert time.monotonic() < deadline, f"gave up waiting for {what}"
-        time.sleep(0.05)
+        time.sleep(pause)
+        pause = min(1.3 * pause, 0.4)  # asking costs the processor that the answer waits for
     return found
 
 
@@ -91,6 +94,4 @@ class Site:
 
     def api(self, token):
         headers = {"Authorization": f"Token {token}"}
-        return httpx.Client(
-            base_url=f"{self.url}/api/v1", headers=headers, timeout=PATIENCE, trust_env=False
-        )
+        return httpx.Client(base_url=f"{self.url}/api/v1", headers=headers, **PLAIN_HTTP)

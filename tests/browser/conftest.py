@@ -49,7 +49,7 @@ def page(browser):
     assert errors == []
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="package")
 def demo(tmp_path_factory):
     """The demo site, shared by all browser tests."""
     with Site(tmp_path_factory.mktemp("demo")) as site:

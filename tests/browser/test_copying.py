@@ -12,6 +12,8 @@ RESULTS = "/campaigns/demo/phases/formal/tasks/segmentation/results/"
 def test_a_copied_table_pastes_as_a_table_and_as_text(page, demo, lacking):
     """Over plain HTTP a browser has no `clipboard`, and one day it may have no `execCommand`."""
     page.add_init_script(f"delete {lacking}")
+    # A whole browser grants this with the click; its headless shell does not.
+    page.context.grant_permissions(["clipboard-read", "clipboard-write"])
     sign_in(page, demo, "organizer")
     page.goto(demo.url + RESULTS)
     shown = page.locator("table.data tbody td").all_text_contents()

@@ -14,7 +14,7 @@ from pathlib import Path
 import httpx
 import psycopg
 
-from tests.live import PATIENCE, Site, wait_for
+from tests.live import PATIENCE, PLAIN_HTTP, Site, wait_for
 
 RUNS = "/campaigns/made-up/phases/formal/tasks/tricky/runs/"
 CAMPAIGN = """
@@ -124,7 +124,7 @@ class Stack:
             return cursor.fetchall() if cursor.description else None
 
     def get(self, path):
-        return httpx.get(self.site.url + path, timeout=PATIENCE, trust_env=False)
+        return httpx.get(self.site.url + path, **PLAIN_HTTP)
 
     def wait_until_ready(self):
         wait_for(lambda: self.get("/readyz").status_code == 200, "readiness")
