@@ -3,6 +3,7 @@ BIN := .venv/bin
 INSTALL := $(BIN)/pip install --quiet $(PIP_FLAGS) --constraint constraints.txt --editable
 PYTEST := OPENBLAS_NUM_THREADS=1 $(BIN)/pytest
 IN_PARALLEL := --numprocesses 2 --dist loadgroup
+REPEATED ?= database or site
 CATALOG := portal/locale/ja/LC_MESSAGES/django.po
 
 .PHONY: demo test test-postgresql faults lint benchmarks ratios messages
@@ -11,10 +12,10 @@ demo: .venv/installed
 	$(BIN)/formalrun serve --demo $(if $(PORT),--port $(PORT))
 
 test: .venv/installed-dev
-	$(PYTEST) $(IN_PARALLEL) -m 'not faults'
+	$(PYTEST) $(IN_PARALLEL) -m 'not faults and not postgresql'
 
 test-postgresql: .venv/installed-dev
-	FORMALRUN_TEST_POSTGRESQL=1 $(PYTEST) $(IN_PARALLEL) -m 'not faults and not no_database' \
+	FORMALRUN_TEST_POSTGRESQL=1 $(PYTEST) $(IN_PARALLEL) -m '($(REPEATED)) and not faults' \
 		--ignore tests/scoring --ignore tests/tasks
 
 faults: .venv/installed-dev

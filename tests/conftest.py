@@ -7,24 +7,17 @@ from tests.needs import SHARED, lacking
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
 
-DATABASE_FIXTURES = {"db", "transactional_db", "demo", "small_site"}
-
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
     for item in items:
-        module = item.nodeid.partition("::")[0]
+        module, fixtures = item.nodeid.partition("::")[0], set(item.fixturenames)
         # Tests that share a started site stay in one process.
-        item.add_marker(pytest.mark.xdist_group("demo" if "demo" in item.fixturenames else module))
-        if not _takes_the_chosen_database(item):
-            item.add_marker(pytest.mark.no_database)
-
-
-def _takes_the_chosen_database(item):
-    """pytest-django keeps every other test from it. The backups' tests try both by themselves."""
-    starts_sites = hasattr(item.module, "Site")
-    asks = item.get_closest_marker("django_db") or DATABASE_FIXTURES & set(item.fixturenames)
-    return bool(asks or starts_sites)
+        item.add_marker(pytest.mark.xdist_group("demo" if "demo" in fixtures else module))
+        if fixtures & {"db", "transactional_db"} or item.get_closest_marker("django_db"):
+            item.add_marker(pytest.mark.database)
+        elif fixtures & {"demo", "small_site"} or hasattr(item.module, "Site"):
+            item.add_marker(pytest.mark.site)
 
 
 @pytest.fixture(scope="session")

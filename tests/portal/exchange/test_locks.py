@@ -34,6 +34,7 @@ def somebody_waits():
         return cursor.fetchone()
 
 
+@pytest.mark.postgresql
 def test_an_upload_during_an_import_waits_and_both_succeed(transactional_db, monkeypatch):
     if connection.vendor != "postgresql":
         pytest.skip("SQLite has one lock")
