@@ -67,7 +67,9 @@ def test_each_text_is_accepted_before_a_download_and_recorded(world, url, change
     assert client.get(sheet).status_code == 404
     assert "has changed since you accepted" in client.get(page).text
     accept(client, page)
-    assert list(world.campaign.acceptances.values_list("user__username", "text")) == [
+    assert list(
+        world.campaign.acceptances.order_by("pk").values_list("user__username", "text")
+    ) == [
         ("teammate", "For **research** only."),
         ("teammate", "For teaching too."),
     ]
