@@ -3,6 +3,7 @@
 import resource
 import time
 from collections.abc import Callable, Iterator
+from typing import Any
 
 import numpy as np
 from scipy import stats
@@ -11,8 +12,9 @@ from scoring.resampling.bootstrap import bootstrap
 from scoring.resampling.max_t import max_t
 from scoring.resampling.sample import Sample
 from scoring.resampling.tukey import tukey
-from scoring.tallies import Tallies, Tally
+from scoring.tallies import Tallies
 from tasks.poliinfo.classification import FORMAL, QUESTIONS
+from tasks.poliinfo.labels import Question
 from tests.scoring.resampling.fields import MEAN, any_false, near_duplicates, sample_of, topics
 
 RUNS, ITEMS, TRIALS = 45, 3412, 5000
@@ -24,19 +26,14 @@ def made_up_runs(generator: np.random.Generator) -> Iterator[Tallies]:
     questions = QUESTIONS[FORMAL]
     columns = [column for question in questions for column in question.columns()]
 
-    def labels() -> list[list[str]]:
-        return [generator.choice(list(q.labels.values()), ITEMS).tolist() for q in questions]
+    def labels(question: Question, *shape: int) -> Any:
+        return generator.choice(list(question.labels.values()), shape).tolist()
 
-    votes = {annotator: labels() for annotator in "ABC"}
+    votes = {question: list(map(tuple, labels(question, ITEMS, 3))) for question in questions}
+    items, answered = list(map(str, range(ITEMS))), np.ones(ITEMS, dtype=bool)
     for _ in range(RUNS):
-        chosen, rows = labels(), []
-        for item in range(ITEMS):
-            counts: dict[str, int] = {}
-            for at, question in enumerate(questions):
-                given = {annotator: own[at][item] for annotator, own in votes.items()}
-                counts |= question.count(chosen[at][item], given, "SC")
-            rows.append(Tally(str(item), counts))
-        yield Tallies.of(columns, rows)
+        parts = [q.rows(zip(labels(q, ITEMS), votes[q], strict=True), "SC") for q in questions]
+        yield Tallies(items, columns, np.hstack(parts), answered, groups=items, tags={})
 
 
 def timed(what: str, work: Callable[[], object]) -> None:
