@@ -1,4 +1,4 @@
-"""The site under load, on loopback. docs/load.md gives each benchmark's method."""
+"""The site under load, on loopback. docs/figures.md gives each benchmark's method."""
 
 import argparse
 import signal
