@@ -1,6 +1,7 @@
 """The randomised Tukey HSD test, for any measure."""
 
 from collections.abc import Iterable, Iterator
+from typing import Any
 
 import numpy as np
 
@@ -37,7 +38,7 @@ def _shuffles(units: int, runs: int, trials: int, seed: int) -> Iterator[Indices
     Two keys tie too seldom to matter, and with hundreds of runs they get more bits.
     """
     generator = np.random.default_rng(seed)
-    kind = np.dtype(np.uint32 if runs <= 256 else np.uint64)
+    kind: np.dtype[Any] = np.dtype(np.uint32 if runs <= 256 else np.uint64)
     low_bits = kind.type(2 ** (runs - 1).bit_length() - 1)
     for _ in range(trials):
         keys = generator.integers(np.iinfo(kind).max, size=(units, runs), dtype=kind, endpoint=True)
