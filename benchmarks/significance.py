@@ -26,13 +26,13 @@ def made_up_runs(generator: np.random.Generator) -> Iterator[Tallies]:
     questions = QUESTIONS[FORMAL]
     columns = [column for question in questions for column in question.columns()]
 
-    def labels(question: Question, *shape: int) -> Any:
-        return generator.choice(list(question.labels.values()), shape).tolist()
+    def chosen(question: Question) -> Any:
+        return generator.integers(len(question.labels), size=ITEMS)
 
-    votes = {question: list(map(tuple, labels(question, ITEMS, 3))) for question in questions}
+    votes = {q: sum(np.eye(len(q.labels))[chosen(q)] for _ in range(3)) for q in questions}
     items, answered = list(map(str, range(ITEMS))), np.ones(ITEMS, dtype=bool)
     for _ in range(RUNS):
-        parts = [q.rows(zip(labels(q, ITEMS), votes[q], strict=True), "SC") for q in questions]
+        parts = [q.rows(chosen(q), votes[q], "SC") for q in questions]
         yield Tallies(items, columns, np.hstack(parts), answered, groups=items, tags={})
 
 

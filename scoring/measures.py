@@ -34,17 +34,28 @@ class Measure:
 
 def evaluate(measures: Iterable[Measure], tallies: Tallies) -> Values:
     """Each measure over the answered items, unrounded, and `None` where it is undefined."""
-    answered = tallies if tallies.answered.all() else tallies.where(tallies.answered)
+    return evaluate_each(measures, [tallies])[0]
+
+
+def evaluate_each(measures: Iterable[Measure], parts: Sequence[Tallies]) -> list[Values]:
+    """The same for several sets of rows. A formula over sums takes them all in one call."""
+    answered = [rows if rows.answered.all() else rows.where(rows.answered) for rows in parts]
+    names = parts[0].columns
+    sums = by_name(names, np.array([rows.values.sum(axis=0) for rows in answered]))
 
     @cache
-    def columns(level: Level) -> Columns:
-        if level == "sums":
-            return by_name(tallies.columns, answered.values.sum(axis=0))
-        return by_name(
-            tallies.columns, answered.by_group() if level == "groups" else answered.values
-        )
+    def columns(level: Level) -> list[Columns]:
+        return [by_name(names, r.by_group() if level == "groups" else r.values) for r in answered]
 
-    return {measure.name: _plain(measure, columns(measure.over)) for measure in measures}
+    found: list[Values] = [{} for _ in parts]
+    for measure in measures:
+        if measure.over == "sums":
+            numbers = np.broadcast_to(measure.formula(sums), len(parts)).tolist()
+        else:
+            numbers = [measure.formula(each) for each in columns(measure.over)]
+        for values, number in zip(found, numbers, strict=True):
+            values[measure.name] = _plain(measure, float(number))
+    return found
 
 
 def evaluate_items(measure: Measure, tallies: Tallies) -> Numbers:
@@ -78,8 +89,7 @@ def harmonic_mean(first: Formula, second: Formula) -> Formula:
     return formula
 
 
-def _plain(measure: Measure, columns: Columns) -> float | None:
-    value = float(measure.formula(columns))
+def _plain(measure: Measure, value: float) -> float | None:
     if not math.isfinite(value):
         return None
     return round(value) if measure.is_count else value

@@ -89,10 +89,11 @@ class Tallies:
 
     def to_bytes(self) -> bytes:
         names = {name: getattr(self, name) for name in ("items", "columns", "groups", "tags")}
+        text = json.dumps(names, ensure_ascii=False).encode(errors="surrogatepass")
         arrays = {
-            "values": self.values,
+            "values": _narrowed(self.values),
             "answered": self.answered,
-            "names": np.frombuffer(json.dumps(names).encode(), dtype=np.uint8),
+            "names": np.frombuffer(text, dtype=np.uint8),
         }
         # As numpy.savez_compressed, which has no setting for the quickest compression.
         buffer = io.BytesIO()
@@ -106,4 +107,12 @@ class Tallies:
     def from_bytes(cls, data: bytes) -> Self:
         with np.load(io.BytesIO(data), allow_pickle=False) as stored:
             names = json.loads(stored["names"].tobytes())
-            return cls(values=stored["values"], answered=stored["answered"], **names)
+            values = stored["values"].astype(np.float64, copy=False)
+            return cls(values=values, answered=stored["answered"], **names)
+
+
+def _narrowed(values: Numbers) -> Numbers | NDArray[np.uint8]:
+    """Small counts take an eighth of the room, and of the time to compress."""
+    with np.errstate(invalid="ignore"):
+        narrow = values.astype(np.uint8)
+    return narrow if np.array_equal(narrow, values) else values

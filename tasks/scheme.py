@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple, Self
 
-from scoring.measures import Measure, Values, evaluate
+from scoring.measures import Measure, Values, evaluate_each
 from scoring.tallies import Tallies
 from tasks.i18n import gettext as _
 
@@ -138,21 +138,20 @@ class Scheme:
         skipped = tuple(f"{s.name}." for s in self.subtasks if not coverage[s.name].answered)
         wanted = [measure for measure in self.measures if not measure.name.startswith(skipped)]
 
-        measures, breakdowns = self._evaluate(wanted, tallies), Values()
-        for subset, rows in _split(tallies, self.subsets):
-            if subset.is_part:
-                coverage[subset.name] = _coverage(rows)
-            if rows.answered.any():
-                values = self._evaluate(wanted, rows)
-                named = {f"{subset.name}.{name}": value for name, value in values.items()}
-                (measures if subset.is_part else breakdowns).update(named)
+        split, breakdowns = list(_split(tallies, self.subsets)), Values()
+        coverage |= {subset.name: _coverage(rows) for subset, rows in split if subset.is_part}
+        tried_subsets = [(subset, rows) for subset, rows in split if rows.answered.any()]
+        found = evaluate_each(wanted, [tallies, *(rows for _, rows in tried_subsets)])
+        measures, *others = map(self._without_absent, found)
+        for (subset, _rows), values in zip(tried_subsets, others, strict=True):
+            named = {f"{subset.name}.{name}": value for name, value in values.items()}
+            (measures if subset.is_part else breakdowns).update(named)
         shown = (column.measure for layout in self.layouts for column in layout.columns)
         measures |= {name: breakdowns[name] for name in shown if name in breakdowns}
         return Scores(measures, breakdowns, coverage)
 
-    def _evaluate(self, measures: Sequence[Measure], tallies: Tallies) -> Values:
-        values = evaluate(measures, tallies).items()
-        return {name: v for name, v in values if v is not None or name not in self.optional}
+    def _without_absent(self, values: Values) -> Values:
+        return {name: v for name, v in values.items() if v is not None or name not in self.optional}
 
 
 def _split(tallies: Tallies, subsets: Sequence[Subset]) -> Iterator[tuple[Subset, Tallies]]:

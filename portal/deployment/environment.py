@@ -124,6 +124,7 @@ def _sqlite(path: Path) -> dict[str, Any]:
     return {
         "ENGINE": "django.db.backends.sqlite3",
         "NAME": path,
+        "CONN_MAX_AGE": 300,  # a new connection reads the whole schema
         "OPTIONS": {
             "init_command": "PRAGMA journal_mode=WAL",
             "timeout": 20,

@@ -18,7 +18,7 @@ from portal.runs.jobs import queue_scorings
 from portal.runs.models import Run, Source
 from portal.runs.queues import LONG, UPLOADS
 from portal.runs.rescoring import do_without_gold
-from portal.runs.sittings import ALREADY_SAT, first_sitting_of
+from portal.runs.sittings import ALREADY_SAT, Sitting, first_sitting_of, sitting_of
 from portal.teams.models import Team
 from portal.teams.refusals import NotAllowed
 from tasks.base import Checked
@@ -43,14 +43,7 @@ class Accepted(NamedTuple):
 
 def check_run(task: Task, files: Sequence[File], team: Team | None = None) -> Checked[Any]:
     """The upload check, for this team's next run. It stores nothing and costs no quota."""
-    checker = task.task_type()
-    if not task.takes_runs:
-        raise Refused(NO_SHEET())
-    sheet = parsed_sheet(checker, task.sheet, task.documents) if task.sheet else None
-    check = checker.check
-    if team and (twice := taken_twice(checker)):
-        check = twice.check_second if first_sitting_of(team, task) else twice.check_first
-    return check(unpack(files), sheet)
+    return _check(task, files, sitting_of(team, task))
 
 
 def accept_run(
@@ -59,11 +52,10 @@ def accept_run(
     """A team's upload. The same files again, as from a double click, give the same run."""
     if earlier := _earlier_or_admit(task, team, files, received):
         return Accepted(earlier, is_new=False)
-    is_taken_twice = taken_twice(task.task_type()) is not None
-    first = first_sitting_of(team, task) if is_taken_twice else None
-    checked = check_run(task, files, team)
+    sitting = sitting_of(team, task)
+    checked = _check(task, files, sitting)
     run = _new_run(task, team, files, checked, sender=sender, received=received, **fields)
-    run.is_first_sitting, run.first_sitting = is_taken_twice and first is None, first
+    run.is_first_sitting, run.first_sitting = sitting
     with transaction.atomic():
         team.lock()
         # Asked again under the lock, since a parallel upload may have come in during the check.
@@ -85,13 +77,13 @@ def enter_run(
     **fields: Any,
 ) -> Run:
     """A run that the organizers enter for a team, outside its window and quota."""
-    first = first_sitting_of(team, task)
-    is_first = is_first_sitting and taken_twice(task.task_type()) is not None
-    if is_first and first:
+    sitting = sitting_of(team, task)
+    if is_first_sitting and sitting.first:
         raise NotAllowed(ALREADY_SAT())
-    checked = check_run(task, files, team if is_first else None)
+    is_first = is_first_sitting and sitting.is_first
+    checked = _check(task, files, Sitting(is_first))
     run = _new_run(task, team, files, checked, sender=organizer, source=source, **fields)
-    run.is_first_sitting, run.first_sitting = is_first, first
+    run.is_first_sitting, run.first_sitting = is_first, sitting.first
     with transaction.atomic():
         team.lock()
         return _store(run)
@@ -103,10 +95,24 @@ def fingerprint(files: Sequence[File]) -> str:
 
 def earlier_run(task: Task, team: Team, files: Sequence[File], at: datetime) -> Run | None:
     """The team's run with these very files, unless it is withdrawn or failed."""
-    standing = team.runs.not_failed().filter(task=task, withdrawn__isnull=True)
+    same = team.runs.filter(task=task, fingerprint=fingerprint(files), withdrawn__isnull=True)
+    if not same.exists():  # as nearly always, and the query below is slow to build
+        return None
+    standing = same.not_failed()
     if not team.is_late_for(task, at):  # under an extension, a late run's files may yet count
         standing = standing.exclude(late=True, source=Source.TEAM)
-    return standing.filter(fingerprint=fingerprint(files)).first()
+    return standing.first()
+
+
+def _check(task: Task, files: Sequence[File], sitting: Sitting) -> Checked[Any]:
+    checker = task.task_type()
+    if not task.takes_runs:
+        raise Refused(NO_SHEET())
+    sheet = parsed_sheet(checker, task.sheet, task.documents) if task.sheet else None
+    check = checker.check
+    if (twice := taken_twice(checker)) and (sitting.is_first or sitting.first):
+        check = twice.check_first if sitting.is_first else twice.check_second
+    return check(unpack(files), sheet)
 
 
 def _earlier_or_admit(task: Task, team: Team, files: Sequence[File], at: datetime) -> Run | None:

@@ -1,5 +1,7 @@
 """A task that is taken twice. A team's first upload is its first sitting, and cannot be undone."""
 
+from typing import NamedTuple
+
 from django.utils.translation import gettext_noop
 
 from portal.campaigns.models import Task
@@ -14,6 +16,20 @@ ALREADY_SAT = Fault(
     "already-sat",
     gettext_noop("The team's answers from before reading are in already, and they stand."),
 )
+
+
+class Sitting(NamedTuple):
+    """Where a team's next run stands. For a task that is taken once, neither field is set."""
+
+    is_first: bool = False
+    first: Run | None = None
+
+
+def sitting_of(team: Team | None, task: Task) -> Sitting:
+    if team is None or taken_twice(task.task_type()) is None:
+        return Sitting()
+    first = first_sitting_of(team, task)
+    return Sitting(first is None, first)
 
 
 def first_sitting_of(team: Team | None, task: Task) -> Run | None:

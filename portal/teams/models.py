@@ -58,8 +58,9 @@ class Team(models.Model):
         return max(task.closes, extension.closes) if task.closes and extension else task.closes
 
     def is_late_for(self, task: Task, at: datetime) -> bool:
-        deadline = self.deadline_for(task)
-        return deadline is not None and at > deadline
+        if task.closes is None or at <= task.closes:
+            return False
+        return not self.extensions.filter(task=task, closes__gte=at).exists()
 
 
 class Member(models.Model):

@@ -5,6 +5,7 @@ from abc import abstractmethod
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import chain
 from typing import Any, ClassVar, Generic, TypeVar
 
@@ -47,13 +48,6 @@ PARTIAL_RUN = Fault(
         "with complete runs."
     ),
 )
-DECOMPOSED_KANA = Fault(
-    "decomposed-kana",
-    gettext_noop(
-        "A kana and its voicing mark are two characters here, and are scored as written. "
-        "Normalize the text to NFC."
-    ),
-)
 BLANK_GOLD = Fault(
     "blank-gold", gettext_noop("This gold item has no answer. Fill it in or remove the item.")
 )
@@ -62,10 +56,15 @@ Answer = TypeVar("Answer")
 Truth = TypeVar("Truth")
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Gold(Generic[Truth]):
     sheet: Sheet  # its records still hold the answers
     truths: Mapping[str, Truth]
+
+    @cached_property
+    def keys(self) -> list[str]:
+        """Under which a run has its answer to each truth."""
+        return [self.sheet.items[item].key for item in self.truths]
 
 
 class Answers(dict[str, Answer]):
@@ -128,8 +127,7 @@ class PoliInfoType(TaskType[Gold[Truth], Sheet, Answers[Answer]]):
             if answer is None:
                 unanswered.append(item)
             else:
-                answers[match_key(item.id)] = answer
-                findings.warn(*_decomposed(item, sheet.form))
+                answers[item.key] = answer
 
         coverage = Coverage(len(answers), len(sheet.items))
         if self.options["partial"] == "allow" and answers:
@@ -159,20 +157,12 @@ def _first_blank(fault: Fault, item: Item, form: Form) -> list[Problem]:
     return [fault(item.place.at(name)) for name in item.blank_fields(form.answer_fields)[:1]]
 
 
-def _decomposed(item: Item, form: Form) -> Iterator[Problem]:
-    """Such text looks right, but is longer and splits into other words."""
-    for name in form.answer_fields:
-        value = item.record.get(name)
-        if isinstance(value, str) and ("\u3099" in value or "\u309a" in value):
-            yield DECOMPOSED_KANA(item.place.at(name))
-
-
 def _known_items(file: File, sheet: Sheet, findings: Findings) -> tuple[list[Item], bool]:
     """The file's items that the sheet has, in its spelling, and whether every ID could be read."""
     records = read_records(file, findings, len(sheet.items))
     items = list(identify(records, sheet.form, findings))
-    found = [(item, sheet.find(item.id)) for item in items]
-    known = [Item(asked.id, item.record) for item, asked in found if asked]
+    found = [(item, sheet.by_key.get(item.key)) for item in items]
+    known = [Item(asked.id, asked.key, item.record) for item, asked in found if asked]
     if is_foreign([asked is not None for _, asked in found]):
         findings.refuse(FOREIGN_FILE(Place(file.name)))
     else:

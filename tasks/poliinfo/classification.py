@@ -1,13 +1,13 @@
 """Classification: does a sentence argue, with checkable facts, for or against a policy?"""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Sequence
-from operator import itemgetter
+from collections.abc import Mapping, Sequence
+from functools import cache, lru_cache
 from pathlib import PurePosixPath
 
 import numpy as np
 
-from scoring.tallies import Tallies
+from scoring.tallies import Numbers, Tallies
 from tasks.annotations import Annotations, Ratings
 from tasks.base import Outline, Variant
 from tasks.explanations import Block, Text
@@ -22,10 +22,10 @@ from tasks.poliinfo.labels import (
     NO_LABEL,
     RELEVANCE,
     STANCE,
-    Case,
+    UNANSWERED,
     Question,
 )
-from tasks.poliinfo.sheets import Form, Item, Sheet, match_key, read_form, without_repeats
+from tasks.poliinfo.sheets import Form, Item, Sheet, read_form, without_repeats
 from tasks.problems import Fault, Findings, Place, quoted
 from tasks.reading.bulk import in_bulk
 from tasks.reading.files import File
@@ -77,13 +77,13 @@ class Classification(PoliInfoType[Votes, Labels]):
     question_fields = frozenset({"ID", "Topic", "Utterance"})
 
     def read_answer(self, item: Item, asked: Item, form: Form, findings: Findings) -> Labels:
-        codes = {question: _code(item, question, findings) for question in QUESTIONS[form]}
-        if form == FORMAL and None not in codes.values():
-            expected = codes[STANCE] if codes[RELEVANCE] and codes[FACT_CHECKABILITY] else 0
-            if codes[CLASS] != expected:
+        codes = tuple([_code(item, question, findings) for question in QUESTIONS[form]])
+        if form is FORMAL and None not in codes:
+            is_relevant, is_checkable, stance, given = codes
+            if given != (expected := stance if is_relevant and is_checkable else 0):
                 place = item.place.at(CLASS.field)
-                findings.warn(ODD_CLASS(place, given=codes[CLASS], expected=expected))
-        return {q: NO_LABEL if code is None else q.labels[code] for q, code in codes.items()}
+                findings.warn(ODD_CLASS(place, given=given, expected=expected))
+        return _labels(form, codes)
 
     @in_bulk
     def read_gold(self, files: Sequence[File]) -> Gold[Votes]:
@@ -95,14 +95,14 @@ class Classification(PoliInfoType[Votes, Labels]):
         for file, found in zip(files, by_file, strict=True):
             by_annotator[PurePosixPath(file.base_name).stem.rpartition("-")[2]] += found
             for item in found:
-                items.setdefault(match_key(item.id), item)
+                items.setdefault(item.key, item)
 
         votes: dict[str, dict[str, Labels]] = {item.id: {} for item in items.values()}
         for annotator, found in by_annotator.items():
             for item in without_repeats(found, findings).values():
                 labels = self.read_answer(item, item, form, findings)
                 findings.refuse(*blank_gold(item, form))
-                votes[items[match_key(item.id)].id][annotator] = labels
+                votes[items[item.key].id][annotator] = labels
         chosen = self.options["policy"].partition("annotator:")[2]
         if chosen and chosen not in by_annotator:
             known = ", ".join(sorted(by_annotator))
@@ -125,23 +125,19 @@ class Classification(PoliInfoType[Votes, Labels]):
 
     def tally(self, answers: Answers[Labels], gold: Gold[Votes]) -> Tallies:
         questions, policy = QUESTIONS[gold.sheet.form], self.options["policy"]
-        sole_annotator = policy.partition("annotator:")[2]
-        given = [answers.to(item) for item in gold.truths]
-        heard = [
-            [vote for who, vote in votes.items() if sole_annotator in ("", who)]
-            for votes in gold.truths.values()
-        ]
+        votes = _count_votes(gold, policy.partition("annotator:")[2])
+        given = [answers.get(key) for key in gold.keys]
 
-        def cases(question: Question) -> Iterator[Case]:
-            label = itemgetter(question)
-            for labels, votes in zip(given, heard, strict=True):
-                yield (label(labels), tuple(map(label, votes))) if labels else None
+        def rows(question: Question) -> Numbers:
+            place = {label: index for index, label in enumerate(question.choices)}
+            chosen = [place[labels[question]] if labels else UNANSWERED for labels in given]
+            return question.rows(np.array(chosen), votes[question], policy)
 
         topics = [_topic(item) for item in gold.truths]
         return Tallies(
             items=list(gold.truths),
             columns=[column for question in questions for column in question.columns()],
-            values=np.hstack([question.rows(cases(question), policy) for question in questions]),
+            values=np.hstack([rows(question) for question in questions]),
             answered=np.array([bool(labels) for labels in given], dtype=bool),
             groups=topics,
             tags={"topic": topics},
@@ -211,6 +207,28 @@ def _code(item: Item, question: Question, findings: Findings) -> int | None:
         allowed = ", ".join(f"{code} ({label})" for code, label in sorted(question.labels.items()))
         findings.refuse(BAD_LABEL(place, value=quoted(value), allowed=allowed))
     return None
+
+
+@cache  # thousands of items share a few combinations
+def _labels(form: Form, codes: tuple[int | None, ...]) -> Labels:
+    pairs = zip(QUESTIONS[form], codes, strict=True)
+    return {q: NO_LABEL if code is None else q.labels[code] for q, code in pairs}
+
+
+@lru_cache(maxsize=4)  # a worker scores run after run against the same gold
+def _count_votes(gold: Gold[Votes], sole_annotator: str) -> dict[Question, Numbers]:
+    """For each question, a row an item and a column a label."""
+    heard = [
+        [vote for who, vote in votes.items() if sole_annotator in ("", who)]
+        for votes in gold.truths.values()
+    ]
+
+    def counted(question: Question) -> Numbers:
+        cast = ([vote[question] for vote in votes] for votes in heard)
+        rows = [[votes.count(label) for label in question.labels.values()] for votes in cast]
+        return np.array(rows, dtype=float)
+
+    return {question: counted(question) for question in QUESTIONS[gold.sheet.form]}
 
 
 def _ratings(question: Question, gold: Gold[Votes]) -> Ratings:

@@ -1,18 +1,19 @@
 """Classification's four questions, and how annotators' votes become counts and measures."""
 
-from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
 
+import numpy as np
+from numpy.typing import NDArray
+
 from scoring.measures import Formula, Measure, divide, harmonic_mean, ratio
-from scoring.tallies import Numbers, Tallies, Tally
+from scoring.tallies import Numbers
 from tasks.i18n import gettext as _
 from tasks.i18n import gettext_noop
 from tasks.scheme import Shown
 
 NO_LABEL = "none"
-
-Case = tuple[str, tuple[str, ...]] | None  # the run's label and the votes, if it has answered
+UNANSWERED = -1  # in place of a choice
 
 LABEL_TITLES = {
     "existence": gettext_noop("Existence"),
@@ -48,21 +49,18 @@ class Question:
         cells = [self.confusion(t, chosen) for t in self.labels.values() for chosen in self.choices]
         return [*cells, *map(self.instances, self.choices)]
 
-    def rows(self, cases: Iterable[Case], policy: str) -> Numbers:
-        """Each item's tallies. Thousands of items share a few cases, which are counted once."""
-        distinct: dict[Case, int] = {}
-        numbers = [distinct.setdefault(case, len(distinct)) for case in cases]
-        counted = (Tally("", self._count(*case, policy) if case else None) for case in distinct)
-        return Tallies.of(self.columns(), counted).values[numbers]
+    def rows(self, chosen: NDArray[np.intp], votes: Numbers, policy: str) -> Numbers:
+        """Each item's tallies.
 
-    def _count(self, chosen: str, votes: Sequence[str], policy: str) -> dict[str, int]:
-        truths = dict(Counter(votes))
-        instances = len(votes)
+        `chosen` has the place of its answer in `choices`, and `votes` a count for each label.
+        """
+        truths, instances = votes, votes.sum(axis=1)
         if policy.startswith("N"):
-            truths = {label: 1 for label, count in truths.items() if count >= int(policy[1:])}
-            instances = 1 if truths else 0
-        cells = {self.confusion(truth, chosen): count for truth, count in truths.items()}
-        return {**cells, self.instances(chosen): instances}
+            truths = (votes >= int(policy[1:])).astype(float)
+            instances = truths.max(axis=1)
+        given = chosen[:, np.newaxis] == np.arange(len(self.choices))
+        cells = truths[:, :, np.newaxis] * given[:, np.newaxis, :]
+        return np.hstack([cells.reshape(len(chosen), -1), instances[:, np.newaxis] * given])
 
     def measures(self) -> list[Measure]:
         hits = [self.confusion(label, label) for label in self.labels.values()]

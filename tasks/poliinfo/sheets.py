@@ -4,7 +4,7 @@ import json
 import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
@@ -28,7 +28,7 @@ REPEATED_ITEM = Fault(
 LONGEST_KEY = 200
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Form:
     """The fields of a task in its dry or its formal run."""
 
@@ -36,14 +36,15 @@ class Form:
     by_topic: bool = False  # IDs restart in each topic
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)  # never changed; `frozen` is slow, and a run has thousands
 class Item:
     id: str  # the ID's last part, after the topic where there is one
+    key: str  # its `match_key`
     record: Record
 
     @property
     def place(self) -> Place:
-        return replace(self.record.place, item=self.id)
+        return Place(self.record.place.file, self.record.place.line, self.id)
 
     def blank_fields(self, names: Iterable[str]) -> list[str]:
         """Those that are there and hold nothing. An absent or a wrong one is another fault."""
@@ -56,11 +57,11 @@ class Sheet:
     items: Mapping[str, Item]
 
     def find(self, item_id: str) -> Item | None:
-        return self.items.get(item_id) or self._by_key.get(match_key(item_id))
+        return self.items.get(item_id) or self.by_key.get(match_key(item_id))
 
     @cached_property
-    def _by_key(self) -> dict[str, Item]:
-        return {match_key(item.id): item for item in self.items.values()}
+    def by_key(self) -> dict[str, Item]:
+        return {item.key: item for item in self.items.values()}
 
 
 def match_key(item_id: str) -> str:
@@ -93,18 +94,21 @@ def identify(records: Sequence[Record], form: Form, findings: Findings) -> Itera
         )
         return
     key_fields = ("Topic", "ID") if form.by_topic else ("ID",)
+    answer_keys = set(map(fold, form.answer_fields))
     for record in records:
         keys = [_key(record, name, findings) for name in key_fields]
         if all(keys):
-            item = Item("/".join(keys), record)
-            missing = (name for name in form.answer_fields if name not in record)
-            findings.refuse(*(MISSING_FIELD(item.place.at(name)) for name in missing))
+            item_id = "/".join(keys)
+            item = Item(item_id, match_key(item_id), record)
+            if not record.spellings.keys() >= answer_keys:
+                missing = (name for name in form.answer_fields if name not in record)
+                findings.refuse(*(MISSING_FIELD(item.place.at(name)) for name in missing))
             yield item
 
 
 def _key(record: Record, name: str, findings: Findings) -> str:
     value = record.get(name)
-    if name not in record:
+    if value is None and name not in record:
         findings.refuse(MISSING_FIELD(record.place.at(name)))
         return ""
     if isinstance(value, float):
@@ -112,7 +116,7 @@ def _key(record: Record, name: str, findings: Findings) -> str:
     key = str(value).strip() if type(value) in (str, int) else ""
     if name == "ID":
         key = unicodedata.normalize("NFKC", key).rpartition("-")[2].strip()
-    if is_blank(key) or len(key) > LONGEST_KEY or not key.replace("\u3000", " ").isprintable():
+    if not key or len(key) > LONGEST_KEY or not key.replace("\u3000", " ").isprintable():
         findings.refuse(BAD_KEY(record.place.at(name), value=quoted(value)))
         return ""
     return key
@@ -121,7 +125,7 @@ def _key(record: Record, name: str, findings: Findings) -> str:
 def without_repeats(items: Iterable[Item], findings: Findings) -> dict[str, Item]:
     first_seen: dict[str, Item] = {}
     for item in items:
-        first = first_seen.setdefault(match_key(item.id), item)
+        first = first_seen.setdefault(item.key, item)
         if first is not item:
             findings.refuse(REPEATED_ITEM(item.place, file=first.place.file, line=first.place.line))
     return {item.id: item for item in first_seen.values()}

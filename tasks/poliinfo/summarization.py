@@ -31,6 +31,13 @@ TOO_LONG = Fault(
     "over-length",
     gettext_noop("The summary has {length} characters and the limit is {limit}, so it scores 0."),
 )
+DECOMPOSED_KANA = Fault(
+    "decomposed-kana",
+    gettext_noop(
+        "A kana and its voicing mark are two characters here, and are scored as written. "
+        "Normalize the text to NFC."
+    ),
+)
 EMPTY_SUMMARY = Fault("empty-summary", gettext_noop("The summary is empty, so it scores 0."))
 BAD_LIMIT = Fault(
     "bad-length",
@@ -86,6 +93,8 @@ class Summarization(PoliInfoType[Reference, str]):
             findings.warn(TOO_LONG(place, length=len(summary), limit=limit))
         if not summary:
             findings.warn(EMPTY_SUMMARY(place))
+        if "\u3099" in summary or "\u309a" in summary:  # it looks right, but splits otherwise
+            findings.warn(DECOMPOSED_KANA(place))
         return summary
 
     @in_bulk

@@ -68,6 +68,9 @@ def in_bulk(read: Method) -> Method:
 
 def require_within_limits(files: Iterable[File]) -> None:
     """Marks are counted wherever they stand, also inside a text, so a count may be a bit high."""
+    files = list(files)
+    if not any(map(_may_hold_more, files)) and sum(len(f.data) for f in files) <= limits.RECORDS:
+        return  # too few bytes for any count to pass its limit
     totals: Counter[str] = Counter()
     for index, file in enumerate(files):
         place = Place(file.name)
@@ -83,6 +86,11 @@ def require_within_limits(files: Iterable[File]) -> None:
                 raise Refused(TOO_MANY_STYLES(place))
             if totals["bytes"] > limits.UNPACKED_BYTES:
                 raise too_large(file.name, limits.UNPACKED_BYTES)
+
+
+def _may_hold_more(file: File) -> bool:
+    """A workbook is packed, and XML has a lower limit."""
+    return is_zip(file) or opening(file) == b"<"
 
 
 def _text_counts(file: File) -> dict[str, int]:
