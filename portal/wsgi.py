@@ -1,4 +1,3 @@
-import gc
 import os
 import sys
 
@@ -11,9 +10,6 @@ from portal.deployment.checks import require_fit  # noqa: E402
 
 require_fit()  # here, so that it holds under any server
 
-# A large table is many small objects with no cycles. At the default pace they set off full
-# collections, each of which halts every thread for a tenth of a second or more.
-gc.set_threshold(50_000)
 # After each query or write, a thread waits this long for one that is computing. At the default of
 # 5 ms, an upload's few hundred waits would last longer than its work.
 sys.setswitchinterval(0.0005)
