@@ -92,6 +92,16 @@ def as_tokens(pieces: Iterable[Piece]) -> SafeString:
 
 
 @register.filter
+def as_passage(pieces: Iterable[Piece]) -> SafeString:
+    return SafeString("".join(map(_piece, pieces)))
+
+
+def _piece(piece: Piece) -> str:
+    text, css = escape(piece.text), f' class="{escape(piece.role)}"' if piece.role else ""
+    return f"<mark{css}>{text}</mark>" if piece.highlighted else text
+
+
+@register.filter
 def is_taken_twice(task: Task) -> bool:
     return taken_twice(task.task_type()) is not None
 
