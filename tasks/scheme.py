@@ -49,6 +49,7 @@ class Shown:
     counts: tuple[str, str] | None = None  # the two measures whose ratio it is
     decimals: int = 3
     display: Callable[[float], float] | None = None  # such as percent; ranks use the raw value
+    is_reversed: bool = False  # `display` prints a lower value as a higher one
 
 
 @dataclass(frozen=True)

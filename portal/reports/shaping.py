@@ -52,7 +52,7 @@ def _mean_column(columns: Sequence[Shown], mean: Derived) -> Shown:
     if mean.normalise or any(other.display != first.display for other in others):
         return Shown(mean.name, mean.label)
     group = first.group if columns[-1].group == first.group and first.display else ()
-    return Shown(mean.name, mean.label, group, decimals=first.decimals, display=first.display)
+    return replace(first, measure=mean.name, label=mean.label, group=group, counts=None)
 
 
 def _led_by(scheme: Scheme, primary: str) -> list[Layout]:

@@ -89,12 +89,11 @@ class ResultView:
     def _notes(self) -> list[str]:
         results, notes = self.results, []
         if measure := results.scheme.measure(self.ranked_by):
-            # A column may print a falling function of its measure, as −log2 of an error is.
-            shown = next((c for c in self.layout.columns if c.measure == self.ranked_by), None)
-            is_turned = bool(shown and shown.display and shown.display(0.25) > shown.display(0.5))
+            shown = (column for column in self.layout.columns if column.measure == self.ranked_by)
+            is_reversed = any(column.is_reversed for column in shown)
             wording = (
                 _("Ranked by {measure}; higher is better. The best value of a column is bold.")
-                if measure.higher_is_better != is_turned
+                if measure.higher_is_better != is_reversed
                 else _("Ranked by {measure}; lower is better. The best value of a column is bold.")
             )
             notes.append(wording.format(measure=measure.label))

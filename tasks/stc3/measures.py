@@ -103,7 +103,7 @@ def _raw_layout(name: str, title: str, labels: Mapping[str, str]) -> Layout:
 
 def _log_layout(name: str, title: str, labels: Mapping[str, str]) -> Layout:
     columns = [
-        Shown(measure, label, ("−log2",), decimals=DECIMALS, display=minus_log2)
+        Shown(measure, label, ("−log2",), decimals=DECIMALS, display=minus_log2, is_reversed=True)
         for measure, label in labels.items()
     ]
     title = _("{title} (as −log2, so a lower error prints as a higher value)").format(title=title)
