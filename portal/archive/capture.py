@@ -147,19 +147,19 @@ class _Runs:
         runs = sorted(self.results.runs, key=lambda run: (run.team.code, run.number))
         return [self._run(run, whole[run.pk]) for run in runs]
 
-    def _run(self, run: Run, with_files: Run) -> record.Run:
+    def _run(self, run: Run, whole: Run) -> record.Run:
         scorings = self._scorings[run.pk] if run.status == Status.SCORED else []
         automatic = scorings[0].measures if scorings else {}
         others = dict(self.results.entries[run.pk].measures)
         derived = {m.name: others.pop(m.name) for m in self.means if m.name in others}
         imported = {name: others.pop(name) for name in sorted(self._imported & others.keys())}
-        first = with_files.first_sitting
+        first = whole.first_sitting
         return record.Run(
-            **dict(self._sitting(run.name, with_files)),
+            **dict(self._sitting(run.name, whole)),
             team=run.team.code,
-            received=run.received.astimezone(self.task.campaign.zone).isoformat("T", "seconds"),
+            received=whole.received.astimezone(self.task.campaign.zone).isoformat("T", "seconds"),
             status=run.status,
-            facts=_plain({name: getattr(run, name) for name in _RUN_FACTS}),
+            facts=_plain({name: getattr(whole, name) for name in _RUN_FACTS}),
             first_sitting=self._sitting(first.name, first) if first else None,
             scorings=[record.Scoring.model_validate(s, from_attributes=True) for s in scorings],
             human={name: value for name, value in others.items() if name not in automatic},

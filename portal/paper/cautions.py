@@ -1,6 +1,6 @@
 """What an organizer should know before the numbers go into print."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 from django.utils.translation import gettext as _
@@ -13,13 +13,13 @@ from portal.campaigns.models import Task
 from portal.paper.scope import Scope
 from portal.paper.significance_tables import ranked_views
 from portal.reports.columns import label_of
-from portal.reports.human import judged_on_fewer_items
+from portal.reports.results import Results
 from portal.reports.tables import ResultView
 from portal.runs.models import Run, Source, Status
 from portal.significance.studies import Study
 from tasks import judging_scores
 from tasks.problems import Refused
-from tasks.tables.results import Entry, is_partial
+from tasks.tables.results import is_partial
 
 UNJUDGED = "unjudged"  # the measure by which a type counts responses that its gold does not know
 
@@ -65,32 +65,57 @@ def _about(scope: Scope, task: Task) -> Iterator[Caution]:
 
 def _about_runs(scope: Scope, task: Task) -> Iterator[str]:
     results = scope.results(task)
-    rounds = scored_rounds(task)
-    less_judged, never_pooled = judged_on_fewer_items(rounds, results.entries), _never_pooled(task)
-    checks: dict[str, Callable[[Run, Entry], object]] = {
-        _("These runs have no score, so no result table has them: {runs}"): lambda run, entry: (
-            not entry.measures or (task.basis and run.status != Status.SCORED)
-        ),
-        _("These runs are partial, so they have no rank: {runs}"): lambda run, entry: (
-            entry.measures and is_partial(entry, results.scheme)
-        ),
-        _("These runs came after the deadline: {runs}"): lambda run, entry: run.late,
-        _("Nobody has judged some responses of these runs: {runs}"): lambda run, entry: (
-            entry.measures.get(UNJUDGED)
-            if UNJUDGED in entry.measures
-            else run.pk in never_pooled and _needs_judging(run)
-        ),
-        _("These runs were judged on fewer items than others: {runs}"): lambda run, entry: (
-            run.pk in less_judged
-        ),
-        _("These runs have no human scores: {runs}"): lambda run, entry: (
-            rounds and run.source != Source.BASELINE and judging_scores.COUNT not in entry.measures
-        ),
+    concerned = {
+        _("These runs have no score, so no result table has them: {runs}"): _unscored(results),
+        _("These runs are partial, so they have no rank: {runs}"): _partial(results),
+        _("These runs came after the deadline: {runs}"): _late(results),
+        _("Nobody has judged some responses of these runs: {runs}"): _not_all_judged(results),
+        _("These runs were judged on fewer items than others: {runs}"): _less_judged(results),
+        _("These runs have no human scores: {runs}"): _without_human_scores(results),
     }
-    for wording, applies in checks.items():
-        names = [scope.names.run(r) for r in results.runs if applies(r, results.entries[r.pk])]
-        if names:
-            yield wording.format(runs=", ".join(sorted(names)))
+    for wording, runs in concerned.items():
+        if names := sorted(map(scope.names.run, runs)):
+            yield wording.format(runs=", ".join(names))
+
+
+def _unscored(results: Results) -> Iterator[Run]:
+    for run in results.runs:
+        lacks_scoring = results.task.basis and run.status != Status.SCORED
+        if lacks_scoring or not results.entries[run.pk].measures:
+            yield run
+
+
+def _partial(results: Results) -> Iterator[Run]:
+    for run in results.runs:
+        entry = results.entries[run.pk]
+        if entry.measures and is_partial(entry, results.scheme):
+            yield run
+
+
+def _late(results: Results) -> Iterator[Run]:
+    return (run for run in results.runs if run.late)
+
+
+def _not_all_judged(results: Results) -> Iterator[Run]:
+    never_pooled = _never_pooled(results.task)
+    for run in results.runs:
+        measures = results.entries[run.pk].measures
+        if UNJUDGED in measures:
+            if measures[UNJUDGED]:
+                yield run
+        elif run.pk in never_pooled and _needs_judging(run):
+            yield run
+
+
+def _less_judged(results: Results) -> Iterator[Run]:
+    return (run for run in results.runs if run.pk in results.less_judged)
+
+
+def _without_human_scores(results: Results) -> Iterator[Run]:
+    for run in results.runs if scored_rounds(results.task) else ():
+        is_judged = judging_scores.COUNT in results.entries[run.pk].measures
+        if not is_judged and run.source != Source.BASELINE:
+            yield run
 
 
 def _never_pooled(task: Task) -> set[int]:

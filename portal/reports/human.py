@@ -9,7 +9,7 @@ from portal.assessments.counting import joint_form, rounds_seen_by, scores_by_ru
 from portal.assessments.models import Round, State
 from portal.reports.results import Results
 from tasks.judging_scores import with_human_measures
-from tasks.scheme import WHOLE, Scheme
+from tasks.scheme import WHOLE, Coverage
 from tasks.tables.results import Entry
 
 
@@ -29,20 +29,23 @@ def with_human_scores(results: Results) -> Results:
     leads = task.primary in (shown.measure for shown in quality.columns)
     layouts = [quality, *automatic] if leads else [*automatic, quality]
 
-    entries = dict(results.entries)
+    entries, is_final = dict(results.entries), all(r.state == State.CLOSED for r in rounds)
+    parts = [subset.name for subset in scheme.subsets if subset.is_part]
+    less_judged = _judged_on_fewer_items(rounds, entries)
+    note = _("Its human scores rest on fewer items than those of another run.")
     for run, scores in scores_by_run(rounds, scheme).items():
-        if run in entries:
-            entry = _with_parts(entries[run], scheme)
-            entries[run] = replace(entry, measures=entry.measures | scores)
-    if all(round.state == State.CLOSED for round in rounds):
-        note = _("Its human scores rest on fewer items than those of another run.")
-        for run in judged_on_fewer_items(rounds, entries):
-            entries[run] = replace(entries[run], notes=[*entries[run].notes, note])
+        if entry := entries.get(run):
+            entries[run] = replace(
+                entry,
+                measures=entry.measures | scores,
+                coverage=_with_parts(entry, parts),
+                notes=[*entry.notes, note] if is_final and run in less_judged else entry.notes,
+            )
     scheme = replace(scheme, layouts=layouts, primary=primary)
-    return replace(results, scheme=scheme, entries=entries)
+    return replace(results, scheme=scheme, entries=entries, less_judged=less_judged)
 
 
-def judged_on_fewer_items(rounds: Sequence[Round], entries: Mapping[int, Entry]) -> list[int]:
+def _judged_on_fewer_items(rounds: Sequence[Round], entries: Mapping[int, Entry]) -> set[int]:
     """Among the complete runs: a partial one is marked already."""
     counts = {
         run: len(tallies)
@@ -50,12 +53,11 @@ def judged_on_fewer_items(rounds: Sequence[Round], entries: Mapping[int, Entry])
         if run in entries and entries[run].is_complete(WHOLE)
     }
     most = max(counts.values(), default=0)
-    return [run for run, count in counts.items() if count < most]
+    return {run for run, count in counts.items() if count < most}
 
 
-def _with_parts(entry: Entry, scheme: Scheme) -> Entry:
+def _with_parts(entry: Entry, parts: Sequence[str]) -> Mapping[str, Coverage]:
     """With no gold, no scoring says which parts a run answers. A complete run answers all."""
     if not entry.is_complete(WHOLE):
-        return entry
-    parts = {subset.name: entry.coverage[WHOLE] for subset in scheme.subsets if subset.is_part}
-    return replace(entry, coverage={**parts, **entry.coverage})
+        return entry.coverage
+    return {**dict.fromkeys(parts, entry.coverage[WHOLE]), **entry.coverage}

@@ -1,20 +1,29 @@
 """A task's runs with their measures, as far as one viewer may see them."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cache
+from typing import NamedTuple
 
 from django.db.models import TextField
 from django.db.models.functions import Cast
 from django.urls import reverse
-from django.utils.translation import gettext, gettext_noop
+from django.utils.translation import gettext as _
 from pydantic_core import from_json
 
 from portal.campaigns.models import Basis, Campaign, Task
-from portal.runs.models import Run, Scoring, Source, Status
+from portal.runs.models import Run, Scoring, Status
 from portal.teams.viewer import Sight, Viewer
 from scoring.measures import Values
 from tasks.scheme import WHOLE, Coverage, Scheme
 from tasks.tables.results import Entry
+
+
+class Origin(NamedTuple):
+    """What a run's automatic scores came from."""
+
+    tallies_digest: str
+    signature: str
 
 
 @dataclass(frozen=True)
@@ -25,7 +34,14 @@ class Results:
     scheme: Scheme
     runs: Sequence[Run]
     entries: Mapping[int, Entry]  # by the run's id; one with no measures has none to show yet
-    signatures: Sequence[str]
+    origins: Mapping[int, Origin]  # of the scored runs
+    less_judged: Collection[
+        int
+    ] = ()  # the runs whose human scores rest on fewer items than others'
+
+    @property
+    def signatures(self) -> list[str]:
+        return sorted({origin.signature for origin in self.origins.values()})
 
     @property
     def primary(self) -> str:
@@ -59,22 +75,28 @@ def scored_results(
     )
     # As text, for a parser that is several times as fast as the field's own.
     texts = [Cast(column, TextField()) for column in ("coverage", *columns)]
-    rows = {run: rest for run, *rest in scorings.values_list("run", "signature", *texts)}
+    found = scorings.values_list("run", "tallies_digest", "signature", *texts)
+    rows = {run: rest for run, *rest in found}
 
-    entries, signatures, pages = {}, set(), _run_urls(viewer.campaign)
+    entries, origins, pages = {}, {}, _run_urls(viewer.campaign)
+    coverage_in = cache(_coverage)  # most runs have the same
     for run in runs:
         measures: Values = {}
-        coverage = {WHOLE: Coverage(run.answered, run.total)}
         if row := rows.get(run.pk):
-            signature, covered, *scores = row
-            signatures.add(signature)
-            coverage = {part: Coverage(*counts) for part, counts in from_json(covered).items()}
+            digest, signature, covered, *scores = row
+            origins[run.pk], coverage = Origin(digest, signature), coverage_in(covered)
             for text in scores:
                 measures |= from_json(text)
+        else:
+            coverage = {WHOLE: Coverage(run.answered, run.total)}
         is_open = viewer.is_organizer or run.team == viewer.team
         entries[run.pk] = _entry(run, measures, coverage, pages(run.pk) if is_open else "")
     scheme = basis.scheme() if basis else task.scheme()
-    return Results(task, viewer, sight, scheme, runs, entries, sorted(signatures))
+    return Results(task, viewer, sight, scheme, runs, entries, origins)
+
+
+def _coverage(stored: str) -> Mapping[str, Coverage]:
+    return {part: Coverage(*counts) for part, counts in from_json(stored).items()}
 
 
 def _run_urls(campaign: Campaign) -> Callable[[int], str]:
@@ -101,16 +123,20 @@ def _entry(run: Run, measures: Values, coverage: Mapping[str, Coverage], link: s
 
 
 def _notes(run: Run) -> list[str]:
-    own = [text for text in (run.footnote, run.team.footnote) if text]
-    applies = {
-        gettext_noop("Not ranked."): not own and not (run.ranked and run.team.ranked),
-        gettext_noop("Trivial baseline."): run.source == Source.BASELINE,
-        gettext_noop("An organizer is in this team."): run.team.organizer,
-        gettext_noop("Entered by the organizers after the deadline."): (
-            run.late and not run.is_late_upload
-        ),
-        gettext_noop("Sent after the deadline, so not official."): run.is_late_upload,
-        gettext_noop("Received after its team could see gold, so not official."): run.saw_gold,
-        gettext_noop("Kept off the public leaderboard, so not official."): run.hidden,
-    }
-    return own + [gettext(text) for text in applies if applies[text]]
+    team = run.team
+    notes = [text for text in (run.footnote, team.footnote) if text]
+    if not notes and not (run.ranked and team.ranked):
+        notes.append(_("Not ranked."))
+    if run.is_made_from_gold:
+        notes.append(_("Trivial baseline."))
+    if team.organizer:
+        notes.append(_("An organizer is in this team."))
+    if run.is_late_upload:
+        notes.append(_("Sent after the deadline, so not official."))
+    elif run.late:
+        notes.append(_("Entered by the organizers after the deadline."))
+    if run.saw_gold:
+        notes.append(_("Received after its team could see gold, so not official."))
+    if run.hidden:
+        notes.append(_("Kept off the public leaderboard, so not official."))
+    return notes

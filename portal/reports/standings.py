@@ -6,7 +6,7 @@ from portal.reports.human import with_human_scores
 from portal.reports.official import with_official_runs
 from portal.reports.results import Results, scored_results
 from portal.reports.shaping import with_shaped_columns
-from portal.runs.models import Run, Status
+from portal.runs.models import Run, RunQuerySet, Status
 from portal.teams.viewer import Viewer
 
 
@@ -21,8 +21,7 @@ def standings(
 
     Official runs are settled for the primary measure; `with_official_runs` does another part.
     """
-    listed = task.runs.listed_for(viewer).with_status().select_related("team")
-    runs = list(listed.defer("stored_warnings"))
+    runs = list(_listed(viewer, task))
     if basis:
         _take_statuses_from(basis, runs)
     sight = viewer.sight(task)
@@ -44,10 +43,16 @@ def own_standings(
     viewer: Viewer, task: Task, variant: str | None = None, breakdowns: bool = False
 ) -> Results:
     """All of a team's own runs, as far as it sees them. Nothing here ranks them among others."""
-    own = task.runs.listed_for(viewer).filter(team=viewer.team).with_status().select_related("team")
+    own = _listed(viewer, task).filter(team=viewer.team)
     sight = viewer.own_sight(task)
     results = scored_results(viewer, task, sight, list(own), task.basis, variant, breakdowns)
     return _with_other_sources(results)
+
+
+def _listed(viewer: Viewer, task: Task) -> RunQuerySet:
+    """A team's runs share its one object, which a join would make again for each."""
+    runs = task.runs.listed_for(viewer).with_status().prefetch_related("team")
+    return runs.defer("stored_warnings", "details", "received")
 
 
 def _take_statuses_from(basis: Basis, runs: list[Run]) -> None:

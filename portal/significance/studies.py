@@ -11,11 +11,10 @@ from weakref import WeakKeyDictionary
 
 from portal.assessments.counting import rounds_seen_by, tallies_by_run
 from portal.campaigns import storage
-from portal.campaigns.models import Basis
 from portal.reports.columns import bare_name, is_score
 from portal.reports.results import Results
 from portal.reports.tables import ResultView
-from portal.runs.models import Run, Scoring, Source, Status
+from portal.runs.models import Run, Source
 from portal.teams.viewer import Sight
 from scoring.measures import Measure
 from scoring.ranks import sort_key
@@ -44,8 +43,6 @@ class Study:
     variant: str | None = None  # as given to `standings`
     runs: Collection[int] | None = None  # ids; by default, all but hidden runs and late uploads
     method: Method = Method.BOOTSTRAP
-    basis: Basis | None = None  # by default, the task's current one
-    judged: Mapping[int, Tallies] | None = None  # by default, the judgments as they stand
     seed: int = SEED
     trials: int = TRIALS
 
@@ -105,11 +102,13 @@ class Study:
 
     def ordered(self, name: str) -> list[int]:
         """The covered runs, best first."""
-        higher, entries = self.measures[name].higher_is_better, self.results.entries
-        return sorted(
-            self.covered(name),
-            key=lambda run: (sort_key(self.value(run, name), higher), entries[run].run),
-        )
+        if name not in self._ordered:
+            higher, entries = self.measures[name].higher_is_better, self.results.entries
+            self._ordered[name] = sorted(
+                self.covered(name),
+                key=lambda run: (sort_key(self.value(run, name), higher), entries[run].run),
+            )
+        return list(self._ordered[name])
 
     def best(self, name: str) -> int | None:
         return next(iter(self._official(name)), None)
@@ -124,7 +123,7 @@ class Study:
 
     def digest(self, name: str) -> str:
         """Of all that decides the measure's finding. It reads no stored tallies."""
-        inputs = self._judged_digests if self.is_human(name) else self._tallies_digests
+        inputs = self._judged_digests if self.is_human(name) else self.results.origins
         deciding = [
             [VERSION, self.method, self.seed, self.trials, name, self.resampled(name).by_group],
             [(run, inputs.get(run), self.value(run, name)) for run in self.covered(name)],
@@ -136,7 +135,7 @@ class Study:
         if self.is_human(name):
             whole = self._judged[run]
         else:
-            whole = Tallies.from_bytes(storage.get(self._tallies_digests[run][0]))
+            whole = Tallies.from_bytes(storage.get(self.results.origins[run].tallies_digest))
         subset = self.results.scheme.subset_of(name)
         return whole.tagged(subset.tag, subset.value) if subset else whole
 
@@ -157,28 +156,20 @@ class Study:
         return {}
 
     @cached_property
+    def _ordered(self) -> dict[str, list[int]]:
+        return {}
+
+    @cached_property
     def _baselines(self) -> set[int]:
         return {run.pk for run in self.results.runs if run.source == Source.BASELINE}
 
     @cached_property
     def _automatic(self) -> set[str]:
-        basis = self.basis or self.results.task.basis
+        basis = self.results.task.basis
         return {measure.name for measure in basis.scheme().measures} if basis else set()
 
     @cached_property
-    def _tallies_digests(self) -> dict[int, tuple[str, str]]:
-        """With the signature, which names the options that a formula may use."""
-        chosen = {"is_primary": True} if self.variant is None else {"variant": self.variant}
-        scorings = Scoring.objects.filter(
-            basis=self.basis or self.results.task.basis, status=Status.SCORED, **chosen
-        )
-        rows = scorings.values_list("run", "tallies_digest", "signature")
-        return {run: (digest, signature) for run, digest, signature in rows}
-
-    @cached_property
     def _judged(self) -> Mapping[int, Tallies]:
-        if self.judged is not None:
-            return self.judged
         return tallies_by_run(rounds_seen_by(self.results.viewer, self.results.task))
 
     @cached_property

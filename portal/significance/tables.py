@@ -4,7 +4,7 @@ Where a function takes a measure's name, the default is the study's first.
 """
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from django.utils.translation import gettext as _
@@ -42,9 +42,10 @@ def with_marks(table: Table, analysis: Analysis, name: str = "") -> Table:
     marked_at = keys.index(name) if name in keys else named_at
     rows = []
     for row in table.rows:
-        cells, own = list(row.cells), marks.get(row.cells[named_at].text, ())
-        cells[marked_at] = replace(cells[marked_at], marks=(*cells[marked_at].marks, *own))
-        rows.append(replace(row, cells=cells))
+        cells = list(row.cells)
+        if own := marks.get(cells[named_at].text):
+            cells[marked_at] = replace(cells[marked_at], marks=(*cells[marked_at].marks, *own))
+        rows.append(Row(cells, row.apart))
     return replace(table, rows=rows, notes=[*table.notes, *notes, *method_notes(analysis, name)])
 
 
@@ -116,8 +117,9 @@ def difference_table(
     name = name or study.asked[0]
     runs, shown = runs or study.ordered(name), shown_as(study, name)
     against = against or study.best(name) or runs[0]
+    wordings = _wordings()
     rows = [
-        _row(study, run, _difference_cells(analysis, shown, found))
+        _row(study, run, _difference_cells(analysis, shown, found, wordings))
         for run in runs
         if run != against and (found := analysis.difference(run, against, name))
     ]
@@ -144,13 +146,15 @@ def difference_table(
     return Table(title.format(**words), columns, rows, notes)
 
 
-def _difference_cells(analysis: Analysis, shown: Shown, found: Difference) -> list[Cell]:
+def _difference_cells(
+    analysis: Analysis, shown: Shown, found: Difference, wordings: Mapping[str, str]
+) -> list[Cell]:
     ends = [printed(shown, end) for end in found.interval or ()] or [ABSENT] * 2
     return [
         printed(shown, found.value),
         *(ends if analysis.study.method is Method.BOOTSTRAP else []),
         Cell(found.p, P_DECIMALS),
-        Cell(_wordings()[_outcome(analysis.study, shown.measure, found)]),
+        Cell(wordings[_outcome(analysis.study, shown.measure, found)]),
     ]
 
 
@@ -198,8 +202,8 @@ def shown_as(study: Study, name: str) -> Shown:
     shown = column_for(scheme, bare_name(scheme, name))
     display = shown.display
     if display and not math.isclose(display(0.5), 2 * display(0.25)):
-        display = None
-    return replace(shown, measure=name, label=label_of(scheme, name), display=display)
+        shown = replace(shown, display=None, is_reversed=False)
+    return replace(shown, measure=name, label=label_of(scheme, name))
 
 
 def _outcome(study: Study, name: str, found: Difference) -> str:

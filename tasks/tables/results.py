@@ -92,11 +92,12 @@ def result_table(
     marks = {note: _note_mark(index) for index, note in enumerate(footnotes)}
     measured = [_cells(scheme, shown, entries) for shown in layout.columns]
 
-    rows = []
+    rows, used = [], set()
     for entry, rank, *cells in zip(
         entries, rank_entries(entries, scheme, ranked_by), *measured, strict=True
     ):
         own_marks = _coverage_marks(entry, scheme, part)
+        used.update(own_marks)
         own_marks += [marks[note] for note in entry.notes]
         names = [Cell(entry.run, marks=tuple(own_marks), link=entry.link)]
         names += [Cell(entry.team)] if with_teams else []
@@ -106,7 +107,6 @@ def result_table(
     columns += [Column("team", _("Team"), numeric=False)] if with_teams else []
     columns += [Column(shown.measure, shown.label, shown.group) for shown in layout.columns]
     notes = [Note(note, mark) for note, mark in marks.items()]
-    used = {mark for entry in entries for mark in _coverage_marks(entry, scheme, part)}
     wordings = {
         PARTIAL_MARK: _("Partial run: scored on the items that it answers, and not ranked."),
         SOME_PARTS_MARK: _("Enters some of the parts: scored on those, and ranked part by part."),
