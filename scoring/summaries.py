@@ -1,10 +1,12 @@
-"""ROUGE-1, -2, -L and -Lsum of a text, by either program. A line is a sentence."""
+"""ROUGE-1, -2, -L and -Lsum of a text, as either program gives them. A line is a sentence."""
 
 from collections.abc import Callable, Mapping, Sequence
 from functools import cache
-from types import SimpleNamespace
 
 from scoring.rouge import Score, english, rouge
+from scoring.rouge.ngrams import ngram_overlap
+from scoring.rouge.overlap import Overlap, Summary
+from scoring.rouge.subsequences import subsequence_overlaps
 from scoring.words import TOKENIZERS, Split
 
 KINDS = ("rouge1", "rouge2", "rougeL", "rougeLsum")
@@ -15,12 +17,24 @@ _ORIGINAL_ENGLISH = {"english": english.tokens, "english-stemmed": english.stemm
 
 
 def by_rouge_score(text: str, references: Sequence[str], tokenizer: str) -> dict[str, Score]:
-    """Each measure takes the reference that gives it the best F."""
-    from rouge_score.rouge_scorer import RougeScorer
+    """Each measure takes the reference that gives it the best F.
 
-    split = SimpleNamespace(tokenize=cache(TOKENIZERS[tokenizer]))
-    scores = RougeScorer(KINDS, tokenizer=split).score_multi(references, text)
-    return {kind: Score(s.recall, s.precision, s.fmeasure) for kind, s in scores.items()}
+    rouge-score counts as the original does. Our counting is quicker, and spares importing NLTK.
+    """
+    split = cache(TOKENIZERS[tokenizer])
+
+    def scores(reference: str) -> list[Score]:
+        ours, theirs = split(text), split(reference)
+        overlaps = [
+            ngram_overlap(ours, theirs, 1),
+            ngram_overlap(ours, theirs, 2),
+            _lcs_overlap([ours], [theirs]),
+            _lcs_overlap(_sentences(text, split), _sentences(reference, split)),
+        ]
+        return list(map(_unrounded, overlaps))
+
+    by_kind = zip(KINDS, zip(*map(scores, references), strict=True), strict=True)
+    return {kind: max(found, key=lambda score: score.f) for kind, found in by_kind}
 
 
 def by_original(text: str, references: Sequence[str], tokenizer: str) -> dict[str, Score]:
@@ -36,6 +50,17 @@ def by_original(text: str, references: Sequence[str], tokenizer: str) -> dict[st
 
 def _sentences(text: str, split: Split) -> list[list[str]]:
     return [split(line) for line in text.split("\n") if line]
+
+
+def _lcs_overlap(peer: Summary, reference: Summary) -> Overlap:
+    return subsequence_overlaps(peer, reference, weighted=False)["l"]
+
+
+def _unrounded(overlap: Overlap) -> Score:
+    if not overlap.hit:
+        return Score(0.0, 0.0, 0.0)
+    recall, precision = overlap.hit / overlap.reference, overlap.hit / overlap.peer
+    return Score(recall, precision, 2 * precision * recall / (precision + recall))
 
 
 PROGRAMS: Mapping[str, Program] = {"rouge-score": by_rouge_score, "1.5.5": by_original}
