@@ -10,7 +10,7 @@ from tasks.problems import Findings, Place, Refused, quoted
 from tasks.reading.archives import unpack
 from tasks.reading.bulk import require_within_limits
 from tasks.reading.files import File
-from tasks.reading.records import EMPTY_FILE
+from tasks.reading.records import EMPTY_FILE, fold
 from tasks.reading.text import decode
 from tasks.reading.workbooks import is_workbook, read_worksheets
 
@@ -27,7 +27,7 @@ def read_subset(files: Sequence[File], find_item: Callable[[str], str] = str) ->
             elif name:
                 items.append(find_item(name))
     findings.raise_if_refused()
-    if not items:
+    if not items or (len(items) == 1 and fold(items[0]) == "id"):  # a header alone
         raise Refused(EMPTY_FILE(Place(plain[0].name)))
     return list(dict.fromkeys(items))
 

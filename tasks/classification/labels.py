@@ -13,8 +13,9 @@ from tasks.general.rows import LONGEST_NAME, MISSING_VALUE, NOT_A_NAME, Row, as_
 from tasks.general.tabular import Sheet
 from tasks.i18n import gettext_noop
 from tasks.problems import Fault, Findings, quoted
+from tasks.reading.numbers import as_number
 from tasks.reading.records import Record
-from tasks.reading.values import is_blank, whole_number
+from tasks.reading.values import is_blank
 
 UNKNOWN_LABEL = Fault("unknown-label", gettext_noop("{value} is not a label. Use one of {labels}."))
 NOT_A_FLAG = Fault(
@@ -107,7 +108,7 @@ class Form:
 
 
 def as_flag(value: object) -> bool | None:
-    number = whole_number(value)
+    number = as_number(value)
     if number is None:
         return {"true": True, "false": False}.get(str(value).strip().lower())
     return bool(number) if number in (0, 1) else None

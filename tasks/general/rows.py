@@ -50,7 +50,7 @@ def read_rows(
             rows = read_records(file, findings, expected)
             if rows and not all(any(name in row for row in rows) for name in columns):
                 raise Refused(WRONG_TASK(Place(file.name), fields=", ".join(columns)))
-        elif not opening(file) or not (rows := read_table(file, columns, findings, expected)):
+        elif not (rows := read_table(file, columns, findings, expected)):
             raise Refused(EMPTY_FILE(Place(file.name)))
     except Refused as refusal:
         findings.refuse(*refusal.problems)

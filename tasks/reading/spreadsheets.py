@@ -9,10 +9,10 @@ from tasks.i18n import gettext_noop
 from tasks.problems import Fault, Findings, Place, Refused, quoted
 from tasks.reading import limits
 from tasks.reading.archives import is_archive, unpack
-from tasks.reading.bulk import TOO_MANY_VALUES, require_within_limits
+from tasks.reading.bulk import TOO_MANY_VALUES, opening, require_within_limits
 from tasks.reading.files import File
 from tasks.reading.mixups import at_most
-from tasks.reading.records import Record, fold
+from tasks.reading.records import EMPTY_FILE, Record, fold
 from tasks.reading.text import decode
 from tasks.reading.workbooks import Row, is_workbook, read_worksheets
 from tasks.tables.csv import as_text
@@ -67,6 +67,8 @@ def read_table(
     Of a workbook, every sheet with such a header is read. A file with none is refused at once.
     """
     require_within_limits([file])
+    if not opening(file):
+        raise Refused(EMPTY_FILE(Place(file.name)))
     found: list[tuple[str, Iterable[Row], int, list[str]]]
     if is_workbook(file):
         found = [(name, rows, *_header(rows, columns)) for name, rows in read_worksheets(file)]

@@ -5,9 +5,10 @@ from random import Random
 import pytest
 
 from tasks.problems import Refused
+from tasks.reading.files import File
 from tasks.registry import type_names
 from tests.files.formats import FORMATS, TYPED, clean, read, write
-from tests.files.saving import GROUPS, VARIANTS, style_of
+from tests.files.saving import GROUPS, VARIANTS, Style, style_of
 
 COMBINATIONS = 12
 
@@ -51,6 +52,22 @@ def test_variants_together(name, role):
         variants = [random.choice(group) for group in allowed if group and random.random() < 0.6]
         files = write(name, role, style_of(*variants))
         assert outcome(name, role, files, expected) == "same", variants
+
+
+@pytest.mark.parametrize("name", ["judgments", "scores", "study", "subset table"])
+@pytest.mark.parametrize("text", ["", "\ufeff \r\n"])
+def test_an_empty_table_is_called_empty(name, text):
+    assert outcome(name, "file", [File("table.csv", text.encode())], None) == "empty-file"
+
+
+def test_a_subsets_header_is_no_id():
+    assert outcome("subset table", "file", [File("ids.csv", b"ID\n")], None) == "empty-file"
+
+
+def test_flags_as_numpy_saves_them():
+    (file,) = write("flags", "run", Style(whole="{:.18e}".format))
+    assert b",1.000000000000000000e+00," in file.data
+    assert read("flags", "run", [file]) == read("flags", "run", clean("flags", "run"))
 
 
 def outcome(name, role, files, expected):

@@ -87,7 +87,7 @@ def test_every_bad_row_is_named():
 @pytest.mark.parametrize(
     ("data", "code"),
     [
-        ("", "missing-columns"),
+        ("", "empty-file"),
         (CLEAN.replace("fluency", "fluent"), "missing-columns"),
         (CLEAN.replace("fluency", "fluency,Content"), "repeated-column"),
         (CLEAN.splitlines()[0], "no-judgments"),
