@@ -1,11 +1,12 @@
 """Whether the chosen tokenizers can read a text. A wrong one would give 0 and say nothing."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from unicodedata import normalize
 
 from scoring.words import Letters
 from tasks.generation.settings import Settings
 from tasks.i18n import gettext_noop
-from tasks.problems import Fault, Findings, Place
+from tasks.problems import NOWHERE, Fault, Findings, Place, Problem
 
 MOSTLY_DROPPED = Fault(
     "letters-dropped",
@@ -26,6 +27,13 @@ DROPPED_FROM_RUN = Fault(
     gettext_noop(
         "The task's tokenizer, {tokenizer}, drops {percent} of this run's letters, "
         "such as {letters}. They earn nothing in ROUGE."
+    ),
+)
+DECOMPOSED = Fault(
+    "decomposed-letters",
+    gettext_noop(
+        "Texts in which a letter and its mark are separate characters: {count}. They are scored "
+        "as written, so such a letter differs from its usual form. Normalize the file to NFC."
     ),
 )
 NO_WORDS = Fault(
@@ -59,13 +67,15 @@ def vet_references(
             findings.warn(SOME_DROPPED(place, **facts))
     if settings.bleu_tokenizer in ("13a", "intl") and letters.unspaced_share > MOST:
         findings.refuse(NO_SPACES(place, tokenizer=settings.bleu_tokenizer))
+    findings.warn(*_decomposed(texts, place, settings))
 
 
-def vet_run(texts: Iterable[str], settings: Settings, findings: Findings) -> None:
+def vet_run(texts: Collection[str], settings: Settings, findings: Findings) -> None:
     letters = Letters(map(settings.normalised, texts))
     dropped = letters.dropped_by(settings.tokenizer)
     if letters.share(dropped) > NEGLIGIBLE:
         findings.warn(DROPPED_FROM_RUN(**_facts(letters, dropped, settings)))
+    findings.warn(*_decomposed(texts, NOWHERE, settings))
 
 
 def fitting_tokenizer(parts: Iterable[Iterable[str]]) -> str:
@@ -75,6 +85,12 @@ def fitting_tokenizer(parts: Iterable[Iterable[str]]) -> str:
         for each in map(Letters, parts)
     }
     return found.pop() if len(found) == 1 else "words"
+
+
+def _decomposed(texts: Iterable[str], place: Place, settings: Settings) -> Iterator[Problem]:
+    """By length, since NFC also splits a few letters, such as Hindi's with a dot below."""
+    if count := sum(len(normalize("NFC", t)) < len(t) for t in map(settings.normalised, texts)):
+        yield DECOMPOSED(place, count=count)
 
 
 def _facts(letters: Letters, dropped: str, settings: Settings) -> dict[str, str]:

@@ -112,6 +112,20 @@ def test_bleu_by_spaces_is_refused_for_a_script_without_them():
     assert refusal(gold, gold, tokenizer="words", bleu_tokenizer="13a")[0].code == "no-spaces"
 
 
+def test_decomposed_letters_are_scored_as_written_with_a_warning():
+    usual, apart = ["ガス", "水"], ["カ\u3099ス", "水"]
+    assert measures(apart, usual, tokenizer="characters")["rouge1.f"] == 0.75
+
+    def warnings(run, gold, **options):
+        task = Generation({"tokenizer": "characters", **options})
+        sheet = task.sheet_of(task.read_gold(files(rows("text", gold))))
+        found = task.check(files(rows("text", run)), sheet).warnings
+        return [(warning.code, warning.parameters["count"]) for warning in found]
+
+    assert warnings(apart, usual) == warnings(usual, apart) == [("decomposed-letters", 1)]
+    assert warnings(apart, apart, nfkc=True) == warnings(["\u095b", "水"], usual) == []
+
+
 def test_nfkc_comes_before_the_tokenizer():
     assert measures(["abc 12"], ["ＡＢＣ　１２"], nfkc=True)["rouge1.f"] == 1
 
