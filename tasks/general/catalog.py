@@ -1,10 +1,10 @@
 """The items of a gold or a sheet, by part and id."""
 
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, Self, TypeVar
 
 from tasks.general.fields import Fields
 from tasks.general.parts import PART, file_stem, name_parts
@@ -34,6 +34,8 @@ TOO_MANY_PARTS = Fault(
 
 MOST_PARTS = 500
 
+T = TypeVar("T")
+
 
 @dataclass(frozen=True)
 class Catalog:
@@ -41,6 +43,11 @@ class Catalog:
 
     fields: Fields
     parts: Mapping[str, Mapping[str, str]]  # each part's items by id; without parts, only WHOLE
+
+    @classmethod
+    def of(cls, fields: Fields, ids: Mapping[str, Iterable[str]]) -> Self:
+        """From each part's ids. Parts are put in the order of their names."""
+        return cls(fields, {p: {i: f"{p}:{i}" if p else i for i in ids[p]} for p in sorted(ids)})
 
     @cached_property
     def items(self) -> list[str]:
@@ -55,6 +62,10 @@ class Catalog:
         """Empty where ids repeat between parts, since then an id tells nothing."""
         found = {name: part for part, ids in self.parts.items() for name in ids}
         return found if len(found) == len(self.items) else {}
+
+    def by_item(self, values: Mapping[str, Mapping[str, T]]) -> dict[str, T]:
+        """Values that are kept by part and id, in the order of `items`."""
+        return {item: values[p][i] for p, ids in self.parts.items() for i, item in ids.items()}
 
     def tags(self) -> dict[str, list[str]]:
         """For tallies in the order of `items`."""
@@ -104,9 +115,8 @@ def read_catalog(
     if len(found) > MOST_PARTS:
         raise Refused(TOO_MANY_PARTS(Place(sources[0], field=fields.part), limit=MOST_PARTS))
 
-    parts = {p: {name: f"{p}:{name}" if p else name for name in found[p]} for p in sorted(found)}
-    rows = {item: found[part][name] for part, ids in parts.items() for name, item in ids.items()}
-    return Catalog(fields, parts), rows
+    catalog = Catalog.of(fields, found)
+    return catalog, catalog.by_item(found)
 
 
 def with_ids(

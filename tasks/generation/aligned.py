@@ -82,28 +82,24 @@ def read_aligned(
         if part is None or source_of.setdefault(part, file) is not file:
             raise Refused(STRAY_SOURCE(Place(file.name)))
 
-    parts: dict[str, dict[str, str]] = {}
-    records: dict[str, Record] = {}
-    for part in sorted(groups):
-        found = _records(groups[part] if texts else [], source_of.get(part))
-        parts[part] = {str(n): f"{part}:{n}" if part else str(n) for n in range(1, len(found) + 1)}
-        records |= dict(zip(parts[part].values(), found, strict=True))
-    return Catalog(fields, parts), records
+    found = {p: _records(groups[p] if texts else [], source_of.get(p)) for p in sorted(groups)}
+    catalog = Catalog.of(fields, found)
+    return catalog, catalog.by_item(found)
 
 
-def _records(texts: Sequence[File], source: File | None) -> list[Record]:
+def _records(texts: Sequence[File], source: File | None) -> dict[str, Record]:
     files = [*texts, *filter(None, [source])]
     contents = [read_lines(file) for file in files]
     if not (count := max(map(_filled, contents))):
         raise Refused(EMPTY_FILE(Place(files[0].name)))
     columns = [fitted(file, lines, count) for file, lines in zip(files, contents, strict=True)]
-    return [
-        Record.of(
+    return {
+        str(line): Record.of(
             Place(files[0].name, line),
             {REFERENCES: list(row[: len(texts)]), **({SOURCE: row[-1]} if source else {})},
         )
         for line, row in enumerate(zip(*columns, strict=True), 1)
-    ]
+    }
 
 
 def _filled(lines: Sequence[str]) -> int:

@@ -3,7 +3,7 @@
 import re
 import zlib
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from importlib.metadata import version
 
@@ -90,12 +90,8 @@ class Ranking(TaskType[Gold, Catalog, trec.Scores]):
         for part, file in self._by_part(files):
             trec.read_qrels(file, parts.setdefault(part, {}), findings)
         findings.raise_if_refused()
-        catalog = _catalog(parts)
-        grades = {
-            item: parts[part][topic]
-            for part, items in catalog.parts.items()
-            for topic, item in items.items()
-        }
+        catalog = Catalog.of(Fields(), parts)
+        grades = catalog.by_item(parts)
         highest, place = max(max(each.values()) for each in grades.values()), Place(files[0].name)
         if highest < 1:
             raise Refused(NOTHING_RELEVANT(place))
@@ -114,7 +110,7 @@ class Ranking(TaskType[Gold, Catalog, trec.Scores]):
         for part, file in self._by_part(files):
             parts.setdefault(part, []).extend(trec.read_topics(file, findings))
         findings.raise_if_refused()
-        return _catalog(parts)
+        return Catalog.of(Fields(), parts)
 
     def _by_part(self, files: Sequence[File]) -> list[tuple[str, File]]:
         parts = name_parts([f.name for f in files]) if self.options["parts"] == "files" else {}
@@ -207,8 +203,3 @@ class Ranking(TaskType[Gold, Catalog, trec.Scores]):
         hidden = {item: counted(item) for item in previewed_items(gold.catalog)}
         note = _("An item is a topic. Each grade's column counts its documents.")
         return preview_table(gold.catalog, {item: {} for item in hidden}, hidden, [note])
-
-
-def _catalog(parts: Mapping[str, Iterable[str]]) -> Catalog:
-    items = {p: {t: f"{p}:{t}" if p else t for t in parts[p]} for p in sorted(parts)}
-    return Catalog(Fields(), items)
