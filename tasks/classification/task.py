@@ -12,7 +12,7 @@ from tasks.classification.labels import ANY, COLUMNS, FORMS, LIST, SINGLE, Form,
 from tasks.classification.measures import make_scheme, measured_labels, tally_labels
 from tasks.classification.proposal import propose_labels
 from tasks.explanations import Block
-from tasks.general.catalog import Catalog, read_inputs
+from tasks.general.catalog import Catalog, input_blocks, read_inputs
 from tasks.general.fields import ROW_OPTIONS, split_names
 from tasks.general.parts import listed, part_subsets
 from tasks.general.proposals import Proposal, preview_table, previewed_items
@@ -24,7 +24,6 @@ from tasks.general.tabular import (
     Sheet,
     Tabular,
     asked_fields,
-    input_blocks,
     require_fields,
 )
 from tasks.i18n import gettext as _
@@ -155,7 +154,7 @@ class Classification(Tabular[Labels]):
     ) -> Sequence[Block]:
         several = len(gold.sheet.labels) > 1
         labels = explain_labels(gold.answers[item], answers.get(item), several)
-        return [*input_blocks(gold, item), *labels]
+        return [*input_blocks(gold.inputs[item]), *labels]
 
     def baselines(self) -> Mapping[str, str]:
         return {

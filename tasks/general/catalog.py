@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Self, TypeVar
 
+from tasks.explanations import Text
 from tasks.general.fields import Fields
 from tasks.general.parts import PART, file_stem, name_parts
 from tasks.general.rows import (
@@ -21,7 +22,7 @@ from tasks.general.rows import (
 from tasks.i18n import gettext_noop
 from tasks.problems import Fault, Findings, Place, Problem, Refused, quoted
 from tasks.reading.files import File
-from tasks.reading.records import Record, fold
+from tasks.reading.records import Record, fold, storable
 from tasks.scheme import WHOLE
 
 REPEATED_ID = Fault(
@@ -163,3 +164,8 @@ def read_inputs(
         item: {name: v for name, v in zip(shown, pick(record), strict=True) if v is not None}
         for item, record in rows.items()
     }
+
+
+def input_blocks(inputs: Row, longest_unfolded: int = 2000) -> list[Text]:
+    texts = {name: storable(str(value)) for name, value in inputs.items()}
+    return [Text.plain(name, text, len(text) > longest_unfolded) for name, text in texts.items()]

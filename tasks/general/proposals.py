@@ -8,6 +8,7 @@ from tasks.general.catalog import Catalog
 from tasks.general.rows import Row
 from tasks.i18n import gettext as _
 from tasks.reading.files import File
+from tasks.reading.records import storable
 from tasks.tables.model import Cell, Column, Note, Table
 from tasks.tables.model import Row as TableRow
 
@@ -74,5 +75,5 @@ def previewed_items(catalog: Catalog) -> list[str]:
 
 
 def _cell(value: object) -> Cell:
-    text = "" if value is None else str(value).encode(errors="replace").decode()
+    text = "" if value is None else storable(str(value))
     return Cell(text if len(text) <= _LONGEST_CELL else text[: _LONGEST_CELL - 1] + "…")

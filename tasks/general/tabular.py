@@ -11,7 +11,6 @@ import numpy as np
 
 from scoring.tallies import Numbers, Tallies
 from tasks.base import Checked, TaskType
-from tasks.explanations import Block, Text
 from tasks.general.catalog import Catalog, read_catalog
 from tasks.general.fields import Fields
 from tasks.general.rows import MISSING_VALUE, Row
@@ -182,11 +181,6 @@ def tallies_of(
     mask = np.array(answered, dtype=bool)
     values[~mask] = 0
     return Tallies(catalog.items, columns, values, mask, catalog.items, catalog.tags())
-
-
-def input_blocks(gold: Gold[Any], item: str) -> list[Block]:
-    texts = {name: str(value).encode(errors="replace") for name, value in gold.inputs[item].items()}
-    return [Text.plain(name, text.decode(), len(text) > 2000) for name, text in texts.items()]
 
 
 def _without_format(files: Sequence[File]) -> list[File]:

@@ -14,7 +14,7 @@ from tasks.problems import Fault, Findings, Place, Problem, Refused, quoted
 from tasks.reading.files import File
 from tasks.reading.limits import TEXT_TOKENS
 from tasks.reading.mixups import SHEET_AS_GOLD
-from tasks.reading.records import Record, fold
+from tasks.reading.records import Record, fold, storable
 from tasks.reading.values import is_blank, scored_text, whole_number
 
 NO_REFERENCE = Fault(
@@ -58,7 +58,7 @@ class Sheet:
     def source(self, item: str) -> str:
         """The longest of the item's inputs."""
         texts = (value for value in self.inputs[item].values() if isinstance(value, str))
-        return max(texts, key=len, default="").encode(errors="replace").decode().strip()
+        return storable(max(texts, key=len, default="")).strip()
 
 
 @dataclass(frozen=True)

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 
 from scoring.words import TOKENIZERS
 from tasks.explanations import Block, Piece, Text, Tokens
+from tasks.general.catalog import input_blocks
 from tasks.general.rows import Row
 from tasks.generation.settings import Settings
 from tasks.i18n import gettext as _
@@ -43,7 +44,11 @@ def quality_judging() -> Judging:
 
 def show_candidate(text: str, inputs: Row, references: Sequence[str]) -> list[Block]:
     """Nothing is highlighted: marked words would lead people to grade as ROUGE does."""
-    return [*_inputs(inputs), *_references(references), Text.plain(_("Candidate"), text)]
+    return [
+        *input_blocks(inputs, LONGEST_UNFOLDED),
+        *_references(references),
+        Text.plain(_("Candidate"), text),
+    ]
 
 
 def explain_text(
@@ -64,7 +69,7 @@ def explain_text(
             _marked(_("Tokens of reference {number}").format(number=number), tokens, ours)
             for number, tokens in enumerate(theirs, 1)
         ),
-        *_inputs(inputs),
+        *input_blocks(inputs, LONGEST_UNFOLDED),
     ]
 
 
@@ -76,8 +81,3 @@ def _marked(label: str, tokens: Sequence[str], others: Iterable[str]) -> Tokens:
 def _references(references: Sequence[str]) -> list[Text]:
     label = _("Reference {number}") if len(references) > 1 else _("Reference")
     return [Text.plain(label.format(number=n), text) for n, text in enumerate(references, 1)]
-
-
-def _inputs(inputs: Row) -> list[Text]:
-    texts = {name: str(value).encode(errors="replace").decode() for name, value in inputs.items()}
-    return [Text.plain(name, text, len(text) > LONGEST_UNFOLDED) for name, text in texts.items()]

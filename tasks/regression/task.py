@@ -8,7 +8,7 @@ from statistics import fmean
 from scoring.tallies import Tallies
 from tasks.base import Outline
 from tasks.explanations import Block
-from tasks.general.catalog import Catalog, place_of, read_inputs
+from tasks.general.catalog import Catalog, input_blocks, place_of, read_inputs
 from tasks.general.fields import ROW_OPTIONS, join_names, split_names
 from tasks.general.parts import part_subsets
 from tasks.general.proposals import (
@@ -21,7 +21,7 @@ from tasks.general.proposals import (
 )
 from tasks.general.rows import MISSING_VALUE, picker
 from tasks.general.survey import survey
-from tasks.general.tabular import Gold, Sheet, Tabular, asked_fields, input_blocks, require_fields
+from tasks.general.tabular import Gold, Sheet, Tabular, asked_fields, require_fields
 from tasks.i18n import gettext as _
 from tasks.i18n import gettext_noop
 from tasks.options import Option
@@ -132,7 +132,7 @@ class Regression(Tabular[Scores]):
         headers = {"gold": _("Gold"), "run": _("Run"), "difference": _("Difference")}
         columns = [Column("field", _("Field"), numeric=False)]
         columns += [Column(name, label) for name, label in headers.items()]
-        return [*input_blocks(gold, item), Table(_("Numbers"), columns, rows)]
+        return [*input_blocks(gold.inputs[item]), Table(_("Numbers"), columns, rows)]
 
     def baselines(self) -> Mapping[str, str]:
         return {

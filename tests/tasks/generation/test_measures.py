@@ -143,6 +143,12 @@ def test_a_text_over_the_limit_counts_as_empty():
     assert (found["rouge1.f"], found["valid_rate"]) == (0.5, 0.5)
 
 
+def test_a_baseline_passes_the_check_whatever_its_source_holds():
+    task = Generation()
+    gold = task.read_gold(files({"g.json": r'{"id": 1, "source": "a\u0000b\ud800", "ref": "a"}'}))
+    assert task.check(task.make_baseline("copy", gold), gold.sheet).answers == {"1": "a?b?"}
+
+
 def test_the_measures_of_no_text_are_undefined():
     task = Generation()
     tallies = task.tally({}, task.read_gold(files(rows("text", ["a b"]))))
