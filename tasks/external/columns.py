@@ -65,8 +65,7 @@ def read_scores(file: File, runs: Collection[str]) -> dict[str, Values]:
             scores[run], lines[run] = _scores(record, columns, findings), place.line
     findings.raise_if_refused()
     if not any(scores.values()):
-        findings.refuse(NO_SCORES(Place(file.name)))
-    findings.raise_if_refused()
+        raise Refused(NO_SCORES(Place(file.name)))
     return scores
 
 

@@ -4,27 +4,21 @@ from collections.abc import Sequence
 
 from tasks.annotations import Annotations, Ratings
 from tasks.i18n import gettext as _
-from tasks.problems import Findings
 from tasks.reading.files import File
-from tasks.reading.records import Record
-from tasks.reading.values import whole_number
-from tasks.stc3.dialogues import CRITERIA, CUSTOMER, HELPDESK, LABELS, read_dialogues, read_turns
+from tasks.stc3.dialogues import CRITERIA, CUSTOMER, HELPDESK, LABELS
+from tasks.stc3.gold import read_ballots
 
 
 def read_annotations(files: Sequence[File]) -> Annotations:
-    findings = Findings()
+    sheet, ballots = read_ballots(files)
     units: dict[str, list[dict[str, float]]] = {name: [] for name in (*CRITERIA, *LABELS)}
-    for dialogue in read_dialogues(files, findings).values():
-        votes = {
-            f"#{number}": Record.of(dialogue.place, fields)
-            for number, fields in enumerate(dialogue.get("annotations"), start=1)
-        }
+    for name, turns in sheet.items():
+        votes = {f"#{number}": ballot for number, ballot in enumerate(ballots[name], start=1)}
         for criterion in CRITERIA:
-            grades = {who: whole_number(v.get("quality")[criterion]) for who, v in votes.items()}
-            units[criterion].append({who: g for who, g in grades.items() if g is not None})
-        for index, turn in enumerate(read_turns(dialogue, findings)):
+            units[criterion].append({who: int(v.grades[criterion]) for who, v in votes.items()})
+        for index, turn in enumerate(turns):
             units[turn.sender].append(
-                {who: turn.labels.index(v.get("nugget")[index]) for who, v in votes.items()}
+                {who: turn.labels.index(v.labels[index]) for who, v in votes.items()}
             )
 
     qualities = {name: _("Quality {letter}").format(letter=name) for name in CRITERIA}

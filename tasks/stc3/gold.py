@@ -40,7 +40,20 @@ class Gold:
     votes: Estimates
 
 
+@dataclass(frozen=True)
+class Ballot:
+    """One annotator's votes on one dialogue."""
+
+    grades: dict[str, str]
+    labels: Sequence[str]
+
+
 def read_gold(files: Sequence[File]) -> Gold:
+    sheet, ballots = read_ballots(files)
+    return Gold(sheet, {name: _count(ballots[name], turns) for name, turns in sheet.items()})
+
+
+def read_ballots(files: Sequence[File]) -> tuple[Sheet, dict[str, list[Ballot]]]:
     findings = Findings()
     sheet, ballots = {}, {}
     dialogues = read_dialogues(files, findings)
@@ -55,16 +68,10 @@ def read_gold(files: Sequence[File]) -> Gold:
             records = (Record.of(*entry) for entry in numbered(annotations, place))
             ballots[name] = [_ballot(record, sheet[name], findings) for record in records]
     findings.raise_if_refused()
-    return Gold(sheet, {name: _count(ballots[name], turns) for name, turns in sheet.items()})
+    return sheet, ballots
 
 
-@dataclass(frozen=True)
-class _Ballot:
-    grades: dict[str, str]
-    labels: Sequence[str]
-
-
-def _ballot(annotation: Record, turns: Sequence[Turn], findings: Findings) -> _Ballot:
+def _ballot(annotation: Record, turns: Sequence[Turn], findings: Findings) -> Ballot:
     def refuse(field: str, value: object, allowed: Sequence[str]) -> None:
         findings.refuse(BAD_VOTE(at(field), value=quoted(value), allowed=", ".join(allowed)))
 
@@ -81,14 +88,14 @@ def _ballot(annotation: Record, turns: Sequence[Turn], findings: Findings) -> _B
 
     if not isinstance(labels, list) or len(labels) != len(turns):
         findings.refuse(VOTE_COUNT(at("nugget"), turns=len(turns)))
-        return _Ballot(grades, [])
+        return Ballot(grades, [])
     for number, (turn, label) in enumerate(zip(turns, labels, strict=True), start=1):
         if label not in turn.labels:
             refuse(f"nugget #{number}", label, turn.labels)
-    return _Ballot(grades, labels)
+    return Ballot(grades, labels)
 
 
-def _count(ballots: Sequence[_Ballot], turns: Sequence[Turn]) -> Estimate:
+def _count(ballots: Sequence[Ballot], turns: Sequence[Turn]) -> Estimate:
     return Estimate(
         {c: _shares([ballot.grades[c] for ballot in ballots], GRADES) for c in CRITERIA},
         [_shares([b.labels[i] for b in ballots], turn.labels) for i, turn in enumerate(turns)],
