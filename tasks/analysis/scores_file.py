@@ -1,7 +1,6 @@
 """Scores made elsewhere: a row for each system and document, and a column for each measure."""
 
 import math
-import re
 import unicodedata
 from collections.abc import Sequence
 from dataclasses import replace
@@ -13,7 +12,7 @@ from tasks.analysis.study import Series, Study
 from tasks.i18n import gettext_noop
 from tasks.problems import Fault, Findings, Place, Problem, Refused, nearest, quoted
 from tasks.reading.files import File
-from tasks.reading.numbers import require_clear_decimals
+from tasks.reading.numbers import as_number, require_clear_decimals
 from tasks.reading.records import Record, fold
 from tasks.reading.spreadsheets import read_spreadsheet
 
@@ -62,9 +61,7 @@ MOST_SYSTEMS = 200
 MOST_PAIRS = 200_000
 
 _MISSING = {"", "na", "n/a", "#n/a", "nan", "null", "none", "-", "–", "—"}
-_NUMBER = re.compile(r"([+-]?(?:[0-9]+[.,]?[0-9]*|[.,][0-9]+)(?:e[+-]?[0-9]{1,3})?) ?(%?)")
 _LARGEST = 1e15
-_LONGEST_NUMBER = 100
 
 
 def read_study(file: File, human: str) -> tuple[Study, list[Problem]]:
@@ -160,7 +157,7 @@ def _plain(text: str) -> str:
 
 
 def _number(text: str) -> float | None:
-    if len(text) > _LONGEST_NUMBER or not (found := _NUMBER.fullmatch(text)):
+    number = as_number(text.removesuffix("%"), decimal_commas=True)
+    if number is None or abs(number) > _LARGEST:
         return None
-    number = float(found[1].replace(",", ".")) / (100 if found[2] else 1)
-    return number if abs(number) <= _LARGEST else None
+    return number / 100 if text.endswith("%") else number
