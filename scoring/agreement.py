@@ -5,6 +5,7 @@ the assessor did not grade the unit. A statistic that is undefined is NaN too.
 """
 
 import math
+from functools import partial
 
 import numpy as np
 
@@ -19,13 +20,14 @@ def shared_units(grades: Numbers) -> Mask:
 
 def krippendorff_alpha(grades: Numbers, *, ordinal: bool) -> float:
     """1 − observed / expected disagreement. Undefined unless shared units hold two values."""
-    grades = grades[:, shared_units(grades)]
-    given = np.isfinite(grades)
+    shared = shared_units(grades)
+    given = np.isfinite(grades) & shared
     values, value_of_grade = np.unique(grades[given], return_inverse=True)
     if len(values) < 2:
         return math.nan
     counts = np.zeros((grades.shape[1], len(values)))
     np.add.at(counts, (given.nonzero()[1], value_of_grade), 1)
+    counts = counts[shared]
     totals = counts.sum(axis=0)
 
     if ordinal:
@@ -38,20 +40,26 @@ def krippendorff_alpha(grades: Numbers, *, ordinal: bool) -> float:
     return float(1 - observed / expected)
 
 
-def cohen_kappa(first: Numbers, second: Numbers) -> float:
-    """Unweighted, over the units that both graded. Undefined if both always gave one grade."""
-    both = np.isfinite(first) & np.isfinite(second)
-    values, codes = np.unique([first[both], second[both]], return_inverse=True)
-    if len(values) < 2:
-        return math.nan
-    ours, theirs = (np.bincount(row, minlength=len(values)) / both.sum() for row in codes)
-    observed, by_chance = (codes[0] == codes[1]).mean(), ours @ theirs
-    return float((observed - by_chance) / (1 - by_chance))
+def cohen_kappas(own: Numbers, grades: Numbers) -> Numbers:
+    """One assessor's with each of the others: unweighted, over the units that both graded.
+
+    It is undefined if both always gave one grade.
+    """
+    graded = np.isfinite(own)
+    own, grades = own[graded], grades[:, graded]
+    given = np.isfinite(grades)
+    both, agreed = given.sum(axis=1), (grades == own).sum(axis=1)
+    by_chance = sum(
+        given[:, own == value].sum(axis=1) * (grades == value).sum(axis=1)
+        for value in np.unique(own)
+    )
+    return divide(both * agreed - by_chance, both**2 - by_chance)
 
 
 def leniency(grades: Numbers) -> Numbers:
     """For each assessor, the mean of their grade less the others' mean grade of the same unit."""
-    grades = grades[:, shared_units(grades)]
-    given = np.isfinite(grades)
-    others = (np.nansum(grades, axis=0) - grades) / (given.sum(axis=0) - 1)
-    return divide(np.nansum(grades - others, axis=1), given.sum(axis=1))
+    assessors, units = (np.isfinite(grades) & shared_units(grades)).nonzero()
+    own = grades[assessors, units]
+    others = (np.bincount(units, own)[units] - own) / (np.bincount(units)[units] - 1)
+    summed = partial(np.bincount, assessors, minlength=len(grades))
+    return divide(summed(own - others), summed(np.ones_like(own)))

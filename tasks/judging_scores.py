@@ -1,10 +1,12 @@
 """Judgments as tallies, measures and a result table, whatever the form asks."""
 
-from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from statistics import fmean
 from typing import NamedTuple
+
+import numpy as np
 
 from scoring.measures import Measure, Values, ratio, total
 from scoring.tallies import Tallies, Tally
@@ -68,18 +70,21 @@ def human_measures(form: Form) -> list[Measure]:
 
 def tally_judgments(form: Form, judgments: Iterable[Graded]) -> Tallies:
     """One run's judgments, as a sum and a count for each judged item."""
-    found = readings(form)
-    sums: dict[str, dict[str, float]] = defaultdict(lambda: defaultdict(float))
-    tags = {}
-    for item, item_tags, grades in judgments:
-        tags[item] = item_tags
-        sums[item][COUNT] += 1
-        for reading in found:
-            if (code := grades.get(reading.question, "")) in reading.values:
-                sums[item][reading.name] += reading.values[code]
-                sums[item][f"{reading.name}.count"] += 1
-    columns = [COUNT, *(r.name + suffix for r in found for suffix in ("", ".count"))]
-    return Tallies.of(columns, (Tally(item, sums[item], tags[item]) for item in sorted(sums)))
+    given = list(judgments)
+    tags = {judgment.item: judgment.tags for judgment in given}
+    row_of = {item: row for row, item in enumerate(sorted(tags))}
+    rows = np.array([row_of[judgment.item] for judgment in given], dtype=int)
+    by_item = partial(np.bincount, minlength=len(row_of))
+    sums = {COUNT: by_item(rows)}
+    for name, _label, question, values, _headers in readings(form):
+        numbers = np.array([values.get(j.grades.get(question, ""), np.nan) for j in given])
+        counts = ~np.isnan(numbers)
+        sums[name] = by_item(rows[counts], numbers[counts])
+        sums[f"{name}.count"] = by_item(rows[counts])
+    empty = Tallies.of([], (Tally(item, {}, tags[item]) for item in row_of))
+    return replace(
+        empty, columns=list(sums), values=np.column_stack([*sums.values()]).astype(float)
+    )
 
 
 def human_scores(scheme: Scheme, form: Form, tallies: Tallies) -> Values:

@@ -3,13 +3,17 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
+from functools import cache
+from operator import itemgetter
 from typing import NamedTuple
 
 from django.utils.translation import gettext_noop
+from pydantic_core import from_json
 
 from portal.assessments.models import Round, State
 from portal.assessments.pooling import runs_by_unit
 from portal.assessments.remembering import remembered
+from portal.campaigns.columns import as_text
 from portal.campaigns.models import Task
 from portal.teams.viewer import Viewer
 from scoring.measures import Values
@@ -26,11 +30,8 @@ class Counted(NamedTuple):
     """One assessor's judgment of one unit: once, however many runs share the unit."""
 
     unit: int
-    item: str
-    tags: Mapping[str, str]
-    runs: Sequence[int]  # the ids of the round's runs that gave the unit
     assessor: str
-    grades: Grades
+    grades: Grades  # one object for all that are equal
     seconds: float | None  # unknown for a judgment from a file
 
 
@@ -40,22 +41,26 @@ def counted_judgments(round: Round, adjudicated: bool = True) -> list[Counted]:
     An adjudication replaces the grades in each judgment of its unit, which so keeps its weight;
     of a unit with no judgment, it is the one row. Agreement wants `adjudicated=False`.
     """
-    runs = runs_by_unit(round)
-    units = {pk: (item, tags) for pk, item, tags in round.units.values_list("pk", "item", "tags")}
-    judgments = round.judgments().filter(assessor__left_out=False)
-    given = list(judgments.values_list("unit", "assessor__name", "grades", "seconds"))
-    rulings = {}
+    names = dict(round.assessors.filter(left_out=False).values_list("pk", "name"))
+    given = round.judgments().values_list("unit", "assessor", as_text("grades"), "seconds")
+    parse = cache(from_json)
+    rows = [
+        Counted(unit, names[assessor], parse(grades), seconds)
+        for unit, assessor, grades, seconds in given
+        if assessor in names
+    ]
     if adjudicated:
-        judged = {unit for unit, *_ in given}
-        adjudications = round.adjudications.filter(unit__rounds=round)
-        for unit, name, grades in adjudications.values_list("unit", "name", "grades"):
-            rulings[unit] = grades
-            if unit not in judged:
-                given.append((unit, name, grades, None))
+        rows = _adjudicated(round, rows)
+    return sorted(rows, key=itemgetter(0, 1))
+
+
+def _adjudicated(round: Round, rows: Sequence[Counted]) -> list[Counted]:
+    given = round.adjudications.filter(unit__rounds=round).values_list("unit", "name", "grades")
+    rulings = {unit: Counted(unit, name, grades, None) for unit, name, grades in given}
+    alone = rulings.keys() - {row.unit for row in rows}
     return [
-        Counted(unit, *units[unit], runs[unit], name, rulings.get(unit, grades), seconds)
-        for unit, name, grades, seconds in sorted(given, key=lambda row: row[:2])
-        if unit in units  # unless a late run has brought it since `units` was read
+        *(r._replace(grades=rulings[r.unit].grades) if r.unit in rulings else r for r in rows),
+        *(rulings[unit] for unit in alone),
     ]
 
 
@@ -95,11 +100,14 @@ def scores_by_run(rounds: Sequence[Round], scheme: Scheme) -> Mapping[int, Value
 
 
 def _tally(rounds: Sequence[Round]) -> dict[int, Tallies]:
-    graded = defaultdict(list)
+    graded, parse = defaultdict(list), cache(from_json)
     for round in rounds:
-        for row in counted_judgments(round):
-            for run in row.runs:
-                graded[run].append(Graded(row.item, row.tags, row.grades))
+        runs = runs_by_unit(round)  # first, since a late run may bring more units at any time
+        listed = round.units.values_list("pk", "item", as_text("tags"))
+        units = {pk: (item, parse(tags)) for pk, item, tags in listed}
+        for unit, _assessor, grades, _seconds in counted_judgments(round):
+            for run in runs[unit]:
+                graded[run].append(Graded(*units[unit], grades))
     form = joint_form(rounds)
     return {run: tally_judgments(form, rows) for run, rows in graded.items()}
 

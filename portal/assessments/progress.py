@@ -1,18 +1,24 @@
 """How far a round has come, and reminders to those who have work left."""
 
-from collections import Counter, defaultdict
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import astuple, dataclass
 from datetime import datetime
 from typing import NamedTuple
 
-from django.db.models import Max
+from django.db.models import Count, Max, Q
 from django.utils import timezone
 from django.utils.translation import gettext_noop
 
 from portal.accounts.mail import send_to
 from portal.accounts.models import User
-from portal.assessments.models import Assessor, Assignment, Judgment, Round, State
-from portal.assessments.pooling import runs_by_unit
+from portal.assessments.models import (
+    Assessor,
+    Assignment,
+    AssignmentQuerySet,
+    Judgment,
+    Round,
+    State,
+)
 from portal.assessments.remembering import remembered
 from portal.campaigns.times import show_time
 from portal.runs.models import Run
@@ -39,50 +45,56 @@ class Progress:
 
 
 class _Counts(NamedTuple):
-    whole: Share
     units: int
-    holders: Counter[int]  # how many units have one assessor, two, and so on
-    of_assessor: dict[int, Share]
-    of_run: dict[int, Share]
-    latest: dict[int, datetime]
+    short: int
+    of_run: Mapping[int, Share]
+    latest: Mapping[int, datetime]
 
 
 def progress_of(round: Round) -> Progress:
     """The whole and the runs count no assessor who was left out."""
-    counts = remembered([round], "progress", lambda: _count(round))
-    assessors = round.assessors.select_related("team")
+    counts = remembered([round], ("progress", round.copies), lambda: _count(round))
+    of_assessor, assessors = _of_assessor(round), round.assessors.select_related("team")
     runs = round.runs.select_related("team").order_by("team__code", "number")
     return Progress(
-        counts.whole,
+        whole_of(round),
         counts.units,
-        counts.units - sum(units for held, units in counts.holders.items() if held >= round.copies),
-        [(a, counts.of_assessor.get(a.pk, Share()), counts.latest.get(a.pk)) for a in assessors],
+        counts.short,
+        [(a, of_assessor.get(a.pk, Share()), counts.latest.get(a.pk)) for a in assessors],
         [(run, counts.of_run.get(run.pk, Share())) for run in runs],
     )
 
 
+def whole_of(round: Round) -> Share:
+    counting = set(round.assessors.filter(left_out=False).values_list("pk", flat=True))
+    shares = [astuple(share) for pk, share in _of_assessor(round).items() if pk in counting]
+    return Share(*map(sum, zip(*shares, strict=True)))
+
+
+def _of_assessor(round: Round) -> Mapping[int, Share]:
+    return remembered([round], "shares", lambda: _shares(_assignments(round), "assessor"))
+
+
 def _count(round: Round) -> _Counts:
-    assignments = Assignment.objects.filter(assessor__round=round, unit__rounds=round)
-    held = list(assignments.values_list("assessor", "unit", "skipped", "assessor__left_out"))
-    done = set(round.judgments().values_list("assessor", "unit"))
-    runs_of = runs_by_unit(round)
-    of_assessor, of_run = defaultdict[int, Share](Share), defaultdict[int, Share](Share)
-
-    whole, holders = Share(), Counter[int]()
-    for assessor, unit, skipped, left_out in held:
-        shares, is_done = [of_assessor[assessor]], (assessor, unit) in done
-        if not left_out:
-            shares += [whole, *(of_run[run] for run in runs_of[unit])]
-            holders[unit] += 1
-        for share in shares:
-            share.total += 1
-            share.done += is_done
-            share.skipped += skipped and not is_done
-
+    counting, units = _assignments(round).filter(assessor__left_out=False), round.units.count()
+    staffed = counting.values("unit").annotate(held=Count("pk")).filter(held__gte=round.copies)
     judgments = Judgment.objects.filter(assessor__round=round)
     latest = dict(judgments.values_list("assessor").annotate(Max("given")))
-    units = round.units.count()
-    return _Counts(whole, units, Counter(holders.values()), of_assessor, of_run, latest)
+    return _Counts(units, units - staffed.count(), _shares(counting, "unit__runs"), latest)
+
+
+def _assignments(round: Round) -> AssignmentQuerySet:
+    return Assignment.objects.filter(assessor__round=round, unit__rounds=round)
+
+
+def _shares(assignments: AssignmentQuerySet, by: str) -> dict[int, Share]:
+    totals = assignments.values_list(by).annotate(Count("pk"))
+    shares = {key: Share(total, total) for key, total in totals}
+    counts = {"left": Count("pk"), "skips": Count("pk", filter=Q(skipped=True))}
+    for key, left, skipped in assignments.unfinished().values_list(by).annotate(**counts):
+        if share := shares.get(key):  # unless it was dealt between the two readings
+            share.done, share.skipped = share.total - left, skipped
+    return shares
 
 
 def share_of(assessor: Assessor) -> Share:

@@ -1,7 +1,7 @@
 """Judged units for an organizer to look over. No run is named, so adjudication is blind too."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from django.db.models import TextChoices
@@ -12,7 +12,7 @@ from portal.assessments.models import Adjudication, Judgment, Round, Unit
 from portal.assessments.pooling import blocks_of
 from portal.assessments.remembering import remembered
 from tasks.explanations import Block
-from tasks.judging import Form, Grades
+from tasks.judging import Grades
 
 
 class Selection(TextChoices):
@@ -62,8 +62,9 @@ def _disputed_units(round: Round) -> list[int]:
     for row in counted_judgments(round, adjudicated=False):
         given[row.unit].append(row.grades)
     ids = round.units.order_by("item", "key").values_list("pk", flat=True)
-    disputed = [pk for pk in ids if _disputed(form, given[pk])]
-    return sorted(disputed, key=lambda pk: -_distance(form, given[pk]))
+    names, scales = form.names, {q.name: q.ordinal_values for q in form.questions}
+    disputed = [pk for pk in ids if _disputed(names, given[pk])]
+    return sorted(disputed, key=lambda pk: -_distance(scales, given[pk]))
 
 
 def review(round: Round, ids: Sequence[int]) -> list[Reviewed]:
@@ -79,23 +80,22 @@ def review(round: Round, ids: Sequence[int]) -> list[Reviewed]:
             units[pk],
             blocks_of(round, units[pk]),
             judgments[pk],
-            _disputed(form, [found.grades for found in judgments[pk] if found.counts]),
+            _disputed(form.names, [found.grades for found in judgments[pk] if found.counts]),
             adjudications.get(pk),
         )
         for pk in ids
     ]
 
 
-def _disputed(form: Form, given: Sequence[Grades]) -> list[str]:
-    return [name for name in form.names if len({grades[name] for grades in given}) > 1]
+def _disputed(questions: Sequence[str], given: Sequence[Grades]) -> list[str]:
+    return [name for name in questions if len({grades[name] for grades in given}) > 1]
 
 
-def _distance(form: Form, given: Sequence[Grades]) -> float:
+def _distance(scales: Mapping[str, Mapping[str, float]], given: Sequence[Grades]) -> float:
     """Summed over the questions, the share of its scale that lies between the assessors."""
     distance = 0.0
-    for question in form.questions:
-        scale = question.ordinal_values
-        values = [scale[code] for grades in given if (code := grades[question.name]) in scale]
-        if len(set(values)) > 1:
+    for name, scale in scales.items():
+        values = {scale[code] for grades in given if (code := grades[name]) in scale}
+        if len(values) > 1:
             distance += (max(values) - min(values)) / (max(scale.values()) - min(scale.values()))
     return distance

@@ -8,7 +8,7 @@ from django.utils.translation import gettext as _
 from portal.assessments.counting import scored_rounds
 from portal.assessments.models import State
 from portal.assessments.pooling import units_of
-from portal.assessments.progress import progress_of
+from portal.assessments.progress import whole_of
 from portal.campaigns.models import Task
 from portal.paper.scope import Scope
 from portal.paper.significance_tables import ranked_views
@@ -147,7 +147,7 @@ def _about_rounds(scope: Scope, task: Task) -> Iterator[str]:
     for round in task.rounds.filter(in_results=True):
         if round.state != State.CLOSED:
             yield _("The round “{round}” is not closed.").format(round=round.title)
-        whole = progress_of(round).whole
+        whole = whole_of(round)
         if whole.left:
             text = _("The round “{round}” lacks {left} of its {total} judgments.")
             yield text.format(round=round.title, left=whole.left, total=whole.total)

@@ -5,12 +5,11 @@ from dataclasses import dataclass
 from functools import cache
 from typing import NamedTuple
 
-from django.db.models import TextField
-from django.db.models.functions import Cast
 from django.urls import reverse
 from django.utils.translation import gettext as _
 from pydantic_core import from_json
 
+from portal.campaigns.columns import as_text
 from portal.campaigns.models import Basis, Campaign, Task
 from portal.runs.models import Run, Scoring, Status
 from portal.teams.viewer import Sight, Viewer
@@ -73,8 +72,7 @@ def scored_results(
     scorings = scorings.filter(
         **({"is_primary": True} if variant is None else {"variant": variant})
     )
-    # As text, for a parser that is several times as fast as the field's own.
-    texts = [Cast(column, TextField()) for column in ("coverage", *columns)]
+    texts = map(as_text, ("coverage", *columns))
     found = scorings.values_list("run", "tallies_digest", "signature", *texts)
     rows = {run: rest for run, *rest in found}
 

@@ -9,7 +9,7 @@ from statistics import fmean
 
 import numpy as np
 
-from scoring.agreement import cohen_kappa, krippendorff_alpha, leniency, shared_units
+from scoring.agreement import cohen_kappas, krippendorff_alpha, leniency, shared_units
 from scoring.tallies import Numbers
 from tasks.annotations import Annotations, Ratings
 from tasks.i18n import gettext as _
@@ -33,11 +33,9 @@ class _Question:
 
     @cached_property
     def kappas(self) -> dict[Pair, float]:
-        return {
-            (one, other): cohen_kappa(self.grades[one], self.grades[other])
-            for one, other in combinations(range(len(self.grades)), 2)
-            if self.overlap[one, other]
-        }
+        kappas = [cohen_kappas(own, self.grades).tolist() for own in self.grades]
+        pairs = combinations(range(len(self.grades)), 2)
+        return {(a, b): kappas[a][b] for a, b in pairs if self.overlap[a, b]}
 
 
 class AgreementReport:
@@ -69,12 +67,12 @@ class AgreementReport:
         ]
         rows, undefined = [], False
         for question in self._questions:
-            shared = question.grades[:, shared_units(question.grades)]
-            alpha = krippendorff_alpha(shared, ordinal=question.ordinal)
+            counts = np.isfinite(question.grades).sum(axis=0)[shared_units(question.grades)]
+            alpha = krippendorff_alpha(question.grades, ordinal=question.ordinal)
             undefined |= math.isnan(alpha)
             scale = Cell(_("ordinal") if question.ordinal else _("nominal"))
             cells = [Cell(question.label), _number(alpha), scale, _mean(question.kappas.values())]
-            rows.append(Row([*cells, Cell(shared.shape[1]), Cell(int(np.isfinite(shared).sum()))]))
+            rows.append(Row([*cells, Cell(len(counts)), Cell(int(counts.sum()))]))
         notes = [
             _("1 is full agreement, and 0 is chance. Only units with two grades or more count."),
             _("A dash: no unit has two grades, or all grades are the same.") if undefined else "",

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 from sklearn.metrics import cohen_kappa_score
 
-from scoring.agreement import cohen_kappa, krippendorff_alpha, leniency
+from scoring.agreement import cohen_kappas, krippendorff_alpha, leniency
 
 _ = math.nan
 matrices = arrays(
@@ -32,7 +32,7 @@ def test_alpha_matches_the_krippendorff_package(grades, scale):
 def test_kappa_matches_scikit_learn(grades):
     both = grades[:2, np.isfinite(grades[:2]).all(axis=0)]
     assume(len(set(both.ravel())) > 1)
-    assert cohen_kappa(*grades[:2]) == pytest.approx(cohen_kappa_score(*both))
+    assert cohen_kappas(grades[0], grades)[1] == pytest.approx(cohen_kappa_score(*both))
 
 
 @pytest.mark.parametrize(
@@ -41,7 +41,7 @@ def test_kappa_matches_scikit_learn(grades):
 def test_agreement_is_undefined_without_two_values_on_shared_units(grades):
     grades = np.array(grades, dtype=float)
     assert math.isnan(krippendorff_alpha(grades, ordinal=True))
-    assert math.isnan(cohen_kappa(*grades))
+    assert math.isnan(cohen_kappas(grades[0], grades)[1])
 
 
 def test_leniency_compares_with_the_others_on_the_same_units():

@@ -3,7 +3,7 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
-from portal.assessments.counting import counted_judgments
+from portal.assessments.counting import counted_judgments, tallies_by_run
 from portal.assessments.models import Judgment
 from portal.assessments.practice import add_practice
 from portal.assessments.recording import adjudicate, record_judgment, withdraw_adjudication
@@ -26,7 +26,8 @@ def test_each_grade_is_saved_and_only_a_change_makes_history(judged):
         judged.grade(round, "assessor", "橋を直す", codes, seconds=seconds)
     assert history() == [("ABC", False), ("XBC", True)]
     (row,) = counted_judgments(round)
-    assert (row.grades, row.seconds, row.runs) == (grades("XBC"), 6, [judged.ours.pk])
+    assert (row.grades, row.seconds) == (grades("XBC"), 6)
+    assert list(tallies_by_run([round])) == [judged.ours.pk]
 
 
 def test_a_request_that_comes_late_undoes_nothing(judged):

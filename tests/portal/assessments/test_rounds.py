@@ -4,7 +4,7 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
-from portal.assessments.counting import counted_judgments
+from portal.assessments.counting import counted_judgments, tallies_by_run
 from portal.assessments.models import Judgment, State
 from portal.assessments.rounds import add_runs, close_round, delete_draft, open_round, set_form
 from portal.assessments.staffing import add_assessors, drop, set_left_out
@@ -101,7 +101,7 @@ def test_a_late_run_joins_and_only_its_new_summaries_are_handed_out(
         late = judged.enter(judged.world.team, LATE)
     assert work(joining) == {"assessor": EVERYTHING | set(LATE)}
     assert work(fixed) == {"second": EVERYTHING}
-    assert late.pk in counted_judgments(joining)[0].runs
+    assert late.pk in tallies_by_run([joining])
 
 
 def test_a_unit_is_taken_back_when_a_late_run_makes_it_the_assessors_own(judged):
