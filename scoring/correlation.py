@@ -98,7 +98,7 @@ def correlate(
     # The first sample is the data as it is.
     drawn_runs, drawn_items = draw(human.known, resamples, seed)
     if level is Level.SYSTEM:
-        x, y = human.of_runs(drawn_items), measure.of_runs(drawn_items)
+        x, y = (s.of_runs(drawn_items) for s in (human, measure)) if resamples else (x.T, y.T)
         samples = {name: _over_runs(COEFFICIENTS[name], x, y, drawn_runs) for name in coefficients}
     else:
         usable = _enough_runs(x, y) & _varies(x, y) & _varies(y, x)

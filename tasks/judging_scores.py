@@ -125,10 +125,10 @@ def quality_layout(form: Form, parts: Sequence[Subset]) -> Layout:
     )
 
 
-def with_average_row(table: Table, without: Collection[str] = ()) -> Table:
+def with_average_row(table: Table, of: Collection[str] | None = None) -> Table:
     """Each column's mean over the runs that have a value: an empty cell is not a zero."""
     run = [column.key for column in table.columns].index("run")
-    cells, rows = [], [row for row in table.rows if row.cells[run].value not in without]
+    cells, rows = [], [row for row in table.rows if of is None or row.cells[run].value in of]
     for index, column in enumerate(table.columns):
         values = [v for row in rows if isinstance(v := row.cells[index].value, float)]
         if column.key == "run":

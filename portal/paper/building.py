@@ -1,7 +1,7 @@
 """From a campaign's records to its paper."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import cached_property
 
@@ -13,7 +13,7 @@ from portal.paper.cautions import Caution, cautions
 from portal.paper.exhibits import Exhibit
 from portal.paper.figures import figure_exhibits
 from portal.paper.judging_tables import judging_exhibits
-from portal.paper.keys import keys_for
+from portal.paper.keys import LONGEST, keys_for
 from portal.paper.kit.model import Figure, Paper
 from portal.paper.models import Choice
 from portal.paper.numbers import table_numbers
@@ -47,10 +47,12 @@ class Contents:
 
     @cached_property
     def exhibits(self) -> dict[str, Exhibit]:
-        with translation.override(LANGUAGE):
-            offered = list(self._offered())
-        keys = keys_for([exhibit.key for exhibit in offered])
-        return {key: replace(each, key=key) for key, each in zip(keys, offered, strict=True)}
+        return self._exhibits_of(self.scope.tasks)
+
+    def exhibit(self, key: str) -> Exhibit | None:
+        """Loads no other task's results: an exhibit's key begins with its task's."""
+        tasks = self.scope.tasks.items()
+        return self._exhibits_of(t for t, own in tasks if key.startswith(own[:LONGEST])).get(key)
 
     def overview_keys(self, task: Task) -> list[str]:
         """The teams, the task's runs, its first result table, and the tables of its type."""
@@ -85,15 +87,21 @@ class Contents:
         title = f"{team.code} at {campaign.title}" if team else f"Overview of {campaign.title}"
         return Paper(title, sections, tables, figures, numbers, list(map(str, self.cautions())))
 
-    def _offered(self) -> Iterator[Exhibit]:
+    def _exhibits_of(self, tasks: Iterable[Task]) -> dict[str, Exhibit]:
+        with translation.override(LANGUAGE):
+            offered = list(self._offered(tasks))
+        keys = keys_for([exhibit.key for exhibit in offered])
+        return {key: replace(each, key=key) for key, each in zip(keys, offered, strict=True)}
+
+    def _offered(self, tasks: Iterable[Task]) -> Iterator[Exhibit]:
         scope = self.scope
         if scope.team:
-            for task in scope.tasks:
+            for task in tasks:
                 if any(run.team == scope.team for run in scope.sent(task)):
                     yield from result_exhibits(scope, task)
                     yield from describing_exhibits(scope, task)
             return
         yield from campaign_exhibits(scope)
-        for task in scope.tasks:
+        for task in tasks:
             for offer in _OFFERS:
                 yield from offer(scope, task)

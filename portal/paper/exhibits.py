@@ -111,4 +111,6 @@ def _sorted(table: Table, choice: Choice) -> Table:
 
 
 def _cell(cell: Cell, decimals: int | None) -> Cell:
+    if decimals is None and not cell.link:
+        return cell
     return replace(cell, link="", decimals=cell.decimals if decimals is None else decimals)

@@ -14,7 +14,7 @@ from portal.paper.selection import view_of
 from portal.reports.columns import column_for, label_of, printed
 from portal.reports.results import Results
 from portal.reports.tables import shown_layouts
-from portal.runs.models import Scoring, Source, Status
+from portal.runs.models import Source
 from scoring.measures import Measure, evaluate_items
 from tasks import judging_scores
 from tasks.scheme import Layout, Scheme, Shown
@@ -54,7 +54,7 @@ def _scatter(scope: Scope, task: Task, x: str, y: str, choice: Choice) -> Scatte
     results = view_of(scope, task, choice.runs).results
     scheme, points = results.scheme, []
     axes = [column_for(scheme, name) for name in (x, y)]
-    for entry in (results.entries[run.pk] for run in results.runs if not run.is_after_the_fact):
+    for entry in (results.entries[run.pk] for run in results.blind):
         across, up = (printed(axis, entry.measures.get(axis.measure)).value for axis in axes)
         complete = all(entry.is_complete(scheme.part_of(name)) for name in (x, y))
         if complete and isinstance(across, float) and isinstance(up, float):
@@ -67,22 +67,16 @@ def _scatter(scope: Scope, task: Task, x: str, y: str, choice: Choice) -> Scatte
 
 def _difficulty(scope: Scope, task: Task, measure: Measure, choice: Choice) -> Profile | None:
     """Each item's mean over the teams' runs for which the measure is defined on it."""
-    picked = [
-        r
-        for r in view_of(scope, task, choice.runs).results.runs
-        if r.source != Source.BASELINE and not r.is_after_the_fact
-    ]
-    scorings = Scoring.objects.filter(
-        run__in=picked, basis=task.basis, is_primary=True, status=Status.SCORED
-    )
-    scorings = scorings.exclude(tallies_digest="").only("tallies_digest").order_by("pk")
-    by_run = [evaluate_items(measure, scoring.tallies()) for scoring in scorings]
+    results = view_of(scope, task, choice.runs).results
+    picked = [run.pk for run in results.blind if run.source != Source.BASELINE]
+    origins = (results.origins[run] for run in picked if run in results.origins)
+    by_run = [evaluate_items(measure, each.tallies()) for each in origins if each.tallies_digest]
     if not by_run:
         return None
     means = np.ma.masked_invalid(np.array(by_run, dtype=float)).mean(axis=0).compressed().tolist()
     caption = f"{task.full_title} / Item difficulty: the mean over the runs that have a value"
     hardest_first = sorted(means, reverse=not measure.higher_is_better)
-    scheme = scope.results(task).scheme
+    scheme = results.scheme
     axis = column_for(scheme, measure.name)
     values = list(map(axis.display or float, hardest_first))
     label = _axis_label(scheme, axis)

@@ -49,7 +49,7 @@ def _stamp(campaign: Campaign) -> str:
 def compute_statistics(campaign_id: int, exhibit_key: str) -> None:
     """Making the exhibit stores the findings that it needs."""
     contents = Contents(Scope.of_campaign(Campaign.objects.get(pk=campaign_id), computes=True))
-    if exhibit := contents.exhibits.get(exhibit_key):
+    if exhibit := contents.exhibit(exhibit_key):
         exhibit.made(contents.choices[exhibit_key])
     if contents.scope.refusals:
         raise Refused(*contents.scope.refusals.values())

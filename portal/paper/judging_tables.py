@@ -37,8 +37,7 @@ def judging_exhibits(scope: Scope, task: Task) -> Iterator[Exhibit]:
 
 
 def _correlation(scope: Scope, task: Task, choice: Choice) -> Table | None:
-    picked = view_of(scope, task, choice.runs).results.entries
-    comparison = Comparison.chosen(scope.viewer, task, {}, only=picked)
+    comparison = Comparison.over(view_of(scope, task, choice.runs).results, {})
     if comparison is None:
         return None
     report = CorrelationReport(comparison.study, [COEFFICIENT], intervals=False)

@@ -33,9 +33,10 @@ def groups(contents: Contents) -> list[Group]:
 
 
 def find_exhibit(contents: Contents, key: str) -> Exhibit:
-    if key not in contents.exhibits:
+    exhibit = contents.exhibit(key)
+    if exhibit is None:
         raise Http404
-    return contents.exhibits[key]
+    return exhibit
 
 
 def as_download(key: str, printed: Table | Figure, extension: str) -> FileResponse:

@@ -41,6 +41,8 @@ class Names:
 
     def entry(self, run: Run, entry: Entry) -> Entry:
         """The names lead, and the organizers' labels follow them."""
+        if not self.aliases:
+            return replace(entry, link="") if entry.link else entry
         return replace(
             entry,
             run=self.run(run) + self.text(entry.run.removeprefix(run.name)),

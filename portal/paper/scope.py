@@ -1,5 +1,6 @@
 """The teams, runs and scores that a paper may print."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
 from typing import Self
@@ -33,6 +34,7 @@ class Scope:
         self.awaits_statistics = False  # whether something was made without those that it needs
         self.refusals: dict[Task, Problem] = {}  # why a task has none
         self._results: dict[tuple[int, str | None, bool], Results] = {}
+        self._sent: dict[Task, list[Run]] = {}
 
     @classmethod
     def of_campaign(cls, campaign: Campaign, computes: bool = False) -> Self:
@@ -68,11 +70,16 @@ class Scope:
         teams = {run.team for task in self.tasks for run in self.sent(task)}
         return sorted(teams, key=lambda team: self.names.team(team).casefold())
 
-    def sent(self, task: Task) -> list[Run]:
-        """The teams' runs, by name: no trivial baseline, and none from after the campaign."""
-        runs = [run for run in self.results(task).runs if run.source != Source.BASELINE]
-        runs = [run for run in runs if not run.is_late_upload or run.team == self.team]
-        return sorted(runs, key=lambda run: (self.names.team(run.team).casefold(), run.number))
+    def sent(self, task: Task) -> Sequence[Run]:
+        """The teams' runs, by name. Only a team's own paper has its late uploads."""
+        if task not in self._sent:
+            results = self.results(task)
+            runs = {*results.in_time, *(run for run in results.runs if run.team == self.team)}
+            self._sent[task] = sorted(
+                (run for run in runs if run.source != Source.BASELINE),
+                key=lambda run: (self.names.team(run.team).casefold(), run.number),
+            )
+        return self._sent[task]
 
     def results(self, task: Task, variant: str | None = None, breakdowns: bool = False) -> Results:
         key = task.pk, variant, breakdowns

@@ -39,8 +39,8 @@ def _picked(view: ResultView, runs: str) -> Collection[int]:
     kept = {run.pk for run in complete.values() if run.source == Source.BASELINE}
     if runs == Runs.OFFICIAL:
         return kept | {run.pk for run in complete.values() if results.entries[run.pk].official}
-    in_time = [run for run in complete.values() if not run.is_late_upload]
-    sent = [results.entries[run.pk] for run in in_time if run.pk not in kept]
+    sent = [results.entries[run.pk] for run in results.in_time if run.pk not in kept]
+    sent = [entry for entry in sent if entry.run in complete]
     best: dict[int, int] = {}
     for entry in order_entries(sent, scheme, view.ranked_by):
         best.setdefault(complete[entry.run].team_id, complete[entry.run].pk)

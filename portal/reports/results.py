@@ -9,11 +9,13 @@ from django.urls import reverse
 from django.utils.translation import gettext as _
 from pydantic_core import from_json
 
+from portal.campaigns import storage
 from portal.campaigns.columns import as_text
 from portal.campaigns.models import Basis, Campaign, Task
 from portal.runs.models import Run, Scoring, Status
 from portal.teams.viewer import Sight, Viewer
 from scoring.measures import Values
+from scoring.tallies import Tallies
 from tasks.scheme import WHOLE, Coverage, Scheme
 from tasks.tables.results import Entry
 
@@ -23,6 +25,9 @@ class Origin(NamedTuple):
 
     tallies_digest: str
     signature: str
+
+    def tallies(self) -> Tallies:
+        return Tallies.from_bytes(storage.get(self.tallies_digest))
 
 
 @dataclass(frozen=True)
@@ -37,6 +42,16 @@ class Results:
     less_judged: Collection[
         int
     ] = ()  # the runs whose human scores rest on fewer items than others'
+
+    @property
+    def in_time(self) -> list[Run]:
+        """The campaign's own runs, which are counted and tested: none was uploaded after it."""
+        return [run for run in self.runs if not run.is_late_upload]
+
+    @property
+    def blind(self) -> list[Run]:
+        """Those of them that were made without the gold in sight, for means and figures."""
+        return [run for run in self.in_time if not run.saw_gold]
 
     @property
     def signatures(self) -> list[str]:

@@ -74,9 +74,8 @@ class ResultView:
         scheme, task = self.results.scheme, self.results.task
         table = result_table(scheme, self.layout, self.entries, self.ranked_by, self.sorted_by)
         if self.layout.averaged:
-            apart = [run for run in self.results.runs if run.is_after_the_fact]
-            names = {self.results.entries[run.pk].run for run in apart}
-            table = judging_scores.with_average_row(table, without=names)
+            names = {self.results.entries[run.pk].run for run in self.results.blind}
+            table = judging_scores.with_average_row(table, of=names)
         titles = [
             task.full_title,
             table.title,

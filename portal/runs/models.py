@@ -139,11 +139,6 @@ class Run(models.Model):
         return self.late and self.source == Source.TEAM
 
     @property
-    def is_after_the_fact(self) -> bool:
-        """Such a run may be listed, but has no share in a mean or a figure of the others."""
-        return self.is_late_upload or self.saw_gold
-
-    @property
     def is_made_from_gold(self) -> bool:
         return self.source == Source.BASELINE
 

@@ -12,7 +12,9 @@ from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
+from pydantic_core import from_json
 
+from portal.campaigns.columns import as_text
 from portal.significance.computing import find
 from portal.significance.models import Finding
 from portal.significance.studies import Study
@@ -112,5 +114,6 @@ def _stored_findings(study: Study) -> dict[str, Finding]:
 @lru_cache(maxsize=8)
 def _pairs(digest: str) -> tuple[Numbers, Numbers]:
     """A finding's p-values and margins, which never change, and are large: runs × runs."""
-    p, margins = Finding.objects.filter(digest=digest).values_list("p", "margins")[0]
-    return np.array(p, dtype=float), np.array(margins or [], dtype=float)
+    texts = Finding.objects.filter(digest=digest).values_list(as_text("p"), as_text("margins"))[0]
+    p, margins = (np.array(from_json(text), dtype=float) for text in texts)
+    return p, margins

@@ -10,7 +10,6 @@ from typing import Self
 from weakref import WeakKeyDictionary
 
 from portal.assessments.counting import rounds_seen_by, tallies_by_run
-from portal.campaigns import storage
 from portal.reports.columns import bare_name, is_score
 from portal.reports.results import Results
 from portal.reports.tables import ResultView
@@ -90,9 +89,8 @@ class Study:
         results, part = self.results, self.results.scheme.part_of(name)
         return sorted(
             run.pk
-            for run in results.runs
-            if self._includes(run)
-            and (entry := results.entries.get(run.pk))
+            for run in self._included
+            if (entry := results.entries.get(run.pk))
             and entry.is_complete(part)
             and entry.measures.get(name) is not None
         )
@@ -132,18 +130,17 @@ class Study:
 
     def tallies(self, run: int, name: str) -> Tallies:
         """The rows that the run's value of the measure comes from."""
-        if self.is_human(name):
-            whole = self._judged[run]
-        else:
-            whole = Tallies.from_bytes(storage.get(self.results.origins[run].tallies_digest))
+        whole = self._judged[run] if self.is_human(name) else self.results.origins[run].tallies()
         subset = self.results.scheme.subset_of(name)
         return whole.tagged(subset.tag, subset.value) if subset else whole
 
-    def _includes(self, run: Run) -> bool:
+    @cached_property
+    def _included(self) -> list[Run]:
         """A hidden run or a late upload would move the p-values of the runs that count."""
         if self.runs is None:
-            return not (run.hidden or run.is_late_upload)
-        return run.pk in self.runs
+            return [run for run in self.results.in_time if not run.hidden]
+        chosen = set(self.runs)
+        return [run for run in self.results.runs if run.pk in chosen]
 
     def _official(self, name: str) -> Iterable[int]:
         return (run for run in self.ordered(name) if self.results.entries[run].official)

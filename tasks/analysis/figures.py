@@ -2,7 +2,7 @@
 
 import math
 from html import escape
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
@@ -10,9 +10,6 @@ from tasks.analysis.correlation import Link, no_link
 from tasks.analysis.labels import label_positions
 from tasks.analysis.study import Series, Study
 from tasks.tables.model import Table
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 Figure = dict[str, Any]
 
@@ -66,18 +63,19 @@ def heat_map(table: Table) -> Figure:
 def scatter(study: Study, measure: Series, link: Link = no_link) -> Figure:
     """A named point for each run, and the least-squares line through them."""
     runs = study.by_run(measure)
+    names, x, y = [r.run for r in runs], [r.measure for r in runs], [r.human for r in runs]
     points = {
         "type": "scatter",
         "mode": "markers+text",
-        "x": runs["measure"].tolist(),
-        "y": runs["human"].tolist(),
-        "text": [_text(run) for run in runs.index],
-        "textposition": label_positions(runs[["measure", "human"]].to_numpy(), list(runs.index)),
+        "x": x,
+        "y": y,
+        "text": [_text(run) for run in names],
+        "textposition": label_positions(np.column_stack([x, y]), names),
         "textfont": {"size": 11},
         "cliponaxis": False,
         "marker": {"size": 11, "color": _INK},
         "hovertemplate": "%{text}: %{x:.3f}, %{y:.3f}<extra></extra>",
-        "customdata": [link(run) for run in runs.index],
+        "customdata": [link(run) for run in names],
     }
     axis = {"automargin": True, "zeroline": False}
     layout = {
@@ -88,7 +86,7 @@ def scatter(study: Study, measure: Series, link: Link = no_link) -> Figure:
         "dragmode": False,
         "xaxis": {**axis, "title": {"text": _text(measure.label), "standoff": 12}},
         "yaxis": {**axis, "title": {"text": _text(study.human.label), "standoff": 12}},
-        "shapes": _trend(runs),
+        "shapes": _trend(x, y),
     }
     return {"data": [points], "layout": layout}
 
@@ -122,11 +120,10 @@ def _group_labels(table: Table) -> list[dict[str, Any]]:
     return labels
 
 
-def _trend(runs: "pd.DataFrame") -> list[dict[str, Any]]:
-    if runs["measure"].nunique() < 2:
+def _trend(x: list[float], y: list[float]) -> list[dict[str, Any]]:
+    if len(set(x)) < 2:
         return []
-    line = np.polynomial.Polynomial.fit(runs["measure"], runs["human"], deg=1)
-    x0, x1 = runs["measure"].agg(["min", "max"]).tolist()
+    line, x0, x1 = np.polynomial.Polynomial.fit(x, y, deg=1), min(x), max(x)
     ends = {"x0": x0, "y0": float(line(x0)), "x1": x1, "y1": float(line(x1))}
     style = {"color": "#8a94a0", "width": 1, "dash": "dot"}
     return [{"type": "line", "layer": "below", "line": style, **ends}]

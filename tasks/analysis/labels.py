@@ -9,6 +9,7 @@ from scoring.tallies import Numbers
 # In pixels, and only estimates: the browser decides the real sizes.
 _PLOT = np.array([820, 380])
 _LETTER, _LINE, _MARKER = 6.5, 13, 11
+_CROWD = 60  # more names than this overlap wherever they go
 _SIDES = {
     "top center": (0, 1),
     "bottom center": (0, -1),
@@ -30,7 +31,8 @@ def label_positions(points: Numbers, names: Sequence[str]) -> list[str]:
     # A box is its lowest and its highest corner.
     markers = np.stack([centres - _MARKER / 2, centres + _MARKER / 2], axis=1)
     labels, chosen = markers.copy(), [0] * len(names)
-    for index in [*range(len(names))] * 3:  # a later round makes way for the later names
+    rounds = 3 if len(names) <= _CROWD else 1  # a later one makes way for the later names
+    for index in [*range(len(names))] * rounds:
         middles = centres[index] + np.array(list(_SIDES.values())) * (sizes[index] + _MARKER) / 2
         options = np.stack([middles - sizes[index] / 2, middles + sizes[index] / 2], axis=1)
         taken = np.concatenate([markers, np.delete(labels, index, axis=0)])

@@ -37,7 +37,7 @@ def _sections(report: CorrelationReport) -> Iterator[str]:
     for number, measure in enumerate(study.measures, start=1):
         yield f'<h2 id="measure-{number}">{escape(measure.label)}</h2>'
         yield _figure(scatter(study, measure))
-        outputs = study.by_output(measure).head(OUTPUTS_SHOWN)
+        outputs = study.by_output(measure)[:OUTPUTS_SHOWN]
         yield _table(disagreement_table(study, measure, outputs))
 
 

@@ -1,17 +1,14 @@
 """A human score and the automatic measures of the same runs on the same items."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Self
+from typing import NamedTuple, Self
 
 import numpy as np
 
 from scoring.correlation import Scores, on_common_items
-from scoring.measures import Measure, by_name
-from scoring.tallies import Tallies
-
-if TYPE_CHECKING:
-    import pandas as pd
+from scoring.measures import Columns, Measure
+from scoring.tallies import Mask, Numbers, Tallies
 
 
 @dataclass(frozen=True)
@@ -21,27 +18,53 @@ class Series:
     scores: Scores
     higher_is_better: bool = True
 
-    @classmethod
-    def of_tallies(
-        cls, measures: Sequence[Measure], runs: Sequence[Tallies], items: Sequence[str]
-    ) -> list[Self]:
-        """Each measure on these items, from one set of tallies for each run."""
 
-        columns = runs[0].columns if runs else []
-        # Each column lies together in memory, since a formula reads a few of many.
-        values = np.moveaxis(np.zeros((len(columns), len(runs), len(items))), 0, -1)
-        known = np.zeros((len(runs), len(items)), dtype=bool)
+@dataclass(frozen=True)
+class Outputs:
+    """Several runs' tallies, each column as runs × items."""
+
+    columns: Columns
+    known: Mask
+
+    @classmethod
+    def of(cls, runs: Iterable[Tallies], count: int, items: Sequence[str]) -> Self:
+        """It holds one of the `count` runs at a time."""
+        values, known = np.zeros(0), np.zeros((count, len(items)), dtype=bool)
+        names: Sequence[str] = []
         for index, tallies in enumerate(runs):
+            if index == 0:
+                names, values = tallies.columns, np.zeros((len(tallies.columns), *known.shape))
             row_of = {item: row for row, item in enumerate(tallies.items)}
             rows = np.array([row_of.get(item, -1) for item in items], dtype=int)
             found = rows >= 0
-            values[index, found] = tallies.values[rows[found]]
+            values[:, index, found] = tallies.values[rows[found]].T
             known[index, found] = tallies.answered[rows[found]]
-        named = by_name(columns, values)
-        return [
-            cls(m.name, m.label, Scores(m.formula, named, known), m.higher_is_better)
-            for m in measures
-        ]
+        return cls(dict(zip(names, values, strict=True)), known)
+
+    def series(self, measure: Measure) -> Series:
+        scores = Scores(measure.formula, self.columns, self.known)
+        return Series(measure.name, measure.label, scores, measure.higher_is_better)
+
+
+class Point(NamedTuple):
+    """A run's two scores, over the items on which it has both."""
+
+    run: str
+    measure: float
+    human: float
+    items: int
+
+
+class Output(NamedTuple):
+    """The scores have different scales, so each is also a percentile among all the outputs."""
+
+    run: str
+    item: str
+    measure: float
+    measure_percentile: float
+    human: float
+    human_percentile: float
+    gap: float  # positive where the measure thinks better of it than people do
 
 
 @dataclass(frozen=True)
@@ -51,33 +74,30 @@ class Study:
     human: Series
     measures: Sequence[Series]
 
-    def by_run(self, measure: Series) -> "pd.DataFrame":
-        """Each run's `human` and `measure` score, over the `items` on which it has both."""
-        import pandas as pd
-
+    def by_run(self, measure: Series) -> list[Point]:
         human, measured = on_common_items(self.human.scores, measure.scores)
-        columns = {
-            "human": human.of_runs(),
-            "measure": measured.of_runs(),
-            "items": human.known.sum(axis=1),
-        }
-        return pd.DataFrame(columns, index=pd.Index(self.runs, name="run")).dropna()
+        columns = (measured.of_runs(), human.of_runs(), human.known.sum(axis=1))
+        points = map(Point, self.runs, *(column.tolist() for column in columns))
+        return [point for point in points if not np.isnan(point.measure + point.human)]
 
-    def by_output(self, measure: Series) -> "pd.DataFrame":
-        """Each run's output for each item, those on which the two scores disagree most first.
+    def by_output(self, measure: Series, run: str | None = None) -> list[Output]:
+        """Of all runs or of one, those on which the two scores disagree most first."""
+        measured, human = measure.scores.of_items(), self.human.scores.of_items()
+        runs, items = both = np.nonzero(~np.isnan(measured + human))
+        ours, theirs = _percentiles(measure, measured[both]), _percentiles(self.human, human[both])
+        numbers = np.column_stack([measured[both], ours, human[both], theirs, ours - theirs])
+        order = np.argsort(-abs(ours - theirs), kind="stable")
+        if run is not None:
+            order = order[runs[order] == self.runs.index(run)]
+        return [
+            Output(self.runs[runs[at]], self.items[items[at]], *numbers[at].tolist())
+            for at in order.tolist()
+        ]
 
-        The scores have different scales, so each becomes a percentile among all the outputs. The
-        `gap` is positive where the measure thinks better of an output than people do.
-        """
-        import pandas as pd
 
-        sides = {"human": self.human, "measure": measure}
-        frame = pd.DataFrame(
-            {side: series.scores.of_items().ravel() for side, series in sides.items()},
-            index=pd.MultiIndex.from_product([self.runs, self.items], names=["run", "item"]),
-        ).dropna()
-        for side, series in sides.items():
-            ranks = frame[side].rank(ascending=series.higher_is_better)
-            frame[f"{side}_percentile"] = 100 * (ranks - 0.5) / len(frame)
-        frame["gap"] = frame["measure_percentile"] - frame["human_percentile"]
-        return frame.sort_values("gap", key=abs, ascending=False, kind="stable").reset_index()
+def _percentiles(series: Series, values: Numbers) -> Numbers:
+    """Equal values share the middle of their places."""
+    keys = values if series.higher_is_better else -values
+    ordered = np.sort(keys)
+    places = ordered.searchsorted(keys, "left") + ordered.searchsorted(keys, "right")
+    return 50 * places / len(keys)

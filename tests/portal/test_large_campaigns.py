@@ -27,7 +27,7 @@ def test_more_teams_runs_and_judgments_take_no_more_queries(world):
     of_task = ("task", "rounds", "round-new", "agreement", "correlation", "correlation-measure")
     pages = [
         *(("organizer", reverse(route, args=[slug])) for route in of_campaign),
-        *(("organizer", task.url(route)) for route in of_task),
+        *(("organizer", task.url(route)) for route in (*of_task, "results", "compare-runs")),
         *(("organizer", round.url(route)) for route in ("round", "round-units")),
         ("assessor", reverse("assess-round", args=[slug, round.pk])),
         ("teammate", reverse("team-paper", args=[slug])),

@@ -1,21 +1,22 @@
 """A task's human score beside its automatic measures, as an organizer picks them."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Self
 
 import numpy as np
 
-from portal.assessments.counting import joint_form, scored_rounds, tallies_by_run
-from portal.campaigns import storage
+from portal.assessments.counting import joint_form, rounds_seen_by, tallies_by_run
 from portal.campaigns.models import Task
-from portal.runs.models import Scoring, Status
+from portal.reports.results import Origin, Results
+from portal.reports.standings import standings
+from portal.runs.models import Run
 from portal.teams.viewer import Viewer
 from scoring.measures import Measure
 from scoring.tallies import Tallies
 from tasks.analysis.grid import comparable_measures
-from tasks.analysis.study import Series, Study
+from tasks.analysis.study import Outputs, Series, Study
 from tasks.judging_scores import human_measures
 from tasks.scheme import Scheme, Subset
 
@@ -24,26 +25,26 @@ from tasks.scheme import Scheme, Subset
 class Comparison:
     study: Study
     scheme: Scheme
-    scorings: Mapping[str, Scoring]  # of the judged runs, by the run's name
+    runs: Mapping[str, Run]  # the judged ones, by name
+    origins: Sequence[Origin]  # of their automatic scores
     humans: Sequence[Measure]  # to choose from
     subset: Subset | None
 
     @classmethod
-    def chosen(
-        cls,
-        viewer: Viewer,
-        task: Task,
-        choices: Mapping[str, object],
-        only: Collection[int] | None = None,  # the ids of the runs to compare
-    ) -> Self | None:
+    def chosen(cls, viewer: Viewer, task: Task, choices: Mapping[str, object]) -> Self | None:
         """`None` until some run has both kinds of score. An unknown choice is passed over."""
-        rounds = scored_rounds(task)
-        judged = {pk: t for pk, t in tallies_by_run(rounds).items() if only is None or pk in only}
-        scorings = {s.run.name: s for s in _scorings(viewer, task) if s.run_id in judged}
+        return cls.over(standings(viewer, task), choices)
+
+    @classmethod
+    def over(cls, results: Results, choices: Mapping[str, object]) -> Self | None:
+        task, rounds = results.task, rounds_seen_by(results.viewer, results.task)
+        judged = tallies_by_run(rounds)
+        runs = [run for run in results.blind if run.pk in judged and run.pk in results.origins]
+        runs.sort(key=lambda run: (run.team.code, run.number))
         humans = [measure for measure in human_measures(joint_form(rounds)) if not measure.is_count]
         scheme = task.scheme()
         measures = comparable_measures(scheme)
-        if not (scorings and humans and measures):
+        if not (runs and humans and measures):
             return None
 
         # A form's last question is its overall one.
@@ -51,16 +52,13 @@ class Comparison:
         subset = next((s for s in scheme.subsets if s.name == choices.get("subset")), None)
         if subset:
             human = replace(human, label=f"{human.label}, {subset.label}")
-        graded = [judged[scoring.run_id] for scoring in scorings.values()]
-        scored = _stored_tallies(tuple(scoring.tallies_digest for scoring in scorings.values()))
-        items = _judged_items(graded, scored[0], subset)
-        study = Study(
-            list(scorings),
-            items,
-            _human_series(human, graded, items),
-            Series.of_tallies(measures, scored, items),
-        )
-        return cls(study, scheme, scorings, humans, subset)
+        graded = [judged[run.pk] for run in runs]
+        origins = tuple(results.origins[run.pk] for run in runs)
+        items = _judged_items(graded, origins[0].tallies(), subset)
+        scored, named = _scored(origins, items), {run.name: run for run in runs}
+        series = [scored.series(measure) for measure in measures]
+        study = Study(list(named), items, _human_series(human, graded, items), series)
+        return cls(study, scheme, named, origins, humans, subset)
 
     def measure(self, name: object) -> Series:
         """The named one, or else the task type's primary one."""
@@ -69,29 +67,19 @@ class Comparison:
 
 
 @lru_cache(maxsize=1)  # an organizer goes from page to page with the same runs
-def _stored_tallies(digests: tuple[str, ...]) -> Sequence[Tallies]:
-    return [Tallies.from_bytes(storage.get(digest)) for digest in digests]
+def _scored(origins: tuple[Origin, ...], items: tuple[str, ...]) -> Outputs:
+    return Outputs.of((origin.tallies() for origin in origins), len(origins), items)
 
 
-def _scorings(viewer: Viewer, task: Task) -> Sequence[Scoring]:
-    scorings = Scoring.objects.filter(
-        run__in=task.runs.listed_for(viewer),
-        basis=task.basis,
-        is_primary=True,
-        status=Status.SCORED,
-    )
-    scorings = scorings.select_related("run__team").defer("measures", "breakdowns", "feedback")
-    ordered = scorings.order_by("run__team__code", "run__number")
-    return [scoring for scoring in ordered if not scoring.run.is_after_the_fact]
-
-
-def _judged_items(graded: Sequence[Tallies], scored: Tallies, subset: Subset | None) -> list[str]:
+def _judged_items(
+    graded: Sequence[Tallies], scored: Tallies, subset: Subset | None
+) -> tuple[str, ...]:
     judged = {item for tallies in graded for item in tallies.items}
     asked = scored.tagged(subset.tag, subset.value) if subset else scored
-    return [item for item in asked.items if item in judged]
+    return tuple(item for item in asked.items if item in judged)
 
 
 def _human_series(human: Measure, graded: Sequence[Tallies], items: Sequence[str]) -> Series:
-    (series,) = Series.of_tallies([human], graded, items)
+    series = Outputs.of(graded, len(graded), items).series(human)
     # An item may have been judged only in a round that did not ask this question.
     return replace(series, scores=series.scores.where(np.isfinite(series.scores.of_items())))

@@ -1,6 +1,6 @@
 """From the heat map to one measure's scatter plot, and on to one run's outputs."""
 
-from collections.abc import Mapping
+from functools import cache
 from typing import Any, NamedTuple
 from urllib.parse import urlencode
 
@@ -14,6 +14,7 @@ from portal.reports.analysis.correlation import Comparison
 from portal.reports.analysis.files import download_table
 from portal.reports.analysis.intervals import Intervals
 from portal.reports.items import Explanation
+from portal.runs.models import Status
 from portal.teams.access import for_organizers
 from portal.teams.viewer import Viewer
 from scoring.correlation import Level
@@ -21,6 +22,7 @@ from tasks.analysis.correlation import COEFFICIENTS, LEVELS, CorrelationReport, 
 from tasks.analysis.details import run_table
 from tasks.analysis.figures import heat_map, scatter
 from tasks.analysis.grid import measure_grid
+from tasks.analysis.study import Output
 from tasks.tables.model import Cell, Table
 
 OUTPUTS_A_PAGE = 10
@@ -96,9 +98,11 @@ def measure(request: HttpRequest, viewer: Viewer, task: Task) -> HttpResponse:
         return _nothing_yet(request)
     study, chosen = comparison.study, comparison.measure(request.GET.get("measure"))
 
+    query = _query(request, measure=chosen.name)
+
+    @cache
     def link(run: str) -> str:
-        url = task.url("correlation-run", run_id=comparison.scorings[run].run_id)
-        return url + _query(request, measure=chosen.name)
+        return task.url("correlation-run", run_id=comparison.runs[run].pk) + query
 
     report = CorrelationReport(study)
     if len(study.runs) > MOST_RESAMPLED_RUNS:
@@ -117,19 +121,18 @@ def measure(request: HttpRequest, viewer: Viewer, task: Task) -> HttpResponse:
 @for_organizers
 def run(request: HttpRequest, viewer: Viewer, task: Task, run_id: int) -> HttpResponse:
     comparison = Comparison.chosen(viewer, task, request.GET)
-    scorings = comparison.scorings.values() if comparison else ()
-    scoring = next((found for found in scorings if found.run_id == run_id), None)
-    if comparison is None or scoring is None:
+    runs = comparison.runs.values() if comparison else ()
+    scoring = next((found.current_scoring() for found in runs if found.pk == run_id), None)
+    if comparison is None or scoring is None or scoring.status != Status.SCORED:
         raise Http404
     chosen = comparison.measure(request.GET.get("measure"))
-    outputs = comparison.study.by_output(chosen)
-    own = outputs[outputs["run"] == scoring.run.name].to_dict("records")
+    own = comparison.study.by_output(chosen, scoring.run.name)
     paged = Paginator(own, OUTPUTS_A_PAGE).get_page(request.GET.get("page"))
-    explanation, items = Explanation(scoring), scoring.tallies().items
+    explanation = Explanation(scoring)
 
-    def shown(output: Mapping[Any, Any]) -> dict[str, Any]:
-        scores = {side: Cell(output[side]) for side in ("human", "measure")}
-        return {**output, **scores, "blocks": explanation.item(items.index(output["item"])).blocks}
+    def shown(output: Output) -> dict[str, Any]:
+        scores = {"human": Cell(output.human), "measure": Cell(output.measure)}
+        return {**output._asdict(), **scores, "blocks": explanation.blocks(output.item)}
 
     context = {
         "comparison": comparison,

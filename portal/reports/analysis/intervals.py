@@ -56,7 +56,7 @@ class Intervals:
         deciding = [
             [self.task.pk, self.level, self.coefficient, get_language()],
             [study.human.name, study.human.label, study.runs, study.items],
-            [(s.tallies_digest, s.signature) for s in self.comparison.scorings.values()],
+            self.comparison.origins,
             [study.human.scores.of_items().tolist(), study.human.scores.of_runs().tolist()],
         ]
         return hashlib.sha256(json.dumps(deciding).encode()).hexdigest()

@@ -12,7 +12,7 @@ from tasks.analysis.details import disagreement_table, run_table
 from tasks.analysis.figures import heat_map, scatter
 from tasks.analysis.grid import measure_grid
 from tasks.analysis.labels import label_positions
-from tasks.analysis.study import Series, Study
+from tasks.analysis.study import Outputs, Series, Study
 from tasks.poliinfo.segmentation import Segmentation
 from tasks.poliinfo.summarization import Summarization
 
@@ -56,7 +56,7 @@ def test_tallies_are_matched_to_the_items_by_id():
     ]
     tallies = Tallies.of(["hits", "of"], [*rows, Tally("x", {"hits": 1, "of": 1})])
     recall = Measure("r", "R", ratio("hits", "of"))
-    (found,) = Series.of_tallies([recall], [tallies], ["x", "y", "z", "gone"])
+    found = Outputs.of([tallies], 1, ["x", "y", "z", "gone"]).series(recall)
     assert found.scores.of_items()[0] == pytest.approx([1, 0.25, _, _], nan_ok=True)
     assert found.scores.of_runs().tolist() == [2 / 5]
 
@@ -85,7 +85,7 @@ def test_the_widest_gap_in_percentiles_comes_first():
     # Of five outputs, people put B's y in the top two, and the measure puts it second to last.
     first = texts(disagreement_table(STUDY, GOOD, STUDY.by_output(GOOD)))[0]
     assert first == ["B-01", "y", "0.200", "30", "2.000", "80", "-50"]
-    assert STUDY.by_output(ERRORS)["gap"].tolist() == [0] * 5
+    assert [output.gap for output in STUDY.by_output(ERRORS)] == [0] * 5
 
 
 def test_the_heat_map_draws_its_table_with_links():
