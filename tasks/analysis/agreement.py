@@ -2,8 +2,6 @@
 
 import math
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
-from functools import cached_property
 from itertools import combinations
 from statistics import fmean
 
@@ -19,23 +17,20 @@ from tasks.tables.results import ABSENT
 Pair = tuple[int, int]
 
 
-@dataclass(frozen=True)
 class _Question:
-    label: str
-    ordinal: bool
-    grades: Numbers  # people × units
+    """Keeps the figures, and not the matrix behind them, which is large."""
 
-    @cached_property
-    def overlap(self) -> Numbers:
-        """People × people: how many units both graded."""
-        given = np.isfinite(self.grades).astype(float)
-        return np.asarray(given @ given.T)
-
-    @cached_property
-    def kappas(self) -> dict[Pair, float]:
-        kappas = [cohen_kappas(own, self.grades).tolist() for own in self.grades]
-        pairs = combinations(range(len(self.grades)), 2)
-        return {(a, b): kappas[a][b] for a, b in pairs if self.overlap[a, b]}
+    def __init__(self, ratings: Ratings, people: Sequence[str]) -> None:
+        grades = _matrix(ratings, people)
+        given = np.isfinite(grades)
+        self.label, self.ordinal = ratings.label, ratings.ordinal
+        self.alpha = krippendorff_alpha(grades, ordinal=ratings.ordinal)
+        self.leniency = leniency(grades)
+        self.sizes = given.sum(axis=0)[shared_units(grades)]  # how many graded each shared unit
+        self.overlap = np.array([given[:, own].sum(axis=1) for own in given])  # people × people
+        kappas = [cohen_kappas(own, grades).tolist() for own in grades]
+        pairs = combinations(range(len(people)), 2)
+        self.kappas = {(a, b): kappas[a][b] for a, b in pairs if self.overlap[a, b]}
 
 
 class AgreementReport:
@@ -46,7 +41,7 @@ class AgreementReport:
         names = {name for r in annotations.ratings for unit in r.units for name in unit}
         # By length too, so that judge2 comes before judge10.
         self._people = sorted(names, key=lambda n: (n.rstrip("0123456789").casefold(), len(n), n))
-        self._questions = [_question(ratings, self._people) for ratings in annotations.ratings]
+        self._questions = [_Question(ratings, self._people) for ratings in annotations.ratings]
         self._note, self._person, self._pace = annotations.note, person, pace
 
     def tables(self) -> dict[str, Table]:
@@ -67,12 +62,11 @@ class AgreementReport:
         ]
         rows, undefined = [], False
         for question in self._questions:
-            counts = np.isfinite(question.grades).sum(axis=0)[shared_units(question.grades)]
-            alpha = krippendorff_alpha(question.grades, ordinal=question.ordinal)
+            alpha, sizes = question.alpha, question.sizes
             undefined |= math.isnan(alpha)
             scale = Cell(_("ordinal") if question.ordinal else _("nominal"))
             cells = [Cell(question.label), _number(alpha), scale, _mean(question.kappas.values())]
-            rows.append(Row([*cells, Cell(len(counts)), Cell(int(counts.sum()))]))
+            rows.append(Row([*cells, Cell(len(sizes)), Cell(int(sizes.sum()))]))
         notes = [
             _("1 is full agreement, and 0 is chance. Only units with two grades or more count."),
             _("A dash: no unit has two grades, or all grades are the same.") if undefined else "",
@@ -86,14 +80,13 @@ class AgreementReport:
         columns += [Column("pace", _("Seconds a unit"))] if self._pace else []
         columns += _question_columns("leniency", _("Leniency"), ordinal)
         columns += _question_columns("kappa", _("Mean Cohen's kappa"), self._questions)
-        leniencies = [leniency(question.grades) for question in ordinal]
 
         rows = []
         for index, name in enumerate(self._people):
             cells = [Cell(name), self._overlap((index, index))]
             if self._pace:
                 cells.append(_number(self._pace.get(name, math.nan), decimals=1))
-            cells += [_number(values[index], decimals=2) for values in leniencies]
+            cells += [_number(question.leniency[index], decimals=2) for question in ordinal]
             cells += [
                 _mean(kappa for pair, kappa in question.kappas.items() if index in pair)
                 for question in self._questions
@@ -130,13 +123,14 @@ class AgreementReport:
         return Cell(int(next(q.overlap[pair] for q in self._questions if q.overlap[pair])))
 
 
-def _question(ratings: Ratings, people: Sequence[str]) -> _Question:
+def _matrix(ratings: Ratings, people: Sequence[str]) -> Numbers:
+    """People × units."""
     row_of = {name: row for row, name in enumerate(people)}
     grades = np.full((len(people), len(ratings.units)), np.nan)
     for column, unit in enumerate(ratings.units):
         for name, grade in unit.items():
             grades[row_of[name], column] = grade
-    return _Question(ratings.label, ratings.ordinal, grades)
+    return grades
 
 
 def _question_columns(key: str, heading: str, questions: Sequence[_Question]) -> list[Column]:
