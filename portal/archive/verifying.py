@@ -1,8 +1,9 @@
 """`formalrun verify`: every digest and every number of an archive, with no site."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
 from portal.archive.integrity import Members
 from portal.archive.opening import open_archive
@@ -125,12 +126,14 @@ def _check_who_is_ranked(
                 report.faults.append(f"{place}: {name} is official, and has no rank.")
 
 
-def _competes(run: Run, measure: str, part: str) -> bool:
-    facts = run.facts
+def may_be_official(facts: Mapping[str, Any]) -> bool:
+    """The site's rule, for the runs that a record holds. A test keeps the two alike."""
     is_late_upload = facts["late"] and facts["source"] == "team"
-    if not facts["ranked"] or facts["saw_gold"] or is_late_upload:
-        return False
-    if run.automatic.get(measure) is None:
+    return facts["ranked"] and not (facts["saw_gold"] or is_late_upload)
+
+
+def _competes(run: Run, measure: str, part: str) -> bool:
+    if not may_be_official(run.facts) or run.automatic.get(measure) is None:
         return False
     answered, total = run.scorings[0].coverage.get(part, (0, 1))
     return answered == total

@@ -3,16 +3,20 @@
 import subprocess
 import sys
 from importlib import import_module
+from itertools import product
 
 import pytest
 from django.utils import timezone
 
+from portal.archive import verifying
 from portal.cli import main
 from portal.exchange.importer import import_campaign
 from portal.exchange.sources import Bundle
 from portal.external.importing import import_scores
 from portal.organize.setup.baselines import enter_baseline
-from portal.runs.models import Scoring
+from portal.reports.results import may_be_official
+from portal.runs.models import Run, Scoring, Source, Status
+from portal.teams.models import Team
 from tasks.poliinfo.segmentation import Segmentation
 from tasks.reading.archives import pack
 from tasks.reading.files import File
@@ -256,3 +260,14 @@ def test_another_winner_does_not_pass(members, tmp_path, forge, fault):
     passed, said = verified(forged(members, record), tmp_path)
     assert not passed
     assert fault in said
+
+
+def test_the_verifier_and_the_site_agree_on_who_may_be_official():
+    """With every flag that a run has. A record holds no hidden run."""
+    flags = [f.name for f in Run._meta.fields if f.get_internal_type() == "BooleanField"]
+    flags.remove("hidden")
+    for source, *values in product(Source.values, *[(False, True)] * len(flags)):
+        facts = {"source": source, **dict(zip(flags, values, strict=True))}
+        run = Run(team=Team(), **facts)
+        run.status = Status.SCORED
+        assert verifying.may_be_official(facts) == may_be_official(run), facts
