@@ -175,6 +175,13 @@ def test_a_plain_mean_is_printed_as_its_measures_are(world, stc3):
     assert column(world, "mean", view="nuggets-log2") == {"OURS-01": "2.0000"}
 
 
+def test_the_note_says_which_way_a_column_is_printed(world, stc3):
+    stc3(world.team, 0.125, 0.1)
+    for view, way in (("nuggets", "lower"), ("nuggets-log2", "higher")):
+        table = ResultView.chosen(world.viewer("anonymous"), world.task, {"view": view}).table()
+        assert any(f"{way} is better" in note.text for note in table.notes)
+
+
 def test_a_subset_view_has_the_mean_of_that_subset(world):
     judged = Judged(world)
     world.task = judged.task
