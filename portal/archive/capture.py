@@ -1,5 +1,6 @@
 """Takes the record of a campaign's present results, as the public sees them once released."""
 
+import hashlib
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
@@ -10,11 +11,12 @@ from typing import Any, TypeVar
 
 from django.utils import timezone, translation
 from django.utils.translation import gettext_noop
-from pydantic_core import to_jsonable_python
+from pydantic_core import from_json, to_jsonable_python
 
 from portal.archive import record
 from portal.archive.documents import rest_on_documents
 from portal.archive.judgments import recorded_rounds
+from portal.campaigns.columns import as_text
 from portal.campaigns.models import Campaign, FileSet, Task
 from portal.exchange.exporter import campaign_settings, task_settings
 from portal.reports.columns import label_of
@@ -56,13 +58,24 @@ def steady(
 
     They are read before and after, until both readings agree: a lock would keep uploads waiting.
     """
-    last = capture(campaign, tasks())
     for _ in range(TRIES):
-        before, made, last = last, meanwhile(), capture(campaign, tasks())
-        if before == last:
-            last.date = timezone.now().astimezone(campaign.zone).date().isoformat()
-            return last, made
+        before, made = _digest(capture(campaign, tasks())), meanwhile()
+        after = capture(campaign, tasks())
+        if _digest(after) == before:
+            after.date = timezone.now().astimezone(campaign.zone).date().isoformat()
+            return after, made
+        del after, made
     raise Refused(KEEPS_CHANGING())
+
+
+def _digest(whole: record.Record) -> bytes:
+    """So that memory holds only one record at a time."""
+    digest = hashlib.sha256(
+        whole.model_dump_json(exclude={"tasks": {"__all__": {"runs"}}}).encode()
+    )
+    for run in (run for task in whole.tasks for run in task.runs):
+        digest.update(run.model_dump_json().encode())
+    return digest.digest()
 
 
 @translation.override("en")
@@ -135,10 +148,7 @@ class _Runs:
         )
         versions = self.task.gold_versions.values_list("files__entries", flat=True)
         self._gold = {entry["digest"] for entries in versions for entry in entries}
-        self._scorings = defaultdict(list)
-        scored = Scoring.objects.filter(basis=self.task.basis, status=Status.SCORED)
-        for scoring in scored.order_by("-is_primary", "pk"):
-            self._scorings[scoring.run_id].append(scoring)
+        self._scorings = _scorings(self.task)
 
     def recorded(self) -> list[record.Run]:
         whole = self.task.runs.select_related(
@@ -161,7 +171,7 @@ class _Runs:
             status=run.status,
             facts=_plain({name: getattr(whole, name) for name in _RUN_FACTS}),
             first_sitting=self._sitting(first.name, first) if first else None,
-            scorings=[record.Scoring.model_validate(s, from_attributes=True) for s in scorings],
+            scorings=scorings,
             human={name: value for name, value in others.items() if name not in automatic},
             imported=imported,
             derived=derived,
@@ -177,6 +187,17 @@ class _Runs:
             sheet=self.sheets.index(run.sheet) if run.sheet else None,
             tells_gold=run.is_made_from_gold or copies_gold,
         )
+
+
+def _scorings(task: Task) -> dict[int, list[record.Scoring]]:
+    """By run, with the task's own variant first."""
+    numbers, found = ("measures", "breakdowns", "coverage"), defaultdict(list)
+    scored = Scoring.objects.filter(basis=task.basis, status=Status.SCORED)
+    rows = scored.values_list("run", "variant", "signature", *map(as_text, numbers))
+    for run, variant, signature, *texts in rows.order_by("-is_primary", "pk").iterator(100):
+        values = dict(zip(numbers, map(from_json, texts), strict=True))
+        found[run].append(record.Scoring(variant=variant, signature=signature, **values))
+    return found
 
 
 def _means(results: Results) -> list[record.Mean]:

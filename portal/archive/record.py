@@ -1,10 +1,11 @@
 """A campaign's results as plain data. docs/archive.md promises this shape to strangers."""
 
+import io
 import json
 from collections.abc import Iterator
 from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, TypeAdapter
 
 from scoring.measures import Values
 from tasks.judging import Form
@@ -15,6 +16,8 @@ VERSION = 1
 RECORD = "record.json"
 DIGESTS = "SHA256SUMS"
 README = "README.md"
+
+_FORM = TypeAdapter(Form)
 
 
 class Part(BaseModel):
@@ -152,4 +155,12 @@ class Record(Part):
     tasks: list[Task]
 
     def to_bytes(self) -> bytes:
-        return json.dumps(self.model_dump(mode="json"), ensure_ascii=False, indent=1).encode()
+        """Written piece by piece, since a large campaign's has millions of numbers."""
+        with io.TextIOWrapper(buffer := io.BytesIO(), "utf-8", newline="") as text:
+            json.dump(self, text, ensure_ascii=False, indent=1, default=_as_json)
+            text.flush()
+            return buffer.getvalue()
+
+
+def _as_json(value: Part | Form) -> object:
+    return dict(value) if isinstance(value, Part) else _FORM.dump_python(value, mode="json")

@@ -48,10 +48,12 @@ def publish(
         campaign, lambda: _settled_tasks(campaign, task_ids), lambda: _paper(campaign, task_ids)
     )
     record.release = name
+    record_digest = storage.put(record.to_bytes())
+    del record  # which is large, before the figures are drawn
     with translation.override(LANGUAGE):
         kit = pack(write_kit(replace(paper, cautions=())))  # those are for the organizers
     frozen = {
-        "record_digest": storage.put(record.to_bytes()),
+        "record_digest": record_digest,
         "paper_digest": storage.put(paper_to_json(paper).encode()),
         "kit_digest": storage.put(kit),
     }
