@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from scoring.measures import Values
+from tasks.reading.numbers import as_number
 from tasks.reading.records import storable
 
 LONGEST_NAME = 100
@@ -78,6 +79,8 @@ def _flattened(value: Any, name: str, depth: int) -> Iterator[tuple[str, float |
         yield name, None
     elif type(value) in (int, float) and abs(value) < 1e300:
         yield name, float(value)
+    elif isinstance(value, str) and (number := as_number(value)) is not None:
+        yield name, number  # as from f"{score:.4f}"
 
 
 def _wording(problem: Any) -> str:

@@ -4,6 +4,7 @@ from random import Random
 
 import pytest
 
+from tasks.external.output import read_output
 from tasks.problems import Refused
 from tasks.reading.files import File
 from tasks.registry import type_names
@@ -68,6 +69,11 @@ def test_flags_as_numpy_saves_them():
     (file,) = write("flags", "run", Style(whole="{:.18e}".format))
     assert b",1.000000000000000000e+00," in file.data
     assert read("flags", "run", [file]) == read("flags", "run", clean("flags", "run"))
+
+
+def test_a_scripts_numbers_in_quotes():
+    report = read_output('{"run": "ours", "f": "0.7500", "n": 3, "items": {"a": {"f": "1"}}}')
+    assert (report.measures, report.items) == ({"f": 0.75, "n": 3}, {"a": {"f": 1}})
 
 
 def outcome(name, role, files, expected):
