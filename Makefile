@@ -2,8 +2,8 @@ PYTHON ?= python3.11
 BIN := .venv/bin
 INSTALL := $(BIN)/pip install --quiet $(PIP_FLAGS) --constraint constraints.txt --editable
 PYTEST := OPENBLAS_NUM_THREADS=1 $(BIN)/pytest
-IN_PARALLEL := --numprocesses 2 --dist loadgroup
-REPEATED ?= database or site
+PROCESSES ?= 2
+IN_PARALLEL := --numprocesses $(PROCESSES) --dist loadgroup
 CATALOG := portal/locale/ja/LC_MESSAGES/django.po
 
 .PHONY: demo test test-postgresql faults lint benchmarks ratios messages
@@ -15,7 +15,7 @@ test: .venv/installed-dev
 	$(PYTEST) $(IN_PARALLEL) -m 'not faults and not postgresql'
 
 test-postgresql: .venv/installed-dev
-	FORMALRUN_TEST_POSTGRESQL=1 $(PYTEST) $(IN_PARALLEL) -m '($(REPEATED)) and not faults' \
+	FORMALRUN_TEST_POSTGRESQL=1 $(PYTEST) $(IN_PARALLEL) -m '(database or site) and not faults' \
 		--ignore tests/scoring --ignore tests/tasks
 
 faults: .venv/installed-dev

@@ -22,7 +22,8 @@ def browser():
                 running.violations.append(f"{message.location['url']}: {message.text}")
 
         def watched_context(**options):
-            context = new_context(**options)
+            # With no transitions, axe never finds a button halfway between two colours.
+            context = new_context(**{"reduced_motion": "reduce", **options})
             context.on("console", note)
             return context
 

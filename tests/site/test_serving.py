@@ -2,15 +2,14 @@
 
 import os
 import signal
+import socket
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import nullcontext
 
 import pytest
 
-from tests.live import wait_for
+from tests.live import Site, wait_for
 from tests.portal.world import shifted
-from tests.postgres import postgres_url
 
 RUNS = "/campaigns/made-up/phases/formal/tasks/spans/runs/"
 
@@ -37,10 +36,9 @@ def descendants(pid):
     return children + [further for child in children for further in descendants(child)]
 
 
-@pytest.mark.parametrize("database", [lambda: nullcontext(""), postgres_url], ids=["sqlite", "pg"])
-def test_twelve_parallel_uploads_against_a_quota_of_five_admit_five(small_site, database):
+def test_twelve_parallel_uploads_against_a_quota_of_five_admit_five(small_site):
     """Pitfalls 4 and 10."""
-    with database() as url, small_site(FORMALRUN_DATABASE_URL=url).start() as site:
+    with small_site().start() as site:
         with ThreadPoolExecutor(12) as pool:
             repeats = list(pool.map(lambda _: upload(site, shifted(1)), range(6)))
             others = list(pool.map(lambda lines: upload(site, shifted(lines)), range(2, 14)))
@@ -76,9 +74,9 @@ def test_killed_workers_are_replaced_and_all_stop_with_the_server(small_site):
     assert "Traceback" not in site.output
 
 
-def test_a_busy_port_is_reported_plainly(small_site):
-    site = small_site().start()
-    done = site.run("serve", "--port", site.url.rpartition(":")[2], check=False)
+def test_a_busy_port_is_reported_plainly(tmp_path):
+    with socket.create_server(("127.0.0.1", 0)) as other:
+        done = Site(tmp_path).run("serve", "--port", other.getsockname()[1], check=False)
     assert done.returncode == 1
     assert "Choose another --host or --port" in done.stderr
     assert "Traceback" not in done.stderr
