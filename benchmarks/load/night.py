@@ -48,10 +48,10 @@ def measure(stack: Stack, scale: float) -> Report:
         reading = [partial(client.get, tables[number % len(tables)]) for number in range(views)]
         for upload in {upload.task: upload for upload in uploads}.values():
             _send(client, upload, people[0].token, "api-check").raise_for_status()  # warms the site
-        cpu = stack.cpu_seconds()
+        before = stack.cpu_seconds()
         sent, read = crowds.map(partial(_spread, seconds), [sending, reading])
         _await_scores()
-        cpu, (web, worker) = stack.cpu_seconds() - cpu, stack.peak_megabytes()
+        cpu, (web, worker) = stack.cpu_seconds(), stack.peak_megabytes()
 
     stored = Run.objects.in_bulk([answer.run for answer in sent if answer.run])
     pairs = [(upload, stored.get(answer.run)) for upload, answer in zip(uploads, sent, strict=True)]
@@ -65,7 +65,8 @@ def measure(stack: Stack, scale: float) -> Report:
     report.figure("upload, median", f"{median(a.milliseconds for a in sent):,.0f} ms")
     report.figure("table, median", f"{median(a.milliseconds for a in read):,.0f} ms")
     report.figure("table, 95th percentile", f"{p95(a.milliseconds for a in read):,.0f} ms")
-    report.figure("CPU of the web server and the workers", f"{cpu:,.0f} s")
+    for name, used in cpu.items():
+        report.figure(f"CPU of {name}", f"{used - before[name]:,.0f} s")
     report.under("largest web process", web, 300, "MB")
     report.under("largest worker", worker, 500, "MB")
     return report

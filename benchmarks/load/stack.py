@@ -4,6 +4,7 @@ import os
 import re
 import secrets
 import subprocess
+import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
@@ -81,15 +82,19 @@ class Stack(ExitStack):
 
     def peak_megabytes(self) -> tuple[float, float]:
         """The most that any web process, and any worker, has held in memory."""
+        web, workers = self._web_and_workers()
+        return max(map(_peak, web)), max(map(_peak, workers))
+
+    def cpu_seconds(self) -> dict[str, float]:
+        """Without PostgreSQL's and Redis's."""
+        web, workers = (sum(map(_cpu, pids)) for pids in self._web_and_workers())
+        return {"the web server": web, "the workers": workers, "the crowd": time.process_time()}
+
+    def _web_and_workers(self) -> tuple[set[int], set[int]]:
         everyone = {pid for process in self.processes for pid in _family(process.pid)}
         first = self.processes[0].pid
         web = {first} if self.name == "embedded" else set(_family(first))
-        return max(map(_peak, web)), max(map(_peak, everyone - web))
-
-    def cpu_seconds(self) -> float:
-        """Of the running commands, without PostgreSQL and Redis."""
-        stats = (_stat(pid) for process in self.processes for pid in _family(process.pid))
-        return sum(int(stat[11]) + int(stat[12]) for stat in stats) / os.sysconf("SC_CLK_TCK")
+        return web, everyone - web
 
 
 def _family(parent: int) -> Iterator[int]:
@@ -105,6 +110,11 @@ def _family(parent: int) -> Iterator[int]:
 
 def _stat(pid: int) -> list[str]:
     return Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()
+
+
+def _cpu(pid: int) -> float:
+    user, system = map(int, _stat(pid)[11:13])
+    return (user + system) / os.sysconf("SC_CLK_TCK")
 
 
 def _peak(pid: int) -> float:

@@ -10,6 +10,7 @@ from waitress.parser import HTTPRequestParser
 
 from portal.deployment.bodies import Body, telling_of_no_room
 from portal.middleware import LARGEST_ANSWERED
+from tasks.reading.limits import MEGABYTE
 
 
 def create_server(site: WSGIApplication, listener: socket.socket, threads: int) -> Any:
@@ -19,6 +20,7 @@ def create_server(site: WSGIApplication, listener: socket.socket, threads: int) 
         threads=threads,
         connection_limit=500,  # a browser keeps its connection open between pages
         asyncore_use_poll=True,
+        recv_bytes=MEGABYTE // 4,  # each read waits its turn among the threads
         max_request_body_size=LARGEST_ANSWERED,
         clear_untrusted_proxy_headers=False,  # the site decides whether to believe a proxy
     )
