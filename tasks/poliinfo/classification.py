@@ -2,13 +2,13 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
-from functools import cache, lru_cache
+from functools import cache
 from pathlib import PurePosixPath
 
 import numpy as np
 
 from scoring.tallies import Numbers, Tallies
-from tasks.annotations import Annotations, Ratings
+from tasks.annotations import Annotations
 from tasks.base import Outline, Variant
 from tasks.explanations import Block, Text
 from tasks.i18n import gettext as _
@@ -26,6 +26,7 @@ from tasks.poliinfo.labels import (
     Question,
 )
 from tasks.poliinfo.sheets import Form, Item, Sheet, read_form, without_repeats
+from tasks.poliinfo.votes import Labels, Votes, count_votes, ratings
 from tasks.problems import Fault, Findings, Place, quoted
 from tasks.reading.bulk import in_bulk
 from tasks.reading.files import File
@@ -62,9 +63,6 @@ POLICY = Option(
     choices=tuple(POLICIES),
     pattern=(r"annotator:.+", "annotator:X"),
 )
-
-Labels = Mapping[Question, str]
-Votes = Mapping[str, Labels]  # by annotator
 
 
 class Classification(PoliInfoType[Votes, Labels]):
@@ -112,7 +110,7 @@ class Classification(PoliInfoType[Votes, Labels]):
 
     def annotations(self, files: Sequence[File]) -> Annotations:
         gold = self.read_gold(files)
-        return Annotations([_ratings(question, gold) for question in QUESTIONS[gold.sheet.form]])
+        return Annotations([ratings(question, gold) for question in QUESTIONS[gold.sheet.form]])
 
     def sheet_name(self, item: Item) -> str:
         # The gold file's name without its annotator.
@@ -125,7 +123,7 @@ class Classification(PoliInfoType[Votes, Labels]):
 
     def tally(self, answers: Answers[Labels], gold: Gold[Votes]) -> Tallies:
         questions, policy = QUESTIONS[gold.sheet.form], self.options["policy"]
-        votes = _count_votes(gold, policy.partition("annotator:")[2])
+        votes = count_votes(gold, questions, policy.partition("annotator:")[2])
         given = [answers.get(key) for key in gold.keys]
 
         def rows(question: Question) -> Numbers:
@@ -213,32 +211,6 @@ def _code(item: Item, question: Question, findings: Findings) -> int | None:
 def _labels(form: Form, codes: tuple[int | None, ...]) -> Labels:
     pairs = zip(QUESTIONS[form], codes, strict=True)
     return {q: NO_LABEL if code is None else q.labels[code] for q, code in pairs}
-
-
-@lru_cache(maxsize=4)  # a worker scores run after run against the same gold
-def _count_votes(gold: Gold[Votes], sole_annotator: str) -> dict[Question, Numbers]:
-    """For each question, a row an item and a column a label."""
-    heard = [
-        [vote for who, vote in votes.items() if sole_annotator in ("", who)]
-        for votes in gold.truths.values()
-    ]
-
-    def counted(question: Question) -> Numbers:
-        cast = ([vote[question] for vote in votes] for votes in heard)
-        rows = [[votes.count(label) for label in question.labels.values()] for votes in cast]
-        return np.array(rows, dtype=float)
-
-    return {question: counted(question) for question in QUESTIONS[gold.sheet.form]}
-
-
-def _ratings(question: Question, gold: Gold[Votes]) -> Ratings:
-    codes = {label: code for code, label in question.labels.items()}
-    units = [
-        {annotator: codes[labels[question]] for annotator, labels in votes.items()}
-        for votes in gold.truths.values()
-    ]
-    # Two values give the same alpha on any scale, and in order they also give a leniency.
-    return Ratings(_(question.title), units, ordinal=len(codes) == 2)
 
 
 def _topic(item: str) -> str:

@@ -20,7 +20,7 @@ from tasks.poliinfo.base import Answers, Gold, PoliInfoType, blank_gold, refuse_
 from tasks.poliinfo.quality import quality_judging, show_summary
 from tasks.poliinfo.rouge_scheme import FIGURES, PARTS, rouge_scheme
 from tasks.poliinfo.sheets import Form, Item, Sheet
-from tasks.problems import Fault, Findings, Place, Refused, quoted
+from tasks.problems import Fault, Findings, Place, Problem, Refused, quoted
 from tasks.reading.bulk import in_bulk
 from tasks.reading.files import File
 from tasks.reading.mixups import SHEET_AS_GOLD
@@ -93,7 +93,7 @@ class Summarization(PoliInfoType[Reference, str]):
             findings.warn(TOO_LONG(place, length=len(summary), limit=limit))
         if not summary:
             findings.warn(EMPTY_SUMMARY(place))
-        if "\u3099" in summary or "\u309a" in summary:  # it looks right, but splits otherwise
+        if _is_decomposed(summary):
             findings.warn(DECOMPOSED_KANA(place))
         return summary
 
@@ -116,6 +116,13 @@ class Summarization(PoliInfoType[Reference, str]):
             findings.refuse(SHEET_AS_GOLD(Place(files[0].name)))
         findings.raise_if_refused()
         return Gold(sheet, truths)
+
+    def gold_warnings(self, gold: Gold[Reference]) -> Sequence[Problem]:
+        findings = Findings()
+        for item, reference in gold.truths.items():
+            if _is_decomposed(reference.summary):
+                findings.warn(DECOMPOSED_KANA(gold.sheet.items[item].place.at("Summary")))
+        return findings.warnings
 
     def sheet_name(self, item: Item) -> str:
         return f"{_part(item).title()}-Summarization.json".removeprefix("-")
@@ -196,6 +203,11 @@ class Summarization(PoliInfoType[Reference, str]):
 
 def source_text(item: Item) -> str:
     return item.record.text("Source").replace("\\n", "\n")
+
+
+def _is_decomposed(text: str) -> bool:
+    """Such text looks right, but is longer and splits into other words."""
+    return "\u3099" in text or "\u309a" in text
 
 
 def _limit(item: Item) -> int | None:

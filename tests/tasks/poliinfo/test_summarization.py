@@ -49,6 +49,8 @@ def test_decomposed_kana_is_scored_as_written_with_a_warning():
     checked = check(TASK, GOLD, run_of("タ\u3099ム", "ダム"))
     assert placed(checked.warnings) == [("decomposed-kana", "1", "Summary")]
     assert checked.answers.to("1") == "タ\u3099ム"
+    gold = TASK.read_gold([file_of([FIRST, SECOND | {"Summary": "タ\u3099ム"}], "gold.json")])
+    assert placed(TASK.gold_warnings(gold)) == [("decomposed-kana", "2", "Summary")]
 
 
 def test_an_empty_summary_is_valid_and_scores_0():
