@@ -2,6 +2,7 @@
 
 import io
 from collections.abc import Sequence
+from typing import IO
 
 from django.http import FileResponse, Http404
 
@@ -12,9 +13,10 @@ from tasks.tables.formats import FORMATS, table_file
 from tasks.tables.model import Table
 
 
-def download(name: str, data: bytes) -> FileResponse:
+def download(name: str, data: bytes | IO[bytes]) -> FileResponse:
+    stream = io.BytesIO(data) if isinstance(data, bytes) else data
     return FileResponse(
-        io.BytesIO(data), as_attachment=True, filename=name, content_type="application/octet-stream"
+        stream, as_attachment=True, filename=name, content_type="application/octet-stream"
     )
 
 

@@ -101,8 +101,8 @@ def _needed_files(apps: Apps) -> set[str]:
 def _released_files(apps: Apps) -> set[str]:
     if (model := tables(apps).get("releases.release")) is None:  # of an older version
         return set()
-    digests = model._base_manager.values_list("record_digest", "paper_digest", "kit_digest")
-    return {digest for release in digests for digest in release}
+    names = [field.name for field in model._meta.fields if field.name.endswith("_digest")]
+    return {digest for row in model._base_manager.values_list(*names) for digest in row if digest}
 
 
 def _add_files(writer: Writer) -> Iterator[str]:

@@ -1,6 +1,7 @@
 """Bytes, stored under their digest through Django's storage API."""
 
 import hashlib
+from typing import IO
 
 from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
@@ -15,9 +16,13 @@ def put(data: bytes) -> str:
 
 
 def get(digest: str) -> bytes:
-    with default_storage.open(_path(digest)) as stream:
-        data: bytes = stream.read()
-    return data
+    with opened(digest) as stream:
+        return stream.read()
+
+
+def opened(digest: str) -> IO[bytes]:
+    """For what may be too large for memory."""
+    return default_storage.open(_path(digest))
 
 
 def _size(path: str) -> int | None:

@@ -1,10 +1,11 @@
 """What differs between two releases. It reads their records, and nothing that is live."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cached_property
+from itertools import chain
 from typing import Any, NamedTuple
 
 from django.utils.translation import gettext as _
@@ -12,6 +13,7 @@ from django.utils.translation import gettext as _
 from portal.archive.record import Run, Task
 from portal.releases.models import Release
 from scoring.ranks import sort_key
+from tasks.tables.csv import csv_file, inert_text
 from tasks.tables.model import Cell, Column, Row, Table
 from tasks.tables.results import ABSENT
 
@@ -27,6 +29,16 @@ class Moved(NamedTuple):
     measure: str
     before: Cell
     after: Cell
+
+
+@dataclass(frozen=True)
+class Section:
+    """What the page says of one task. Releases keep it for ever, so a new field needs a default."""
+
+    title: str
+    remark: str
+    sentences: Sequence[str] = ()
+    tables: Sequence[Table] = ()
 
 
 @dataclass
@@ -45,21 +57,28 @@ class TaskChanges:
                     olds.remove(old)
                     self.pairs.append((old, new))
 
-    def sentences(self) -> list[str]:
-        return [*self._basis(), *self._runs(), *self._judgments(), *self._scores()]
+    def section(self) -> Section:
+        sentences = [*self._basis(), *self._runs(), *self._judgments(), *self._scores()]
+        tables = self._rank_tables()
+        if not (sentences or tables):
+            remark = _("Its gold, runs, judgments, scores and ranks are the same.")
+            return Section(_title(self.new), remark)
+        return Section(_title(self.new), "", sentences, tables)
 
-    @cached_property
-    def moved(self) -> list[Moved]:
-        found = []
+    def moved(self) -> Iterator[Moved]:
+        """One at a time: new gold may move a million scores."""
         for old, new in self.pairs:
             before, after = _scores(old), _scores(new)
-            for key in before | after:
+            for key in before | after if before != after else ():
                 if _tied(before, key) != _tied(after, key):
                     cells = (_cell(scores, key, EXACT_DECIMALS) for scores in (before, after))
-                    found.append(Moved(new.name, *key, *cells))
-        return found
+                    yield Moved(new.name, *key, *cells)
 
-    def rank_tables(self) -> list[Table]:
+    @cached_property
+    def _moved_by_run(self) -> Counter[str]:
+        return Counter(moved.run for moved in self.moved())
+
+    def _rank_tables(self) -> list[Table]:
         """For each ranking, the runs whose rank or score in it has moved."""
         earlier = {ranking.measure: ranking.ranks for ranking in self.old.rankings}
         first = self.old.rankings[0].ranks if self.old.rankings else {}
@@ -70,7 +89,7 @@ class TaskChanges:
             for old, new in sorted(self.pairs, key=lambda p: ranking.ranks.get(p[1].name, last)):
                 ranks = earlier.get(name, first).get(old.name), ranking.ranks.get(new.name)
                 if ranks[0] != ranks[1] or _tied(old.scores, name) != _tied(new.scores, name):
-                    cells = [Cell(rank) if rank else ABSENT for rank in ranks]
+                    cells = [Cell(str(rank)) if rank else ABSENT for rank in ranks]
                     cells += [_cell(run.scores, name, DECIMALS) for run in (old, new)]
                     rows.append(Row([Cell(new.name), *cells]))
             columns = [Column("run", _("Run"), numeric=False)]
@@ -113,37 +132,46 @@ class TaskChanges:
             yield wording.format_map(counts)
 
     def _scores(self) -> Iterator[str]:
-        if self.moved:
+        if counts := self._moved_by_run:
             wording = _("Scores that changed: {count}. Runs affected: {runs}.")
-            yield wording.format(count=len(self.moved), runs=len({m.run for m in self.moved}))
+            yield wording.format(count=counts.total(), runs=len(counts))
 
 
 class Changes:
     def __init__(self, old: Release, new: Release) -> None:
         before, after = _tasks(old), _tasks(new)
-        self.added = [task for key, task in after.items() if key not in before]
-        self.gone = [task for key, task in before.items() if key not in after]
-        self.tasks = [TaskChanges(before[key], after[key]) for key in after if key in before]
+        self._added = [task for key, task in after.items() if key not in before]
+        self._gone = [task for key, task in before.items() if key not in after]
+        self._tasks = [TaskChanges(before[key], after[key]) for key in after if key in before]
 
-    def table(self) -> Table:
-        """Every score that changed."""
-        labels = {
-            "task": _("Task"),
-            "run": _("Run"),
-            "variant": _("Variant"),
-            "measure": _("Measure"),
-        }
-        columns = [Column(key, label, numeric=False) for key, label in labels.items()]
-        rows = [
-            Row([*map(Cell, (task.new.name, m.run, m.variant, m.measure)), m.before, m.after])
-            for task in self.tasks
-            for m in task.moved
+    def sections(self) -> list[Section]:
+        return [
+            *(task.section() for task in self._tasks),
+            *(Section(_title(t), _("This task is new in this release.")) for t in self._added),
+            *(Section(_title(t), _("This task is not in this release.")) for t in self._gone),
         ]
-        return Table(_("What changed"), [*columns, *_before_and_after("")], rows)
+
+    def scores_csv(self) -> bytes:
+        """Every score that changed. In English, as the rest of a release is."""
+        labels = ["Task", "Run", "Variant", "Measure", "Before", "After"]
+        lines = (
+            [
+                *map(inert_text, (task.new.name, m.run, m.variant, m.measure)),
+                m.before.text,
+                m.after.text,
+            ]
+            for task in self._tasks
+            for m in task.moved()
+        )
+        return csv_file(chain([labels], lines))
 
 
 def _tasks(release: Release) -> dict[object, Task]:
     return {release.task_ids.get(task.name, task.name): task for task in release.record().tasks}
+
+
+def _title(task: Task) -> str:
+    return f"{task.title}, {task.settings['phase_title']}"
 
 
 def _identity(run: Run) -> object:

@@ -34,6 +34,9 @@ class Release(models.Model):
     record_digest = models.CharField(max_length=64)
     paper_digest = models.CharField(max_length=64)
     kit_digest = models.CharField(max_length=64)
+    # Against the release before. Without them, a request works the changes out.
+    changes_digest = models.CharField(max_length=64, blank=True)
+    changed_scores_digest = models.CharField(max_length=64, blank=True)
 
     class Meta:
         ordering = ["-number"]

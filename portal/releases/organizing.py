@@ -69,4 +69,4 @@ def archive(request: HttpRequest, viewer: Viewer, job_id: int) -> FileResponse:
     if not job.is_done:
         raise Http404
     stem = "archive-with-gold" if job.arguments["with_gold"] else "archive"
-    return download(f"{campaign.slug}-{stem}.zip", storage.get(job.result["digest"]))
+    return download(f"{campaign.slug}-{stem}.zip", storage.opened(job.result["digest"]))

@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import replace
 
 from django.db import transaction
-from django.utils import translation
+from django.utils import timezone, translation
 from django.utils.translation import gettext_noop
 
 from portal.accounts.models import User
@@ -18,6 +18,8 @@ from portal.paper.kit.model import Paper
 from portal.paper.kit.storing import paper_to_json
 from portal.paper.kit.writing import write_kit
 from portal.paper.scope import LANGUAGE, Scope
+from portal.releases.models import Release
+from portal.releases.stored_changes import store_changes
 from portal.runs import background
 from portal.runs.models import Job
 from tasks.problems import Fault, Refused
@@ -48,26 +50,27 @@ def publish(
         campaign, lambda: _settled_tasks(campaign, task_ids), lambda: _paper(campaign, task_ids)
     )
     record.release = name
-    record_digest = storage.put(record.to_bytes())
-    del record  # which is large, before the figures are drawn
+    release = Release(campaign=campaign, name=name, note=note)
+    release.record_digest = storage.put(record.to_bytes())
+    del record  # which is large
+    release.task_ids = {str(task): task.pk for task in _settled_tasks(campaign, task_ids)}
+    if previous := campaign.releases.first():
+        store_changes(previous, release)
     with translation.override(LANGUAGE):
         kit = pack(write_kit(replace(paper, cautions=())))  # those are for the organizers
-    frozen = {
-        "record_digest": record_digest,
-        "paper_digest": storage.put(paper_to_json(paper).encode()),
-        "kit_digest": storage.put(kit),
-    }
+    release.kit_digest = storage.put(kit)
+    release.paper_digest = storage.put(paper_to_json(paper).encode())
     with transaction.atomic():
         lock(campaign)
-        # Drawing the figures took time, in which an embargo may have come back.
-        ids = {str(task): task.pk for task in _settled_tasks(campaign, task_ids)}
-        fields = {"number": campaign.releases.count() + 1, "note": note, "task_ids": ids, **frozen}
-        release, is_new = campaign.releases.get_or_create(name=name, defaults=fields)
-        if is_new:
-            organizer = User.objects.filter(pk__in=[organizer_id]).first()
-            campaign.log(
-                organizer, gettext_noop("Published release {number}"), number=release.number
-            )
+        _settled_tasks(campaign, task_ids)  # an embargo may have come back meanwhile
+        if published := campaign.releases.filter(name=name).first():
+            return published.number
+        if campaign.releases.first() != previous:
+            release.changes_digest = release.changed_scores_digest = ""
+        release.number, release.published = campaign.releases.count() + 1, timezone.now()
+        release.save()
+        organizer = User.objects.filter(pk__in=[organizer_id]).first()
+        campaign.log(organizer, gettext_noop("Published release {number}"), number=release.number)
     return release.number
 
 

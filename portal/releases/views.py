@@ -5,8 +5,8 @@ from django.shortcuts import get_object_or_404
 from django.template.response import TemplateResponse
 from django.views.decorators.http import require_safe
 
-from portal.downloads import download, download_table
-from portal.releases.changes import Changes
+from portal.downloads import download
+from portal.releases import stored_changes
 from portal.releases.models import Release
 from portal.teams.access import public
 from portal.teams.viewer import Viewer
@@ -46,15 +46,15 @@ def kit(request: HttpRequest, viewer: Viewer, number: int) -> FileResponse:
 @require_safe
 def changes(request: HttpRequest, viewer: Viewer, number: int) -> HttpResponse:
     old, new = _with_previous(viewer, number)
-    context = {"old": old, "release": new, "changes": Changes(old, new)}
+    context = {"old": old, "release": new, "sections": stored_changes.sections(old, new)}
     return TemplateResponse(request, "releases/changes.html", context)
 
 
 @public
 @require_safe
 def changed_scores(request: HttpRequest, viewer: Viewer, number: int) -> FileResponse:
-    table = Changes(*_with_previous(viewer, number)).table()
-    return download_table(table, f"{viewer.campaign.slug}-release-{number}-changes", "csv")
+    scores = stored_changes.scores_csv(*_with_previous(viewer, number))
+    return download(f"{viewer.campaign.slug}-release-{number}-changes.csv", scores)
 
 
 def _find(viewer: Viewer, number: int) -> Release:

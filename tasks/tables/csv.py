@@ -24,7 +24,10 @@ def to_csv(table: Table) -> str:
 
 def csv_file(lines: Iterable[Iterable[str]]) -> bytes:
     """With a BOM, without which Excel garbles Japanese. Pass users' text through `as_text`."""
-    return _joined(lines).encode("utf-8-sig")
+    with io.TextIOWrapper(buffer := io.BytesIO(), "utf-8-sig", newline="") as text:
+        csv.writer(text).writerows(lines)
+        text.flush()
+        return buffer.getvalue()
 
 
 def as_text(text: str) -> str:

@@ -78,7 +78,7 @@ def correct_gold(world):
     accept_proposal(world.task, None)
 
 
-def test_a_release_stays_byte_for_byte_and_the_next_says_what_changed(out, tmp_path):
+def test_a_release_stays_byte_for_byte_and_the_next_says_what_changed(out, tmp_path, monkeypatch):
     judged = judge(out)
     judged.change_task(releases=timezone.now())
     gone = out.send(shifted(9))
@@ -125,6 +125,19 @@ def test_a_release_stays_byte_for_byte_and_the_next_says_what_changed(out, tmp_p
         assert said in changes
     listed = out.client("anonymous").get(url("release-changed-scores", 2)).getvalue().decode()
     assert "final/summaries,OURS-01,,qq.total,1.500000000000,1.666666666667" in listed
+
+    def shown(language):
+        client = out.client("anonymous")
+        page = client.get(url("release-changes", 2), headers={"Accept-Language": language}).text
+        scores = client.get(url("release-changed-scores", 2)).getvalue()
+        return re.search(r"<article>.*</article>", page, re.S)[0], scores
+
+    with monkeypatch.context() as patched:
+        patched.delattr(Release, "record")
+        stored = [shown("en"), shown("ja")]
+    assert "Runs added" not in stored[1][0]
+    Release.objects.update(changes_digest="", changed_scores_digest="")
+    assert [shown("en"), shown("ja")] == stored
 
 
 def test_no_embargoed_task_hidden_run_or_note_for_organizers_gets_out(out):
