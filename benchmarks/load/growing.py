@@ -1,5 +1,6 @@
 """A large campaign, made quickly: copies of the sample runs' rows, and made-up judgments."""
 
+from collections import Counter
 from copy import copy
 from itertools import cycle
 from random import Random
@@ -40,6 +41,8 @@ class Grown:
 
     @transaction.atomic
     def to(self, scale: float) -> None:
+        for changing in (self.round, self.open_round):
+            changing.lock()  # or a process would remember the smaller round
         while len(self.participants) < TEAMS * scale:
             self.participants.append(cast.add_participant(len(self.participants)))
         runs = self._add_runs(round(RUNS * scale) - Run.objects.count())
@@ -49,9 +52,13 @@ class Grown:
 
     def _add_runs(self, count: int) -> list[Run]:
         runs, scorings = [], []
-        order = cast.task_order(max(count, 6))
+        order, sent = cast.task_order(max(count, 12)), Counter[str]()
         for number, slug in enumerate(order, start=Run.objects.count()):
-            sample, sender = self.random.choice(self.samples[slug]), self._sender(number)
+            sample, sender = (
+                self.random.choice(self.samples[slug]),
+                self._sender(number, sent[slug]),
+            )
+            sent[slug] += 1
             run = copy(sample)
             run.pk, run.number, run.source = None, number, "team"
             run.team, run.sender = sender.team, sender.user
@@ -64,9 +71,10 @@ class Grown:
         Scoring.objects.bulk_create(scorings, batch_size=500)
         return runs
 
-    def _sender(self, number: int) -> cast.Person:
-        """The first one, whose pages are measured, has runs in every task."""
-        return self.participants[0 if number % 20 == 0 else number % len(self.participants)]
+    def _sender(self, number: int, earlier: int) -> cast.Person:
+        """The first one, whose pages are measured, has two runs to compare in every task."""
+        is_first = earlier < 2 or number % 20 == 0
+        return self.participants[0 if is_first else number % len(self.participants)]
 
     def _shaken(self, measures: Values) -> Values:
         """So that the copies do not tie."""

@@ -21,6 +21,7 @@ def pages_of(grown: Grown) -> Iterator[Page]:
     large, judged, round = grown.tasks["classification"], grown.judged, grown.round
     participant = grown.participants[0]
     run = participant.team.runs.first() or large.runs.first()
+    release, judged_run = large.campaign.releases.count(), round.runs.last()
 
     def of_campaign(*routes: str) -> dict[str, str]:
         return {route: url(route) for route in routes}
@@ -37,7 +38,7 @@ def pages_of(grown: Grown) -> Iterator[Page]:
             "task": large.url("task"),
             **tables,
             "significance": grown.tasks["segmentation"].url("significance"),
-            "release": url("release-page", 1),
+            **{route: url(route, release) for route in ("release-page", "release-changes")},
             "api-task-results": large.url("api-task-results"),
         },
         "participant": {
@@ -65,6 +66,7 @@ def pages_of(grown: Grown) -> Iterator[Page]:
             **{route: round.url(route) for route in ("round", "round-units", "round-settings")},
             **{route: judged.url(route) for route in ("rounds", "round-new", "agreement")},
             **{route: judged.url(route) for route in ("correlation", "correlation-measure")},
+            "correlation-run": judged.url("correlation-run", run_id=judged_run.pk),
             "significance": judged.url("significance"),
             "api-task-runs": large.url("api-task-runs"),
         },

@@ -1,10 +1,12 @@
 """Ten times PoliInfo: each page's time and queries, and the processes' memory."""
 
+import time
+from collections.abc import Iterable
 from dataclasses import replace
 from statistics import median
 
 import httpx
-from django.db import connection
+from django.db import connection, transaction
 from django.test import Client
 from django.test.utils import CaptureQueriesContext
 
@@ -14,6 +16,7 @@ from benchmarks.load.pages import Page, pages_of
 from benchmarks.load.report import Report, p95
 from benchmarks.load.stack import Stack
 from portal.assessments.models import Judgment
+from portal.campaigns.models import Task
 from portal.releases.publishing import start_publishing
 from portal.reports.tables import ResultView
 from portal.runs.models import Run
@@ -21,23 +24,27 @@ from portal.significance.computing import find
 from portal.significance.models import Finding
 from portal.significance.studies import Study
 from portal.teams.viewer import Viewer
-from tests.live import wait_for
 
 VIEWS = 20  # of each page
 SMALL = 0.1  # of the scale: the size with which the numbers of queries are compared
 TARGET_MILLISECONDS = 300
 TRIALS = 100
+VIEWS_AFTER_A_GRADE = 5
+READ_JUDGMENTS = [
+    f"organizer: {name}"
+    for name in ("human scores", "paper", "round", "round-units", "agreement", "correlation")
+]
 
 
 def measure(stack: Stack, scale: float) -> Report:
     grown = Grown()
     with stack.serving() as client:
         grown.to(SMALL * scale)
-        _publish(grown)
+        _publish(grown, "First", [grown.tasks["segmentation"]])
+        _publish(grown, "Second", grown.tasks.values())
         _compute_tests(grown)
         few = {page.name: _queries(page) for page in pages_of(grown)}
         grown.to(scale)
-        _compute_tests(grown)
         with connection.cursor() as cursor:
             if connection.vendor == "postgresql":  # as its autovacuum would within a minute
                 cursor.execute("ANALYZE")
@@ -45,23 +52,34 @@ def measure(stack: Stack, scale: float) -> Report:
             f"A large campaign, {stack.name}: {Run.objects.count():,} runs, "
             f"{Judgment.objects.count():,} judgments, {VIEWS} views of each page"
         )
-        for page in pages_of(grown):
+        seconds = _publish(grown, "Third", grown.tasks.values())
+        report.figure("publishing a release", f"{seconds:.0f} s")
+        _compute_tests(grown)
+        pages = list(pages_of(grown))
+        for page in pages:
             times, many = [_time(client, page) for _ in range(VIEWS)], _queries(page)
             figures = f"p95 {p95(times):4.0f} ms, median {median(times):4.0f}, "
             figures += f"slowest {max(times):4.0f}; queries {few[page.name]:2} → {many:2} "
             is_met = p95(times) < TARGET_MILLISECONDS and many <= few[page.name]
             report.target(page.name, figures, f"under {TARGET_MILLISECONDS} ms, no more", is_met)
+        for page in (page for page in pages if page.name in READ_JUDGMENTS):
+            times = [_after_a_grade(client, page, grown) for _ in range(VIEWS_AFTER_A_GRADE)]
+            report.figure(f"{page.name}, after a grade", f"median {median(times):4.0f} ms")
         web, worker = stack.peak_megabytes()
     report.under("largest web process", web, 300, "MB")
     report.under("largest worker", worker, 500, "MB")
     return report
 
 
-def _publish(grown: Grown) -> None:
-    tasks = list(grown.tasks.values())
-    job = start_publishing(cast.campaign(), "First", "", tasks, grown.organizer.user)
-    wait_for(lambda: job.refresh_from_db() or not job.is_pending, "the release")
+def _publish(grown: Grown, name: str, tasks: Iterable[Task]) -> float:
+    """Returns its seconds. The job's own time limit ends the wait."""
+    began = time.monotonic()
+    job = start_publishing(cast.campaign(), name, "", list(tasks), grown.organizer.user)
+    while job.is_pending:
+        time.sleep(1)
+        job.refresh_from_db()
     assert job.is_done, job.traceback
+    return time.monotonic() - began
 
 
 def _compute_tests(grown: Grown) -> None:
@@ -79,6 +97,12 @@ def _time(client: httpx.Client, page: Page) -> float:
     response = client.get(page.url, headers=page.headers)
     assert response.status_code == 200, f"{page.name}: {response.status_code}"
     return 1000 * response.elapsed.total_seconds()
+
+
+def _after_a_grade(client: httpx.Client, page: Page, grown: Grown) -> float:
+    with transaction.atomic():
+        grown.round.lock()  # as each grade does
+    return _time(client, page)
 
 
 def _queries(page: Page) -> int:
