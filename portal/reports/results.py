@@ -39,6 +39,7 @@ class Results:
     runs: Sequence[Run]
     entries: Mapping[int, Entry]  # by the run's id; one with no measures has none to show yet
     origins: Mapping[int, Origin]  # of the scored runs
+    automatic: Collection[str]  # the names of the scorer's own measures
     less_judged: Collection[
         int
     ] = ()  # the runs whose human scores rest on fewer items than others'
@@ -105,7 +106,8 @@ def scored_results(
         is_open = viewer.is_organizer or run.team == viewer.team
         entries[run.pk] = _entry(run, measures, coverage, pages(run.pk) if is_open else "")
     scheme = basis.scheme() if basis else task.scheme()
-    return Results(task, viewer, sight, scheme, runs, entries, origins)
+    automatic = {measure.name for measure in scheme.measures} if basis else set()
+    return Results(task, viewer, sight, scheme, runs, entries, origins, automatic)
 
 
 def _coverage(stored: str) -> Mapping[str, Coverage]:

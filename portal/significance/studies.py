@@ -146,7 +146,7 @@ class Study:
         return (run for run in self.ordered(name) if self.results.entries[run].official)
 
     def _is_automatic(self, name: str) -> bool:
-        return bare_name(self.results.scheme, name) in self._automatic
+        return bare_name(self.results.scheme, name) in self.results.automatic
 
     @cached_property
     def _covered(self) -> dict[str, list[int]]:
@@ -159,11 +159,6 @@ class Study:
     @cached_property
     def _baselines(self) -> set[int]:
         return {run.pk for run in self.results.runs if run.source == Source.BASELINE}
-
-    @cached_property
-    def _automatic(self) -> set[str]:
-        basis = self.results.task.basis
-        return {measure.name for measure in basis.scheme().measures} if basis else set()
 
     @cached_property
     def _judged(self) -> Mapping[int, Tallies]:
