@@ -121,7 +121,10 @@ class PracticeForm(GradesForm):
         label=_("Response"), widget=forms.Textarea({"rows": 3}), max_length=10_000, required=False
     )
     run = forms.ModelChoiceField(
-        Run.objects.none(), label=_("Or copy the response of a run"), required=False
+        Run.objects.none(),
+        label=_("Or copy the response of a run"),
+        required=False,
+        empty_label="–",
     )
     explanation = forms.CharField(
         label=_("Explanation"),

@@ -7,7 +7,7 @@ from dataclasses import replace
 from typing import Any
 
 from django import forms
-from django.utils.translation import gettext
+from django.utils.translation import gettext, pgettext_lazy
 from django.utils.translation import gettext_lazy as _
 
 from tasks.judging import Form, Grade, Question
@@ -73,7 +73,11 @@ class QuestionForm(forms.Form):
         error_messages={"invalid": _("Use small letters, digits and _, and start with a letter.")},
     )
     help = forms.CharField(label=_("Hint"), max_length=300, required=False)
-    grades = forms.CharField(label=_("Grades"), widget=forms.Textarea({"rows": 4}), max_length=5000)
+    grades = forms.CharField(
+        label=pgettext_lazy("of a question", "Grades"),
+        widget=forms.Textarea({"rows": 4}),
+        max_length=5000,
+    )
 
     def clean_grades(self) -> tuple[Grade, ...]:
         return parse_grades(self.cleaned_data["grades"])

@@ -29,8 +29,10 @@ class Figure(NamedTuple):
 
     @property
     def label(self) -> str:
-        return (
-            f"ROUGE-{self.measure.upper()} {_(STATISTICS[self.statistic])}, {_(VIEWS[self.view])}"
+        return _("ROUGE-{measure} {statistic}, {view}").format(
+            measure=self.measure.upper(),
+            statistic=_(STATISTICS[self.statistic]),
+            view=_(VIEWS[self.view]),
         )
 
 
