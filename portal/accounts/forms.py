@@ -9,7 +9,7 @@ LABELS = {
     "login": _("User name or e-mail address"),
     "username": _("User name"),
     "email": _("E-mail address"),
-    "oldpassword": _("Present password"),
+    "oldpassword": _("Current password"),
     "password1": _("Choose a password"),
     "password2": _("The same password again"),
 }

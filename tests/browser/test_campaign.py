@@ -103,7 +103,7 @@ def create_campaign(page, site):
     press(page, "Create the account")
     page.get_by_label("Title").fill(TITLE)
     page.get_by_label("Short name").fill("minutes")
-    page.get_by_label("Template: Question answering on assembly minutes").check()
+    page.get_by_label("Template: PoliInfo").check()
     page.get_by_label("Time zone").select_option("AoE")
     press(page, "Create the campaign")
 

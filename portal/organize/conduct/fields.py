@@ -19,6 +19,7 @@ MARK_HELP = {
 
 class TaskField(forms.ModelChoiceField[Task]):
     def __init__(self, campaign: Campaign, **more: Any) -> None:
+        more.setdefault("empty_label", _("Choose a task"))
         super().__init__(Task.objects.of(campaign), label=_("Task"), **more)
 
     def label_from_instance(self, obj: Task) -> str:
@@ -27,6 +28,7 @@ class TaskField(forms.ModelChoiceField[Task]):
 
 class TeamField(forms.ModelChoiceField[Team]):
     def __init__(self, campaign: Campaign, **more: Any) -> None:
+        more.setdefault("empty_label", _("Choose a team"))
         super().__init__(campaign.teams.all(), label=_("Team"), **more)
 
 

@@ -19,6 +19,13 @@ from portal.exchange.sources import Bundle, open_bundle
 from portal.forms import as_file
 from portal.organize.editing import form_page, sent
 from portal.organize.setup.staff import for_staff
+from tasks.registry import stored_type
+
+
+def _named(template: CampaignFile) -> str:
+    """By its task types, whose titles are translated, as the file's own is not."""
+    types = dict.fromkeys(task.type for phase in template.phases for task in phase.tasks)
+    return ", ".join(_(stored_type(name).title) for name in types) or template.title
 
 
 class NewCampaignForm(forms.Form):
@@ -47,7 +54,7 @@ class NewCampaignForm(forms.Form):
         self.earlier = {f"campaign:{campaign.slug}": campaign for campaign in own}
         template, copy = _("Template: {title}"), _("Copy of {title}, without teams, files or dates")
         self.fields["start"].choices = [  # type: ignore[attr-defined]
-            *((key, template.format(title=spec.title)) for key, spec in self.templates.items()),
+            *((key, template.format(title=_named(spec))) for key, spec in self.templates.items()),
             *((key, copy.format(title=campaign.title)) for key, campaign in self.earlier.items()),
             ("zip", _("A zip with campaign.toml")),
             ("empty", _("An empty campaign")),

@@ -17,6 +17,7 @@ from django.urls import reverse
 from django.utils.crypto import constant_time_compare, salted_hmac
 from django.utils.translation import gettext as _
 
+from portal.accounts.forms import OwnWords
 from portal.accounts.models import User
 from portal.organize.editing import form_page, sent
 from portal.organize.setup.people import AccountField
@@ -41,7 +42,7 @@ def for_staff(view: View) -> View:
     return checked
 
 
-class FirstStaffForm(UserCreationForm[User]):
+class FirstStaffForm(OwnWords, UserCreationForm[User]):
     class Meta(UserCreationForm.Meta):
         model = User
         fields = ("username", "email")
