@@ -65,7 +65,10 @@ def update_campaign(campaign: Campaign, file: File, source: Source, organizer: U
 def load(job: Import, spec: CampaignFile) -> Campaign:
     campaign = job.campaign
     if campaign.pk:
+        action = gettext_noop("Imported the campaign file")
         _lock_all_before_tasks(campaign)
+    else:
+        action = gettext_noop("Created the campaign")
     settings = spec.given("pages", "milestones", "data", "teams", "phases")
     times = {key: settings.pop(key) for key in ["registration_closes"] if key in settings}
     job.save(campaign, "", settings)
@@ -80,7 +83,7 @@ def load(job: Import, spec: CampaignFile) -> Campaign:
     for phase in spec.phases:
         _load_phase(job, phase)
     arrange(campaign.phases.all(), [phase.slug for phase in spec.phases])
-    campaign.log(job.organizer, gettext_noop("Imported the campaign file"))
+    campaign.log(job.organizer, action)
     return campaign
 
 

@@ -145,3 +145,9 @@ def test_a_token_is_shown_once_and_works_until_it_is_revoked(world):
     assert key not in listed
     client.post(reverse("token-revoke", args=[Token.objects.find(key).pk]))
     assert Token.objects.find(key) is None
+
+
+def test_a_stale_form_gets_a_page_that_says_what_to_do(db):
+    answer = Client(enforce_csrf_checks=True).post("/accounts/login/", {"login": "anyone"})
+    assert answer.status_code == 403
+    assert "Go back, reload it, and try again." in answer.text

@@ -91,3 +91,16 @@ def test_a_zips_paths_lead_only_into_it(create, tmp_path):
 def test_a_file_that_is_no_zip_is_refused(create):
     assert "is damaged" in create(start="zip", archive=as_upload(File("a.zip", b"text"))).text
     assert "Choose the zip" in create(start="zip").text
+
+
+def test_templates_are_named_in_the_readers_language(create, organizer):
+    page = organizer.get(reverse("new-campaign"), headers={"Accept-Language": "ja"})
+    assert "テンプレート：回帰" in page.text
+
+
+def test_an_empty_campaign_leads_on_to_its_first_task(create):
+    empty = create(start="empty").text.partition('class="empty"')[2]
+    assert reverse("quickstart", args=["new"]) in empty
+    assert [str(event) for event in Campaign.objects.get(slug="new").events.all()] == [
+        "Created the campaign"
+    ]
