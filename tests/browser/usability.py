@@ -8,6 +8,12 @@ PHONE = {"width": 360, "height": 800}
 SERIOUS_FAULTS = """async () => (await axe.run({resultTypes: ["violations"]})).violations
     .filter((fault) => ["serious", "critical"].includes(fault.impact))
     .map((fault) => `${fault.id} at ${fault.nodes[0].html}`)"""
+# A button that scrolls from under the pointer fades back, through colours of no contrast.
+NO_FADING = """() => {
+    const sheet = new CSSStyleSheet();
+    sheet.replaceSync("* { transition: none !important }");
+    document.adoptedStyleSheets = [sheet];
+}"""
 
 
 def faults_of(page):
@@ -20,5 +26,6 @@ def faults_of(page):
         "width"
     ]:
         yield f"is {width} pixels wide"
+    page.evaluate(NO_FADING)
     page.evaluate(AXE_SCRIPT)
     yield from page.evaluate(SERIOUS_FAULTS)
