@@ -31,7 +31,8 @@ ERRORS = {f"{CAMPAIGN}/organize/": 403, "/nowhere/": 404}
 ARGUMENTS = {"campaign": "demo", "phase": "formal", "task": "summarization", "extension": "csv"}
 # Routes that the walk cannot reach, and that give HTML when they are tried.
 FRAGMENTS = {"job", "assess-unit", "organize-live", "run-scores", "rescoring-progress"}
-NO_PAGES = {"questions", "documents", "archive", "team-invite"}  # the probe gets an error page
+# The probe gets an error page.
+NO_PAGES = {"questions", "documents", "archive", "paper-kit", "team-invite"}
 CHECKED_ON_OTHER_SITES = {"data-agreement", "first-staff"}  # test_participant and test_campaign
 
 
