@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import cache
 from operator import itemgetter
+from sys import intern
 from typing import NamedTuple
 
 from django.utils.translation import gettext_noop
@@ -46,7 +47,7 @@ def counted_judgments(round: Round, adjudicated: bool = True) -> list[Counted]:
     parse = cache(from_json)
     rows = [
         Counted(unit, names[assessor], parse(grades), seconds)
-        for unit, assessor, grades, seconds in given
+        for unit, assessor, grades, seconds in given.iterator()
         if assessor in names
     ]
     if adjudicated:
@@ -104,7 +105,7 @@ def _tally(rounds: Sequence[Round]) -> dict[int, Tallies]:
     for round in rounds:
         runs = runs_by_unit(round)  # first, since a late run may bring more units at any time
         listed = round.units.values_list("pk", "item", as_text("tags"))
-        units = {pk: (item, parse(tags)) for pk, item, tags in listed}
+        units = {pk: (intern(item), parse(tags)) for pk, item, tags in listed.iterator()}
         for unit, _assessor, grades, _seconds in counted_judgments(round):
             for run in runs[unit]:
                 graded[run].append(Graded(*units[unit], grades))

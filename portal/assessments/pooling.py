@@ -83,7 +83,7 @@ def runs_by_unit(round: Round) -> dict[int, list[int]]:
     """The ids of the round's runs that gave each of its units."""
     gave = Unit.runs.through.objects.filter(unit__rounds=round, run__rounds=round)
     found = defaultdict(list)
-    for unit, run in gave.order_by("run").values_list("unit", "run"):
+    for unit, run in gave.order_by("run").values_list("unit", "run").iterator():
         found[unit].append(run)
     return found
 

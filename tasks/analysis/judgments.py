@@ -1,6 +1,7 @@
 """A round's judgments as the ratings on which agreement is measured."""
 
 from collections.abc import Mapping, Sequence
+from functools import cache
 
 from tasks.annotations import Ratings
 from tasks.i18n import gettext as _
@@ -16,10 +17,11 @@ def ratings_of(form: Form, units: Sequence[Mapping[str, Grades]]) -> list[Rating
     """
 
     def numbers(question: str, values: Mapping[str, float]) -> list[dict[str, float]]:
-        return [
-            {who: values[g[question]] for who, g in unit.items() if g.get(question) in values}
-            for unit in units
-        ]
+        @cache  # a large round has many units that the same people graded alike
+        def of(codes: tuple[tuple[str, str], ...]) -> dict[str, float]:
+            return {who: values[code] for who, code in codes if code in values}
+
+        return [of(tuple((who, g.get(question, "")) for who, g in u.items())) for u in units]
 
     found = []
     for question in form.questions:
