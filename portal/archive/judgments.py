@@ -43,7 +43,7 @@ def _round(round: Round, number: int, run_names: Mapping[int, str]) -> record.Ro
     rulings = dict(round.adjudications.values_list("unit", "grades"))
     classes = dict(round.classes.values_list("unit", "number"))
     gave, units = runs_by_unit(round), []
-    for unit in sorted(round.units.all(), key=lambda unit: (unit.item, unit.key)):
+    for unit in round.units.iterator():
         runs = sorted(run_names[pk] for pk in gave[unit.pk] if pk in run_names)
         if runs and (unit.pk in given or unit.pk in rulings):
             response = {"text": unit.text, "details": unit.details, "class": classes.get(unit.pk)}
@@ -66,7 +66,7 @@ def _round(round: Round, number: int, run_names: Mapping[int, str]) -> record.Ro
         seed=round.seed,
         sample=round.items,
         by_participants=has_competing_assessors(round),
-        units=units,
+        units=sorted(units, key=lambda unit: (unit.item, unit.key)),
     )
 
 

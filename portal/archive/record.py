@@ -3,7 +3,7 @@
 import io
 import json
 from collections.abc import Iterator
-from typing import Annotated, Any, Literal
+from typing import IO, Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, TypeAdapter
 
@@ -154,12 +154,15 @@ class Record(Part):
     teams: list[dict[str, Any]]
     tasks: list[Task]
 
+    def write(self, stream: IO[bytes]) -> None:
+        """Piece by piece, since a large campaign's has millions of numbers."""
+        text = io.TextIOWrapper(stream, "utf-8", newline="")
+        json.dump(self, text, ensure_ascii=False, indent=1, default=_as_json)
+        text.detach()
+
     def to_bytes(self) -> bytes:
-        """Written piece by piece, since a large campaign's has millions of numbers."""
-        with io.TextIOWrapper(buffer := io.BytesIO(), "utf-8", newline="") as text:
-            json.dump(self, text, ensure_ascii=False, indent=1, default=_as_json)
-            text.flush()
-            return buffer.getvalue()
+        self.write(buffer := io.BytesIO())
+        return buffer.getvalue()
 
 
 def _as_json(value: Part | Form) -> object:

@@ -1,17 +1,29 @@
 """Bytes, stored under their digest through Django's storage API."""
 
 import hashlib
+from io import BufferedRandom
 from typing import IO
 
-from django.core.files.base import ContentFile
+from django.core.files.base import ContentFile, File
 from django.core.files.storage import default_storage
 
 
 def put(data: bytes) -> str:
-    digest = hashlib.sha256(data).hexdigest()
-    if _size(_path(digest)) != len(data):
+    return _save(hashlib.sha256(data).hexdigest(), ContentFile(data))
+
+
+def put_file(stream: BufferedRandom) -> str:
+    """For what may be too large for memory."""
+    stream.seek(0)
+    digest = hashlib.file_digest(stream, "sha256").hexdigest()
+    stream.seek(0)
+    return _save(digest, File(stream))
+
+
+def _save(digest: str, file: "File[bytes]") -> str:
+    if _size(_path(digest)) != file.size:
         # Either storage replaces a file in one step, so two who store the same bytes do no harm.
-        default_storage.save(_path(digest), ContentFile(data))
+        default_storage.save(_path(digest), file)
     return digest
 
 
@@ -21,7 +33,6 @@ def get(digest: str) -> bytes:
 
 
 def opened(digest: str) -> IO[bytes]:
-    """For what may be too large for memory."""
     return default_storage.open(_path(digest))
 
 

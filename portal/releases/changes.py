@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
 from itertools import chain
@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 from django.utils.translation import gettext as _
 
 from portal.archive.record import Run, Task
-from portal.releases.models import Release
+from portal.releases.packed import Packed, PackedTask
 from scoring.ranks import sort_key
 from tasks.tables.csv import csv_file, inert_text
 from tasks.tables.model import Cell, Column, Row, Table
@@ -19,8 +19,6 @@ from tasks.tables.results import ABSENT
 
 DECIMALS = 4
 EXACT_DECIMALS = 12
-
-Scores = dict[tuple[str, str], float | None]  # by variant and measure
 
 
 class Moved(NamedTuple):
@@ -41,15 +39,12 @@ class Section:
     tables: Sequence[Table] = ()
 
 
-@dataclass
 class TaskChanges:
-    old: Task
-    new: Task
-    pairs: list[tuple[Run, Run]] = field(init=False)
-
-    def __post_init__(self) -> None:
+    def __init__(self, before: PackedTask, after: PackedTask) -> None:
         """A run is known by its files and its time, since its team may have another code by now."""
-        olds, self.pairs = list(self.old.runs), []
+        self._before, self._after, self.old, self.new = before, after, before.task, after.task
+        self.pairs: list[tuple[Run, Run]] = []
+        olds = list(self.old.runs)
         for same in (lambda run: (run.name, _identity(run)), _identity):
             paired = {new.name for _old, new in self.pairs}
             for new in (run for run in self.new.runs if run.name not in paired):
@@ -68,7 +63,7 @@ class TaskChanges:
     def moved(self) -> Iterator[Moved]:
         """One at a time: new gold may move a million scores."""
         for old, new in self.pairs:
-            before, after = _scores(old), _scores(new)
+            before, after = self._before.scores(old.name), self._after.scores(new.name)
             for key in before | after if before != after else ():
                 if _tied(before, key) != _tied(after, key):
                     cells = (_cell(scores, key, EXACT_DECIMALS) for scores in (before, after))
@@ -121,7 +116,7 @@ class TaskChanges:
         yield from (text.format(runs=_listed(runs)) for text, runs in wordings.items() if runs)
 
     def _judgments(self) -> Iterator[str]:
-        before, after = _judgments(self.old), _judgments(self.new)
+        before, after = self._before.judgments, self._after.judgments
         counts = Counter(
             "added" if key not in before else "gone" if key not in after else "changed"
             for key in before | after
@@ -138,10 +133,9 @@ class TaskChanges:
 
 
 class Changes:
-    def __init__(self, old: Release, new: Release) -> None:
-        before, after = _tasks(old), _tasks(new)
-        self._added = [task for key, task in after.items() if key not in before]
-        self._gone = [task for key, task in before.items() if key not in after]
+    def __init__(self, before: Packed, after: Packed) -> None:
+        self._added = [each.task for key, each in after.items() if key not in before]
+        self._gone = [each.task for key, each in before.items() if key not in after]
         self._tasks = [TaskChanges(before[key], after[key]) for key in after if key in before]
 
     def sections(self) -> list[Section]:
@@ -166,23 +160,12 @@ class Changes:
         return csv_file(chain([labels], lines))
 
 
-def _tasks(release: Release) -> dict[object, Task]:
-    return {release.task_ids.get(task.name, task.name): task for task in release.record().tasks}
-
-
 def _title(task: Task) -> str:
     return f"{task.title}, {task.settings['phase_title']}"
 
 
 def _identity(run: Run) -> object:
     return datetime.fromisoformat(run.received), [file.sha256 for file in run.files]
-
-
-def _scores(run: Run) -> Scores:
-    """The task's own variant goes by no name."""
-    own = (run.scorings[0].breakdowns if run.scorings else {}) | run.scores
-    variants = {"": own} | {s.variant: s.breakdowns | s.measures for s in run.scorings[1:]}
-    return {(v, name): value for v, values in variants.items() for name, value in values.items()}
 
 
 def _tied(scores: Mapping[Any, float | None], key: object) -> float | None:
@@ -196,16 +179,6 @@ def _cell(scores: Mapping[Any, float | None], key: object, decimals: int) -> Cel
 def _settings(task: Task) -> set[str]:
     parts = task.basis.signature.split("|") if task.basis else []
     return {part for part in parts if not part.startswith("gold:")}
-
-
-def _judgments(task: Task) -> dict[object, object]:
-    return {
-        (round.number, unit.item, unit.key, assessor): grades
-        for round in task.rounds
-        for unit in round.units
-        for assessor, grades in {**unit.judgments, "": unit.adjudication}.items()
-        if grades
-    }
 
 
 def _before_and_after(label: str) -> list[Column]:

@@ -1,5 +1,6 @@
 import io
 import zipfile
+from collections.abc import Mapping
 from functools import lru_cache
 
 from django.db import models
@@ -12,7 +13,8 @@ from portal.archive.record import Record
 from portal.campaigns import storage
 from portal.campaigns.models import Campaign
 from portal.paper.kit.model import Paper
-from portal.paper.kit.storing import paper_from_json
+from portal.paper.kit.storing import StoredTable, paper_from_json, tables_from_json
+from portal.releases.packed import Packed, packed
 from tasks.problems import Fault, Refused, quoted
 from tasks.reading.files import File
 
@@ -54,8 +56,14 @@ class Release(models.Model):
     def record(self) -> Record:
         return Record.model_validate_json(storage.get(self.record_digest))
 
+    def packed(self) -> Packed:
+        return packed(self.record(), self.task_ids)
+
     def paper(self) -> Paper:
-        return _paper(self.paper_digest)
+        return paper_from_json(storage.get(self.paper_digest).decode())
+
+    def tables(self) -> Mapping[str, StoredTable]:
+        return _tables(self.paper_digest)
 
     def kit(self) -> bytes:
         return storage.get(self.kit_digest)
@@ -66,8 +74,8 @@ class Release(models.Model):
 
 
 @lru_cache(maxsize=4)
-def _paper(digest: str) -> Paper:
-    return paper_from_json(storage.get(digest).decode())
+def _tables(digest: str) -> Mapping[str, StoredTable]:
+    return tables_from_json(storage.get(digest).decode())
 
 
 def chosen_release(campaign: Campaign, name: str | None, current: bool) -> Release | None:

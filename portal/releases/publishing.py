@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import replace
+from tempfile import TemporaryFile
 
 from django.db import transaction
 from django.utils import timezone, translation
@@ -18,7 +19,9 @@ from portal.paper.kit.model import Paper
 from portal.paper.kit.storing import paper_to_json
 from portal.paper.kit.writing import write_kit
 from portal.paper.scope import LANGUAGE, Scope
+from portal.releases.changes import Changes
 from portal.releases.models import Release
+from portal.releases.packed import packed
 from portal.releases.stored_changes import store_changes
 from portal.runs import background
 from portal.runs.models import Job
@@ -46,16 +49,20 @@ def publish(
     campaign = Campaign.objects.get(pk=campaign_id)
     if published := campaign.releases.filter(name=name).first():
         return published.number
+    previous = campaign.releases.first()
+    before = previous.packed() if previous else None  # first, while the memory is free
     record, paper = steady(
         campaign, lambda: _settled_tasks(campaign, task_ids), lambda: _paper(campaign, task_ids)
     )
     record.release = name
     release = Release(campaign=campaign, name=name, note=note)
-    release.record_digest = storage.put(record.to_bytes())
-    del record  # which is large
     release.task_ids = {str(task): task.pk for task in _settled_tasks(campaign, task_ids)}
-    if previous := campaign.releases.first():
-        store_changes(previous, release)
+    with TemporaryFile() as file:
+        record.write(file)
+        release.record_digest = storage.put_file(file)
+    if before is not None:
+        store_changes(Changes(before, packed(record, release.task_ids)), release)
+    del record, before  # which are large, before the figures are drawn
     with translation.override(LANGUAGE):
         kit = pack(write_kit(replace(paper, cautions=())))  # those are for the organizers
     release.kit_digest = storage.put(kit)

@@ -14,9 +14,9 @@ from portal.releases.models import Release
 _BY_LANGUAGE = TypeAdapter(dict[str, list[Section]])
 
 
-def store_changes(old: Release, new: Release) -> None:
+def store_changes(changes: Changes, new: Release) -> None:
     """Sets the digests of `new`, which is not saved yet."""
-    changes, sections = Changes(old, new), {}
+    sections = {}
     for language, _name in settings.LANGUAGES:
         with translation.override(language):
             sections[language] = changes.sections()
@@ -26,12 +26,12 @@ def store_changes(old: Release, new: Release) -> None:
 
 def sections(old: Release, new: Release) -> list[Section]:
     if not new.changes_digest:
-        return Changes(old, new).sections()
+        return Changes(old.packed(), new.packed()).sections()
     stored = _BY_LANGUAGE.validate_json(storage.get(new.changes_digest))
     return stored.get(translation.get_language()) or stored["en"]
 
 
 def scores_csv(old: Release, new: Release) -> IO[bytes]:
     if not new.changed_scores_digest:
-        return io.BytesIO(Changes(old, new).scores_csv())
+        return io.BytesIO(Changes(old.packed(), new.packed()).scores_csv())
     return storage.opened(new.changed_scores_digest)

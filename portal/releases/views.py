@@ -22,8 +22,8 @@ def index(request: HttpRequest, viewer: Viewer) -> HttpResponse:
 @require_safe
 def page(request: HttpRequest, viewer: Viewer, number: int) -> HttpResponse:
     release = _find(viewer, number)
-    tables = release.paper().tables
-    ranked = (key for key, table in tables.items() if any(c.key == "rank" for c in table.columns))
+    tables = release.tables()
+    ranked = (key for key, table in tables.items() if "rank" in table.column_keys)
     key = request.GET.get("table", "")
     key = key if key in tables else next(ranked, next(iter(tables), ""))
     context = {
@@ -31,7 +31,7 @@ def page(request: HttpRequest, viewer: Viewer, number: int) -> HttpResponse:
         "latest": viewer.campaign.releases.first(),
         "titles": [(key, table.title) for key, table in tables.items()],
         "key": key,
-        "table": tables.get(key),
+        "table": tables[key].table() if tables else None,
     }
     return TemplateResponse(request, "releases/release.html", context)
 

@@ -49,6 +49,22 @@ def paper_from_json(text: str) -> Paper:
     )
 
 
+class StoredTable:
+    """Stays JSON until it is shown: a large campaign's cells take ten times the room as objects."""
+
+    def __init__(self, data: dict[str, Any]) -> None:
+        self.title: str = data["title"]
+        self.column_keys = [column["key"] for column in data["columns"]]
+        self._text = json.dumps(data, ensure_ascii=False, separators=(",", ":")).encode()
+
+    def table(self) -> Table:
+        return _table(json.loads(self._text))
+
+
+def tables_from_json(text: str) -> dict[str, StoredTable]:
+    return {key: StoredTable(table) for key, table in _load(text)["tables"]}
+
+
 def _plain(value: Any) -> Any:
     """Strict JSON, which keeps its meaning and its order in any database."""
     if is_dataclass(value):
