@@ -65,8 +65,9 @@ def measure(stack: Stack, scale: float) -> Report:
         for page in (page for page in pages if page.name in READ_JUDGMENTS):
             times = [_after_a_grade(client, page, grown) for _ in range(VIEWS_AFTER_A_GRADE)]
             report.figure(f"{page.name}, after a grade", f"median {median(times):4.0f} ms")
-        web, worker = stack.peak_megabytes()
+        (web, worker), mapped = stack.peak_megabytes(), stack.mapped_megabytes()
     report.under("largest web process", web, 300, "MB")
+    report.figure("of that, files that processes share", f"{mapped:.0f} MB")
     report.under("largest worker", worker, 500, "MB")
     return report
 

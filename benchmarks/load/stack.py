@@ -85,6 +85,10 @@ class Stack(ExitStack):
         web, workers = self._web_and_workers()
         return max(map(_peak, web)), max(map(_peak, workers))
 
+    def mapped_megabytes(self) -> float:
+        """What the largest web process has of files that all share: libraries and dictionaries."""
+        return _megabytes(max(self._web_and_workers()[0], key=_peak), "RssFile")
+
     def cpu_seconds(self) -> dict[str, float]:
         """Without PostgreSQL's and Redis's."""
         web, workers = (sum(map(_cpu, pids)) for pids in self._web_and_workers())
@@ -118,5 +122,9 @@ def _cpu(pid: int) -> float:
 
 
 def _peak(pid: int) -> float:
+    return _megabytes(pid, "VmHWM")
+
+
+def _megabytes(pid: int, field: str) -> float:
     status = Path(f"/proc/{pid}/status").read_text()
-    return int(status.partition("VmHWM:")[2].split()[0]) / 1024
+    return int(status.partition(f"{field}:")[2].split()[0]) / 1024
