@@ -62,4 +62,4 @@ def leniency(grades: Numbers) -> Numbers:
     own = grades[assessors, units]
     others = (np.bincount(units, own)[units] - own) / (np.bincount(units)[units] - 1)
     summed = partial(np.bincount, assessors, minlength=len(grades))
-    return divide(summed(own - others), summed(np.ones_like(own)))
+    return divide(summed(own - others).astype(float), summed().astype(float))

@@ -12,7 +12,6 @@ from portal.assessments.counting import counted_judgments
 from portal.assessments.models import Round, State
 from portal.assessments.pooling import runs_by_unit
 from portal.campaigns.models import Task
-from tasks.judging import Grades
 
 
 def recorded_rounds(task: Task, run_names: Mapping[int, str]) -> list[record.Round]:
@@ -36,10 +35,10 @@ def pseudonym(task: Task, name: str) -> str:
 
 
 def _round(round: Round, number: int, run_names: Mapping[int, str]) -> record.Round:
-    given: dict[int, dict[str, Grades]] = defaultdict(dict)
+    given: dict[int, dict[str, dict[str, str]]] = defaultdict(dict)
     named = cache(partial(pseudonym, round.task))
     for row in counted_judgments(round, adjudicated=False):
-        given[row.unit][named(row.assessor)] = row.grades
+        given[row.unit][named(row.assessor)] = dict(row.grades)
     rulings = dict(round.adjudications.values_list("unit", "grades"))
     classes = dict(round.classes.values_list("unit", "number"))
     gave, units = runs_by_unit(round), []

@@ -28,7 +28,7 @@ def sections(old: Release, new: Release) -> list[Section]:
     if not new.changes_digest:
         return Changes(old.packed(), new.packed()).sections()
     stored = _BY_LANGUAGE.validate_json(storage.get(new.changes_digest))
-    return stored.get(translation.get_language()) or stored["en"]
+    return stored.get(translation.get_language() or "en", stored["en"])
 
 
 def scores_csv(old: Release, new: Release) -> IO[bytes]:

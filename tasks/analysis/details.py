@@ -31,8 +31,8 @@ def disagreement_table(study: Study, measure: Series, outputs: Iterable[Output])
             Column(f"{side}_percentile", _("Percentile"), (series.label,)),
         ]
     columns.append(Column("gap", _("Gap")))
-    decimals = [3 if column.key in ("measure", "human") else 0 for column in columns]
-    rows = [Row(list(map(Cell, output, decimals))) for output in outputs]
+    decimals = {column.key: 3 if column.key in ("measure", "human") else 0 for column in columns}
+    rows = [Row([Cell(getattr(o, key), n) for key, n in decimals.items()]) for o in outputs]
     note = _(
         "A percentile is an output's place among all judged outputs. The gap is positive where the "
         "measure rates an output higher than people do."
