@@ -4,6 +4,7 @@ import argparse
 import json
 import sys
 import time
+from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -125,7 +126,8 @@ def _show_progress(sent: int, total: int) -> None:
 
 def _announce(run: Json, is_new: bool, options: argparse.Namespace) -> None:
     if is_new:
-        say(_("Received as {name} at {received}.").format(**run))
+        received = f"{datetime.fromisoformat(run['received']).astimezone():%Y-%m-%d %H:%M:%S %Z}"
+        say(_("Received as {name} at {received}.").format(name=run["name"], received=received))
     else:
         say(_("The site already has these files as {name}, and leaves it as it is.").format(**run))
     if options.no_leaderboard and not run["no_leaderboard"]:

@@ -24,7 +24,10 @@ def excerpt(text: str, marks: Mapping[str, Sequence[Span]], context: int) -> lis
     marked = [span for found in marks.values() for span in found]
     windows = _united(Span(max(0, span.start - context), span.end + context) for span in marked)
     pieces = [piece for window in windows for piece in (GAP, *_cut(text, window, marks))]
-    return [piece for piece in pieces[1:] if piece.text]
+    if windows and context:  # which may stop within a word
+        pieces[0] = Piece("… " if windows[0].start else "")
+        pieces.append(Piece(" …" if windows[-1].end + 1 < len(text) else ""))
+    return [piece for piece in pieces if piece.text]
 
 
 def _cut(text: str, window: Span, marks: Mapping[str, Sequence[Span]]) -> Iterator[Piece]:

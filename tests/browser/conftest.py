@@ -22,8 +22,7 @@ def browser():
                 running.violations.append(f"{message.location['url']}: {message.text}")
 
         def watched_context(**options):
-            # With no transitions, axe never finds a button halfway between two colours.
-            context = new_context(**{"reduced_motion": "reduce", **options})
+            context = new_context(**options)
             context.on("console", note)
             return context
 

@@ -62,3 +62,10 @@ def test_exactly_the_marked_characters_are_highlighted(marks, context):
     assert "".join(piece.text for piece in pieces if piece.highlighted) == "".join(sorted(marked))
     letters = [letter for piece in pieces for letter in piece.text if letter in text]
     assert letters == sorted(set(letters))
+
+
+def test_an_excerpt_shows_where_its_context_is_cut():
+    def shown(start, end):
+        return "".join(piece.text for piece in excerpt("abcdefghij", {"": [Span(start, end)]}, 2))
+
+    assert [shown(2, 3), shown(4, 5), shown(6, 7)] == ["abcdef …", "… cdefgh …", "… efghij"]
