@@ -11,6 +11,8 @@ from django.urls import reverse
 from portal.accounts.models import User
 from portal.assessments.rounds import add_runs
 from portal.pages import task as task_page
+from portal.paper.building import Contents
+from portal.paper.scope import Scope
 from portal.significance import views as significance_page
 from portal.significance.analyses import computed
 from portal.teams.membership import enrol_team, join_team
@@ -86,3 +88,13 @@ def test_a_pages_data_is_freed_without_a_collection(rf):
         assert alive() is None
     finally:
         gc.enable()
+
+
+def test_an_exhibit_loads_no_other_tasks_results(world):
+    world.send(shifted(1))
+    Judged(world)
+    offered = Contents(Scope.of_campaign(world.campaign)).exhibits
+    key = next(key for key, exhibit in offered.items() if exhibit.task == world.task)
+    with CaptureQueriesContext(connection) as queries:
+        assert Contents(Scope.of_campaign(world.campaign)).exhibit(key).title == offered[key].title
+    assert sum('FROM "runs_run"' in query["sql"] for query in queries) == 1
