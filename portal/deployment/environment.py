@@ -126,7 +126,8 @@ def _sqlite(path: Path) -> dict[str, Any]:
         "NAME": path,
         "CONN_MAX_AGE": 300,  # a new connection reads the whole schema
         "OPTIONS": {
-            "init_command": "PRAGMA journal_mode=WAL",
+            # Each thread has a cache of its own, and the system caches the file anyway.
+            "init_command": "PRAGMA journal_mode=WAL; PRAGMA cache_size=-256",
             "timeout": 20,
             # Each atomic block takes the write lock first, so parallel ones wait, not fail.
             "transaction_mode": "IMMEDIATE",

@@ -22,12 +22,12 @@ def work(queue: str, concurrency: int) -> None:
     from django.db import connection
     from kombu.transport.sqlalchemy import Transport
 
-    from portal.runs.queues import LONG, app
+    from portal.runs.queues import app
 
     # As a transport option, this would be passed on to SQLAlchemy and refused.
     Transport.polling_interval = 0.1
-    if queue == LONG and not settings.BROKER_URL:
-        # With none in hand, it would wait for the next poll after each of a re-scoring's runs.
+    if not settings.BROKER_URL:
+        # With none in hand, it would wait for the next poll after each scoring of a backlog.
         app.conf.worker_prefetch_multiplier = 4
     connection.close()  # or the processes that Celery forks would share it
     os.environ["CELERY_SKIP_CHECKS"] = "1"
