@@ -26,7 +26,7 @@ from django.utils.translation import gettext_noop
 from portal.campaigns.models import Campaign
 from portal.runs.claims import send
 from portal.runs.models import PENDING, Job, JobStatus
-from portal.runs.performing import offer_to_workers, perform, perform_here
+from portal.runs.performing import offer_to_workers, perform
 from portal.runs.queues import LONG
 from tasks.problems import Fault, Problem, Refused
 
@@ -72,13 +72,6 @@ def latest(campaign: Campaign, function: Callable[..., Any], key: str | None = N
     """The newest job of this function, or of this function and key, finished or not."""
     jobs = campaign.jobs.filter(function=_name(function)).order_by("pk")
     return (jobs if key is None else jobs.filter(key=key)).last()
-
-
-def run_here(job: Job) -> Job:
-    """For commands that need no server. Returns when it is finished, by us or by a worker."""
-    perform_here(Job.objects.filter(pk=job.pk), process)
-    job.refresh_from_db()
-    return job
 
 
 def process(job_id: int) -> bool:

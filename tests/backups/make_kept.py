@@ -32,7 +32,7 @@ def fill_site():
     from portal.external.importing import import_scores
     from portal.paper.models import Choice, Setup
     from portal.releases.publishing import start_publishing
-    from portal.runs.background import run_here
+    from tests.portal.jobs import run_here
     from tests.portal.judged import Judged
     from tests.portal.world import World, shifted
 

@@ -7,6 +7,7 @@ from portal.paper.kit.storing import paper_to_json
 from portal.releases.archives import build_archive
 from portal.runs import background
 from tests.portal.access import EVERYONE, ORGANIZER, Route
+from tests.portal.jobs import run_here
 
 
 def routes(world):
@@ -21,7 +22,7 @@ def routes(world):
         campaign.releases.create(number=number, name=f"Version {number}", **empty)
     choices = {"release": "", "with_gold": True, "with_documents": False}
     job = background.start(campaign, build_archive, campaign_id=campaign.pk, **choices)
-    background.run_here(job)
+    run_here(job)
 
     def url(name, *more):
         return reverse(name, args=[campaign.slug, *more])

@@ -5,10 +5,10 @@ from django.utils import timezone
 
 from portal.paper.jobs import is_outdated, start_kit
 from portal.paper.models import Choice
-from portal.runs.background import run_here
 from portal.runs.models import Job
 from tasks.reading.archives import zip_members
 from tasks.reading.files import File
+from tests.portal.jobs import run_here
 from tests.portal.paper.papers import OVERALL, texts, url
 from tests.portal.world import shifted
 

@@ -18,12 +18,12 @@ from portal.paper.scope import Scope
 from portal.releases import publishing
 from portal.releases.archives import record_with_cautions
 from portal.releases.models import Release
-from portal.runs import background
 from portal.runs.models import PENDING, Job, Run
 from portal.runs.rescoring import accept_proposal, set_gold
 from portal.teams.models import Team
 from tasks.problems import Refused
 from tests.portal.archive.zips import judge, members_of, record_of, verified
+from tests.portal.jobs import run_here
 from tests.portal.judged import Judged
 from tests.portal.world import GOLD_SPANS, shifted, spans_file
 
@@ -36,7 +36,7 @@ def url(name, *more):
 
 def work():
     for job in Job.objects.filter(status__in=PENDING):
-        assert background.run_here(job).is_done, job.traceback
+        assert run_here(job).is_done, job.traceback
 
 
 def publish(world, name, *tasks, figures=False):

@@ -7,6 +7,7 @@ from django.utils import timezone, translation
 from portal.runs import background
 from portal.runs.models import Job, JobStatus
 from tasks.problems import Fault, Refused
+from tests.portal.jobs import run_here
 
 ODD = Fault("odd", "{number} is odd.")
 
@@ -21,7 +22,7 @@ def halve(number):
 def test_a_job_runs_in_the_language_that_it_was_started_in(world):
     with translation.override("ja"):
         job = background.start(world.campaign, halve, number=6)
-    assert background.run_here(job).result == {"half": 3, "language": "ja"}
+    assert run_here(job).result == {"half": 3, "language": "ja"}
     assert job.is_done
     assert background.latest(world.campaign, halve) == job
 
@@ -29,14 +30,14 @@ def test_a_job_runs_in_the_language_that_it_was_started_in(world):
 def test_only_a_pending_job_is_reused(world):
     first, same, other = (background.start(world.campaign, halve, number=n) for n in (2, 2, 4))
     assert first == same != other
-    background.run_here(first)
+    run_here(first)
     assert background.start(world.campaign, halve, number=2) != first
     assert len({background.start(world.campaign, halve, "key", number=n) for n in (6, 8)}) == 1
 
 
 @pytest.mark.parametrize(("number", "shown"), [(3, "3 is odd."), ("x", "stopped with an error")])
 def test_a_failure_is_shown_with_its_reason(world, number, shown):
-    job = background.run_here(background.start(world.campaign, halve, number=number))
+    job = run_here(background.start(world.campaign, halve, number=number))
     assert job.status == JobStatus.FAILED
     assert shown in render_to_string("parts/job.html", {"job": job})
 
@@ -46,7 +47,7 @@ def test_only_marked_functions_run(world):
         background.start(world.campaign, print)
     job = background.start(world.campaign, halve)
     Job.objects.update(function="os.getpid")
-    assert background.run_here(job).status == JobStatus.FAILED
+    assert run_here(job).status == JobStatus.FAILED
 
 
 @pytest.mark.parametrize(("tries", "status"), [(1, JobStatus.DONE), (3, JobStatus.FAILED)])
@@ -54,7 +55,7 @@ def test_a_dead_workers_job_is_done_again_but_not_for_ever(world, tries, status)
     job = background.start(world.campaign, halve, number=2)
     lapsed = timezone.now() - timedelta(hours=1)
     Job.objects.update(status=JobStatus.WORKING, claim_lapses=lapsed, tries=tries)
-    assert background.run_here(job).status == status
+    assert run_here(job).status == status
 
 
 def test_a_page_is_told_when_to_load_again(world, client):
@@ -62,5 +63,5 @@ def test_a_page_is_told_when_to_load_again(world, client):
     address = f"/jobs/{job.ticket}/"
     assert address in render_to_string("parts/job.html", {"job": job})
     assert client.get(address).status_code == 204
-    background.run_here(job)
+    run_here(job)
     assert client.get(address).headers["HX-Refresh"] == "true"

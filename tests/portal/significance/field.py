@@ -2,11 +2,11 @@
 
 from portal.organize.setup.baselines import enter_baseline
 from portal.reports.tables import ResultView
-from portal.runs import background
 from portal.runs.intake import enter_run
 from portal.runs.models import PENDING, Job
 from portal.significance.studies import Study
 from tasks.reading.files import File
+from tests.portal.jobs import run_here
 
 ITEMS = 60
 
@@ -18,7 +18,7 @@ def labels(name, wrong=()):
 
 def work():
     for job in Job.objects.filter(status__in=PENDING):
-        assert background.run_here(job).is_done, job.traceback
+        assert run_here(job).is_done, job.traceback
 
 
 class Field:

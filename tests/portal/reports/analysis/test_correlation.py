@@ -8,9 +8,9 @@ from scipy import stats
 
 from portal.assessments.models import Judgment
 from portal.assessments.rounds import create_round, open_round
-from portal.runs.background import run_here
 from portal.runs.models import Job, Run
 from tasks.reading.files import File
+from tests.portal.jobs import run_here
 from tests.portal.judged import Judged, summaries
 
 GOLD = ["red green blue black", "cat dog cow hen", "one two six ten"]
