@@ -19,6 +19,8 @@ from scoring.tallies import Tallies
 from tasks.scheme import WHOLE, Coverage, Scheme
 from tasks.tables.results import Entry
 
+FEW_RUNS = 100  # more are nearly all of a task's, and naming them costs more than it saves
+
 
 class Origin(NamedTuple):
     """What a run's automatic scores came from."""
@@ -40,9 +42,7 @@ class Results:
     entries: Mapping[int, Entry]  # by the run's id; one with no measures has none to show yet
     origins: Mapping[int, Origin]  # of the scored runs
     automatic: Collection[str]  # the names of the scorer's own measures
-    less_judged: Collection[
-        int
-    ] = ()  # the runs whose human scores rest on fewer items than others'
+    less_judged: Collection[int] = ()  # runs whose human scores rest on fewer items than others'
 
     @property
     def in_time(self) -> list[Run]:
@@ -82,9 +82,9 @@ def scored_results(
     columns = {Sight.WHOLE: ["measures"], Sight.SUBSET: ["feedback"], Sight.NONE: []}[sight]
     if breakdowns and sight is Sight.WHOLE:
         columns.insert(0, "breakdowns")
-    scorings = Scoring.objects.filter(
-        basis=basis, status=Status.SCORED, run__in=[r.pk for r in runs]
-    )
+    scorings = Scoring.objects.filter(basis=basis, status=Status.SCORED)
+    if len(runs) <= FEW_RUNS:
+        scorings = scorings.filter(run__in=runs)
     scorings = scorings.filter(
         **({"is_primary": True} if variant is None else {"variant": variant})
     )
