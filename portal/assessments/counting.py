@@ -52,7 +52,9 @@ def counted_judgments(round: Round, adjudicated: bool = True) -> list[Counted]:
     ]
     if adjudicated:
         rows = _adjudicated(round, rows)
-    return sorted(rows, key=itemgetter(0, 1))
+    rows.sort(key=itemgetter(1))  # in two passes, which make no key for each row
+    rows.sort(key=itemgetter(0))
+    return rows
 
 
 def _adjudicated(round: Round, rows: Sequence[Counted]) -> list[Counted]:

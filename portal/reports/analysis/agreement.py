@@ -24,6 +24,12 @@ def round_agreement(round: Round) -> Mapping[str, Table]:
 
 
 def _report(round: Round) -> AgreementReport:
+    annotations, pace = _annotations_and_pace(round)
+    return AgreementReport(annotations, _("Assessor"), pace)
+
+
+def _annotations_and_pace(round: Round) -> tuple[Annotations, dict[str, float]]:
+    """Apart from the report, so that the judgments are let go before its matrices are made."""
     units: dict[int, dict[str, Grades]] = defaultdict(dict)
     times = defaultdict(list)
     for judgment in counted_judgments(round, adjudicated=False):
@@ -35,8 +41,7 @@ def _report(round: Round) -> AgreementReport:
         "Practice units and assessors who were left out do not count."
     )
     annotations = Annotations(ratings_of(round.form, list(units.values())), note)
-    pace = {assessor: median(seconds) for assessor, seconds in times.items()}
-    return AgreementReport(annotations, _("Assessor"), pace)
+    return annotations, {assessor: median(seconds) for assessor, seconds in times.items()}
 
 
 def has_annotated_gold(task: Task) -> bool:
