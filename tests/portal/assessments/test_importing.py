@@ -6,6 +6,7 @@ from portal.assessments.counting import counted_judgments
 from portal.assessments.exporting import judgment_lines
 from portal.assessments.importing import import_file
 from portal.assessments.models import Assessor, Judgment
+from portal.assessments.pooling import runs_by_unit
 from portal.assessments.recording import adjudicate
 from portal.assessments.rounds import open_round
 from portal.assessments.staffing import set_left_out
@@ -64,7 +65,8 @@ def test_equal_rows_for_a_shared_unit_count_once(judged):
     assert import_file(round, file, None) == (0, 0, 1)
     assert import_file(round, sheet("OURS-01,1,ann,B,B,C"), None) == (0, 1, 0)
     (row,) = counted_judgments(round)
-    assert (row.grades, row.runs) == (grades("BBC"), [judged.ours.pk, judged.theirs.pk])
+    assert row.grades == grades("BBC")
+    assert sorted(runs_by_unit(round)[row.unit]) == [judged.ours.pk, judged.theirs.pk]
     assert Judgment.objects.count() == 2
 
 
