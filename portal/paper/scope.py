@@ -67,19 +67,23 @@ class Scope:
 
     @cached_property
     def active_teams(self) -> list[Team]:
-        teams = {run.team for task in self.tasks for run in self.sent(task)}
-        return sorted(teams, key=lambda team: self.names.team(team).casefold())
+        teams = {run.team_id: run.team for task in self.tasks for run in self._sent_to(task)}
+        return sorted(teams.values(), key=lambda team: self.names.team(team).casefold())
 
     def sent(self, task: Task) -> Sequence[Run]:
-        """The teams' runs, by name. Only a team's own paper has its late uploads."""
+        """The teams' runs, by name."""
         if task not in self._sent:
-            results = self.results(task)
-            runs = {*results.in_time, *(run for run in results.runs if run.team == self.team)}
             self._sent[task] = sorted(
-                (run for run in runs if run.source != Source.BASELINE),
+                self._sent_to(task),
                 key=lambda run: (self.names.team(run.team).casefold(), run.number),
             )
         return self._sent[task]
+
+    def _sent_to(self, task: Task) -> list[Run]:
+        """Only a team's own paper has its late uploads."""
+        results = self.results(task)
+        late = [run for run in results.runs if run.is_late_upload and run.team == self.team]
+        return [run for run in (*results.in_time, *late) if run.source != Source.BASELINE]
 
     def results(self, task: Task, variant: str | None = None, breakdowns: bool = False) -> Results:
         key = task.pk, variant, breakdowns

@@ -96,15 +96,15 @@ def scored_results(
     coverage_in = cache(_coverage)  # most runs have the same
     for run in runs:
         measures: Values = {}
-        if row := rows.get(run.pk):
+        if row := rows.get(run.id):
             digest, signature, covered, *scores = row
-            origins[run.pk], coverage = Origin(digest, signature), coverage_in(covered)
+            origins[run.id], coverage = Origin(digest, signature), coverage_in(covered)
             for text in scores:
                 measures |= from_json(text)
         else:
             coverage = {WHOLE: Coverage(run.answered, run.total)}
         is_open = viewer.is_organizer or run.team == viewer.team
-        entries[run.pk] = _entry(run, measures, coverage, pages(run.pk) if is_open else "")
+        entries[run.id] = _entry(run, measures, coverage, pages(run.id) if is_open else "")
     scheme = basis.scheme() if basis else task.scheme()
     automatic = {measure.name for measure in scheme.measures} if basis else set()
     return Results(task, viewer, sight, scheme, runs, entries, origins, automatic)

@@ -21,7 +21,7 @@ def standings(
 
     Official runs are settled for the primary measure; `with_official_runs` does another part.
     """
-    runs = _listed(task.runs.listed_for(viewer), task)
+    runs = _listed(Run.objects.listed_for(viewer), task)
     if basis:
         _take_statuses_from(basis, runs)
     sight = viewer.sight(task)
@@ -43,17 +43,19 @@ def own_standings(
     viewer: Viewer, task: Task, variant: str | None = None, breakdowns: bool = False
 ) -> Results:
     """All of a team's own runs, as far as it sees them. Nothing here ranks them among others."""
-    own = _listed(task.runs.listed_for(viewer).filter(team=viewer.team), task)
+    own = _listed(Run.objects.listed_for(viewer).filter(team=viewer.team), task)
     sight = viewer.own_sight(task)
     results = scored_results(viewer, task, sight, own, task.basis, variant, breakdowns)
     return _with_other_sources(results)
 
 
 def _listed(runs: RunQuerySet, task: Task) -> list[Run]:
-    """A team's runs share its one object. A join or a prefetch would take a fifth longer."""
-    found = list(runs.with_status().defer("stored_warnings", "details", "received"))
+    """The task and the teams are set by hand: a join or a prefetch takes a third longer."""
+    runs = runs.filter(task=task).with_status()
+    found = list(runs.defer("stored_warnings", "details", "received"))
     teams = {team.pk: team for team in task.campaign.teams.all()}
     for run in found:
+        Run.task.field.set_cached_value(run, task)
         Run.team.field.set_cached_value(run, teams[run.team_id])
     return found
 

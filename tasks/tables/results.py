@@ -15,7 +15,7 @@ SOME_PARTS_MARK = "*"
 _NOTE_MARKS = "‡§¶abcdefghijklmnopqrstuvwxyz"
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)  # never changed; `frozen` is slow, and a table may have thousands
 class Entry:
     """One run, as far as the reader may see it."""
 
