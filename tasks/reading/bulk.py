@@ -69,8 +69,9 @@ def in_bulk(read: Method) -> Method:
 def require_within_limits(files: Iterable[File]) -> None:
     """Marks are counted wherever they stand, also inside a text, so a count may be a bit high."""
     files = list(files)
-    if not any(map(_may_hold_more, files)) and sum(len(f.data) for f in files) <= limits.RECORDS:
-        return  # too few bytes for any count to pass its limit
+    lowest = min(limits.RECORDS, limits.XML_ELEMENTS, limits.VALUES, limits.STRETCH_BYTES)
+    if not any(map(is_zip, files)) and sum(len(file.data) for file in files) <= lowest:
+        return  # too few bytes to pass any limit
     totals: Counter[str] = Counter()
     for index, file in enumerate(files):
         place = Place(file.name)
@@ -86,11 +87,6 @@ def require_within_limits(files: Iterable[File]) -> None:
                 raise Refused(TOO_MANY_STYLES(place))
             if totals["bytes"] > limits.UNPACKED_BYTES:
                 raise too_large(file.name, limits.UNPACKED_BYTES)
-
-
-def _may_hold_more(file: File) -> bool:
-    """A workbook is packed, and XML has a lower limit."""
-    return is_zip(file) or opening(file) == b"<"
 
 
 def _text_counts(file: File) -> dict[str, int]:

@@ -55,7 +55,6 @@ def test_a_run_with_far_more_items_than_the_sheet(monkeypatch, name):
 @pytest.mark.parametrize("name", TYPED)
 def test_an_endless_line_or_value(monkeypatch, name):
     monkeypatch.setattr(limits, "STRETCH_BYTES", 1000)
-    monkeypatch.setattr(limits, "RECORDS", 1000)  # a file with fewer bytes is not sized up
     (file,) = clean(name, "run")
     assert codes(name, "run", [File(file.name, file.data + b"9" * 1001)]) == ["endless-text"]
 
