@@ -55,7 +55,7 @@ def require_window(team: Team, task: Task, at: datetime) -> None:
         raise NotAllowed(NOT_REGISTERED())
     if not task.takes_runs or task.opens is None or at < task.opens:
         raise NotAllowed(NOT_OPEN())
-    if team.is_late_for(task, at) and not task.late_runs and (deadline := team.deadline_for(task)):
+    if not task.late_runs and (deadline := team.missed_deadline(task, at)):
         raise NotAllowed(CLOSED(time=show_time(deadline, task.campaign.timezone)))
 
 

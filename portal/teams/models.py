@@ -58,9 +58,13 @@ class Team(models.Model):
         return max(task.closes, extension.closes) if task.closes and extension else task.closes
 
     def is_late_for(self, task: Task, at: datetime) -> bool:
-        if task.closes is None or at <= task.closes:
-            return False
-        return not self.extensions.filter(task=task, closes__gte=at).exists()
+        return self.missed_deadline(task, at) is not None
+
+    def missed_deadline(self, task: Task, at: datetime) -> datetime | None:
+        if task.closes is None or at <= task.closes:  # which spares most uploads a query
+            return None
+        deadline = self.deadline_for(task)
+        return deadline if deadline and at > deadline else None
 
 
 class Member(models.Model):
