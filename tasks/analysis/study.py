@@ -8,6 +8,7 @@ import numpy as np
 
 from scoring.correlation import Scores, on_common_items
 from scoring.measures import Columns, Measure
+from scoring.regression import mean_ranks
 from scoring.tallies import Mask, Numbers, Tallies
 
 
@@ -96,8 +97,5 @@ class Study:
 
 
 def _percentiles(series: Series, values: Numbers) -> Numbers:
-    """Equal values share the middle of their places."""
-    keys = values if series.higher_is_better else -values
-    ordered = np.sort(keys)
-    places = ordered.searchsorted(keys, "left") + ordered.searchsorted(keys, "right")
-    return 50 * places / len(keys)
+    ranks = mean_ranks(values if series.higher_is_better else -values)
+    return 100 * (ranks - 0.5) / len(values)

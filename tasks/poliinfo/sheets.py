@@ -57,7 +57,7 @@ class Sheet:
     items: Mapping[str, Item]
 
     def find(self, item_id: str) -> Item | None:
-        return self.items.get(item_id) or self.by_key.get(match_key(item_id))
+        return self.by_key.get(match_key(item_id))
 
     @cached_property
     def by_key(self) -> dict[str, Item]:
