@@ -67,6 +67,7 @@ def listen(host: str, port: int) -> socket.socket:
     listener.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
     try:
         listener.bind((host, port))
+        listener.listen()  # an early request now waits, and no other site can bind the port
     except (OSError, OverflowError) as error:
         listener.close()
         reason = getattr(error, "strerror", error)
