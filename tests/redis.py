@@ -2,7 +2,6 @@
 
 import shutil
 import signal
-import socket
 import subprocess
 from contextlib import contextmanager, suppress
 
@@ -10,14 +9,14 @@ import redis
 
 from tests.live import wait_for
 from tests.needs import lacking
+from tests.ports import reserved_port
 
 
 class Redis:
     password = "made-up-broker-password"
 
-    def __init__(self):
-        with socket.create_server(("127.0.0.1", 0)) as free:
-            self.port = free.getsockname()[1]
+    def __init__(self, port):
+        self.port = port
         self.url = f"redis://:{self.password}@127.0.0.1:{self.port}/0"
         self.client = redis.Redis.from_url(self.url)
 
@@ -56,9 +55,10 @@ class Redis:
 def redis_server():
     if not shutil.which("redis-server"):
         lacking("Redis")
-    server = Redis()
-    server.start()
-    try:
-        yield server
-    finally:
-        server.stop()
+    with reserved_port() as port:
+        server = Redis(port)
+        server.start()
+        try:
+            yield server
+        finally:
+            server.stop()

@@ -13,6 +13,7 @@ from pathlib import Path
 
 from tests.live import PATIENCE, wait_for
 from tests.needs import ROOT, lacking
+from tests.ports import reserved_port
 
 DEPLOY = ROOT / "deploy"
 OURS = ["migrate", "web", "worker-uploads", "worker-long", "sweep"]
@@ -28,12 +29,6 @@ ON_LOOPBACK = """{
 
 def program(name):
     return shutil.which(name) or lacking(f"{name} on the path")
-
-
-def free_ports(count):
-    with ExitStack() as held:
-        sockets = [held.enter_context(socket.create_server(("127.0.0.1", 0))) for _ in range(count)]
-        return [each.getsockname()[1] for each in sockets]
 
 
 def is_listening(port):
@@ -70,6 +65,9 @@ class Stack(ExitStack):
         self.processes = {}
         self.services = {}
         self.addresses = {}  # variables that name another container, as they are here
+
+    def port(self):
+        return self.enter_context(reserved_port())
 
     def home(self, name):
         (self.folder / name).mkdir(exist_ok=True)
@@ -148,6 +146,6 @@ class Stack(ExitStack):
             "s3.localSocket": "s3.sock",
             "s3.port": port,
             "s3.port.iceberg": 0,
-            **dict(zip(others, free_ports(len(others)), strict=True)),
+            **{flag: self.port() for flag in others},
         }
         self.start("s3", [program("weed"), "server", *(f"-{k}={v}" for k, v in flags.items())])

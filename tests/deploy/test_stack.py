@@ -15,7 +15,7 @@ import pytest
 
 from portal.deployment.bucket import CLIENT, BucketStorage
 from tests.backups.sites import KEPT_BACKUPS
-from tests.deploy.stack import OURS, Stack, free_ports, is_listening, program, services
+from tests.deploy.stack import OURS, Stack, is_listening, program, services
 from tests.live import PATIENCE
 from tests.mailbox import mailbox
 from tests.portal.world import GOLD_SPANS, shifted, spans_file
@@ -32,8 +32,8 @@ ACCESS_KEY, SECRET_KEY = "made-up", "a-made-up-key"
 @pytest.fixture(scope="module")
 def stack(tmp_path_factory):
     program("caddy"), program("weed")
-    tls_port, relay_port, web_port, s3_port = free_ports(4)
     with Stack(tmp_path_factory.mktemp("stack")) as stack:
+        tls_port, relay_port, web_port, s3_port = (stack.port() for _ in range(4))
         stack.url, stack.s3_url = f"https://127.0.0.1:{tls_port}", f"http://127.0.0.1:{s3_port}"
         stack.mail = stack.enter_context(mailbox())
         stack.services = services(
