@@ -26,6 +26,7 @@ from tasks.general.tabular import (
     asked_fields,
     require_fields,
 )
+from tasks.general.totals import total_rows
 from tasks.i18n import gettext as _
 from tasks.i18n import gettext_noop
 from tasks.options import Option
@@ -114,7 +115,7 @@ class Classification(Tabular[Labels]):
         if count > limit:
             raise Refused(TOO_MANY_LABELS(Place(files[0].name), count=count, limit=limit))
         inputs = read_inputs(rows, self.fields, form.fields)
-        return Gold(replace(sheet, labels=labels), answers, inputs)
+        return Gold(replace(sheet, labels=labels), answers, inputs, total_rows(catalog, rows))
 
     def own_sheet(self, catalog: Catalog, rows: Mapping[str, Record]) -> Sheet:
         sheet = self._declared_sheet(catalog)

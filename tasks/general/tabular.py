@@ -16,7 +16,7 @@ from tasks.general.fields import Fields
 from tasks.general.rows import MISSING_VALUE, Row
 from tasks.general.runs import match_run
 from tasks.i18n import gettext_noop
-from tasks.problems import Fault, Findings, Place, Refused
+from tasks.problems import Fault, Findings, Place, Problem, Refused
 from tasks.reading.archives import NO_FILES
 from tasks.reading.bulk import in_bulk
 from tasks.reading.files import File
@@ -67,6 +67,7 @@ class Gold(Generic[Answer]):
     sheet: Sheet
     answers: Mapping[str, Answer]  # in the order of the catalog's items
     inputs: Mapping[str, Row]
+    warnings: Sequence[Problem] = ()
 
 
 class Tabular(TaskType[Gold[Answer], Sheet, Mapping[str, Answer]]):
@@ -93,6 +94,9 @@ class Tabular(TaskType[Gold[Answer], Sheet, Mapping[str, Answer]]):
     def may_be_blank(self, sheet: Sheet) -> bool:
         """Whether an empty cell is an answer."""
         return False
+
+    def gold_warnings(self, gold: Gold[Answer]) -> Sequence[Problem]:
+        return gold.warnings
 
     def make_sheet(self, gold: Gold[Answer]) -> list[File]:
         options = {name: self.options[name] for name in self.format_options}

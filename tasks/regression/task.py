@@ -22,6 +22,7 @@ from tasks.general.proposals import (
 from tasks.general.rows import MISSING_VALUE, picker
 from tasks.general.survey import survey
 from tasks.general.tabular import Gold, Sheet, Tabular, asked_fields, require_fields
+from tasks.general.totals import total_rows
 from tasks.i18n import gettext as _
 from tasks.i18n import gettext_noop
 from tasks.options import Option
@@ -89,7 +90,9 @@ class Regression(Tabular[Scores]):
         sheet = Sheet(catalog, asked_fields(names, catalog, rows))
         answers = self.read_answers(rows, sheet, findings)
         findings.raise_if_refused()
-        return Gold(sheet, answers, read_inputs(rows, self.fields, names))
+        return Gold(
+            sheet, answers, read_inputs(rows, self.fields, names), total_rows(catalog, rows)
+        )
 
     def own_sheet(self, catalog: Catalog, rows: Mapping[str, Record]) -> Sheet:
         return Sheet(catalog, dict.fromkeys(catalog.parts, self.value_fields))
