@@ -70,7 +70,10 @@ def gold_warnings(task: Task) -> Sequence[Problem]:
     if not (basis := task.proposed_basis or task.basis):
         return []
     reader = basis.task_type()
-    return reader.gold_warnings(parsed_gold(reader, basis.gold.files))
+    try:
+        return reader.gold_warnings(parsed_gold(reader, basis.gold.files))
+    except Refused as refusal:  # by a later version of the type, and the gold must stay replaceable
+        return refusal.problems
 
 
 def set_documents(task: Task, files: Sequence[File]) -> None:

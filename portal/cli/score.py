@@ -63,6 +63,7 @@ def score(options: argparse.Namespace) -> int:
         return _report_refusal(refusal, options)
     scheme = scorer.scheme(scorer.outline(gold))
     signature = scorer.signature(digest_of(gold_files))
+    of_gold = scorer.gold_warnings(gold)
 
     entries = []
     for path, label in zip(options.runs, _labels(options.runs), strict=True):
@@ -73,16 +74,17 @@ def score(options: argparse.Namespace) -> int:
             continue
         scores = scheme.scores(scorer.tally(checked.answers, gold))
         entries.append(Entry(label, scores.measures, scores.coverage))
+        warnings = [*of_gold, *(each for each in checked.warnings if each not in of_gold)]
         if options.json:
             _print_json(
                 run=label,
                 measures=scores.measures,
                 coverage=scores.coverage[WHOLE]._asdict(),
                 signature=signature,
-                warnings=[warning.as_json() for warning in checked.warnings],
+                warnings=[warning.as_json() for warning in warnings],
             )
         else:
-            _print_warnings(checked.warnings, f"{label}: ")
+            _print_warnings(warnings, f"{label}: ")
 
     if entries and not options.json:
         show("\n\n".join([*_tables(scheme, entries), signature]))

@@ -60,7 +60,9 @@ def review(request: HttpRequest, viewer: Viewer, key: str) -> HttpResponse:
     try:
         if not options.is_bound or options.is_valid():
             reader = kind(options.cleaned_data if options.is_bound else offers[name].options)
-            context["preview"] = cast(Proposing, reader).preview(parsed_gold(reader, gold))
+            parsed = parsed_gold(reader, gold)
+            context["preview"] = cast(Proposing, reader).preview(parsed)
+            context["gold_warnings"] = reader.gold_warnings(parsed)
             with changing(request, campaign):
                 if form.is_valid():
                     form.instance.options = reader.options

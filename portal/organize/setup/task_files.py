@@ -8,7 +8,13 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy, gettext_noop
 from django.views.decorators.http import require_POST
 
-from portal.campaigns.materials import drop_given_sheet, mismatches, set_documents, set_sheet
+from portal.campaigns.materials import (
+    drop_given_sheet,
+    gold_warnings,
+    mismatches,
+    set_documents,
+    set_sheet,
+)
 from portal.campaigns.models import Task
 from portal.downloads import download_files
 from portal.forms import FilesField
@@ -81,6 +87,7 @@ def files(request: HttpRequest, viewer: Viewer, task: Task) -> HttpResponse:
         "task_files",
         forms={name: form if name == kind else blank() for name, blank in FORMS.items()},
         mismatches=mismatches(task),
+        gold_warnings=gold_warnings(task),
         versions=task.gold_versions.select_related("files").reverse(),
         baselines=task.task_type().baselines().items(),
         entered=task.runs.filter(source=Source.BASELINE).with_status().select_related("team"),
