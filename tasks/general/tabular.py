@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import chain
 from typing import Any, ClassVar, Generic, TypeGuard, TypeVar
+from unicodedata import normalize
 
 import numpy as np
 
@@ -107,17 +108,19 @@ class Tabular(TaskType[Gold[Answer], Sheet, Mapping[str, Answer]]):
 
     @in_bulk
     def read_sheet(self, files: Sequence[File], documents: Sequence[File] = ()) -> Sheet:
-        file = next((file for file in files if file.base_name == FORMAT_FILE), None)
+        file = next(filter(_is_format, files), None)
         if file is None:
             return self.own_sheet(*self.read_rows(files))
         described = next((record.fields for record in read_records(file, Findings())), {})
         given, asked, labels = (described.get(key) for key in ("options", "fields", "labels"))
         if isinstance(given, dict) and _is_names(asked) and _is_names(labels):
-            own = {name: given[name] for name in self.format_options if name in given}
+            own = {name: given[name] for name in self.format_options if given.get(name) is not None}
             reader = type(self)(self.options | own)
             catalog, _rows = reader.read_rows(files)
             if catalog.parts.keys() <= asked.keys():
                 options = {name: reader.options[name] for name in own}
+                # A run's labels are composed as they are read, so these must be too.
+                labels = {q: [normalize("NFC", n) for n in names] for q, names in labels.items()}
                 return Sheet(catalog, {p: asked[p] for p in catalog.parts}, labels, options)
         raise Refused(BAD_FORMAT(Place(file.name)))
 
@@ -187,8 +190,12 @@ def tallies_of(
     return Tallies(catalog.items, columns, values, mask, catalog.items, catalog.tags())
 
 
+def _is_format(file: File) -> bool:
+    return file.base_name.lower() == FORMAT_FILE
+
+
 def _without_format(files: Sequence[File]) -> list[File]:
-    if not (others := [file for file in files if file.base_name != FORMAT_FILE]):
+    if not (others := [file for file in files if not _is_format(file)]):
         raise Refused(NO_FILES())
     return others
 
