@@ -46,7 +46,7 @@ class Explanation:
         return self._scorer.explain_run(self._tallies, self._gold)
 
     def positions(self, order: str) -> list[int]:
-        """The items in the gold's order, or with the `worst` or the `best` first."""
+        """In the gold's order, or the `worst` or the `best` first. Unanswered items come last."""
         positions = list(range(len(self._tallies)))
         if order in ("worst", "best") and self._scores:
             measure, values = self._scores[0]
@@ -55,8 +55,7 @@ class Explanation:
                 key=lambda at: sort_key(values[at], measure.higher_is_better),
                 reverse=order == "worst",
             )
-            positions.sort(key=lambda at: not self._tallies.answered[at])
-        return positions
+        return sorted(positions, key=lambda at: not self._tallies.answered[at])
 
     def item(self, position: int) -> ExplainedItem:
         item = self._tallies.items[position]
