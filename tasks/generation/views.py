@@ -1,6 +1,7 @@
 """What people read: an item beside its references, and a text to be judged."""
 
 from collections.abc import Iterable, Sequence
+from itertools import chain
 
 from scoring.words import TOKENIZERS
 from tasks.explanations import Block, Piece, Text, Tokens
@@ -61,14 +62,16 @@ def explain_text(
     if limit:
         label = _("Run (length {length}, limit {limit})")
         label = label.format(length=settings.length(text), limit=limit)
+    words = _("Tokens of reference {number}") if len(theirs) > 1 else _("Reference's tokens")
+    pairs: list[Block] = []
+    for at, reference in enumerate(_references(references)):
+        pairs += [reference, _marked(words.format(number=at + 1), theirs[at], ours)]
+    # In two columns, the run and the first reference stand above their tokens in every item.
     return [
         Text.plain(label, text),
-        *_references(references),
-        _marked(_("Run's tokens"), ours, (token for tokens in theirs for token in tokens)),
-        *(
-            _marked(_("Tokens of reference {number}").format(number=number), tokens, ours)
-            for number, tokens in enumerate(theirs, 1)
-        ),
+        pairs[0],
+        _marked(_("Run's tokens"), ours, chain(*theirs)),
+        *pairs[1:],
         *input_blocks(inputs, LONGEST_UNFOLDED),
     ]
 

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 
 from scoring.retrieval import in_rank_order
-from tasks.explanations import Block, Piece, Tokens
+from tasks.explanations import Block, Piece, Text, Tokens
 from tasks.i18n import gettext as _
 from tasks.tables.model import Cell, Column, Note, Row, Table
 
@@ -34,7 +34,12 @@ def explain_topic(scores: Mapping[str, float], grades: Mapping[str, int]) -> lis
     note = summary.format(
         count=len(scores), found=len(relevant) - len(missed), relevant=len(relevant)
     )
-    blocks: list[Block] = [Table(_("Top of the ranking"), columns, rows, [Note(note)])]
+    title, notes = _("Top of the ranking"), [Note(note), Note(_("Relevant documents are in bold."))]
+    blocks: list[Block] = [
+        Table(title, columns, rows, notes)
+        if rows
+        else Text.plain(title, _("The run has no document for this topic."))
+    ]
     if missed:
         pieces = [Piece(document) for document in missed[:SHOWN_DOCUMENTS]]
         blocks.append(Tokens(_("Best documents that the run misses"), pieces))
