@@ -128,6 +128,7 @@ def _sqlite(path: Path) -> dict[str, Any]:
         "OPTIONS": {
             # Each thread has a cache of its own, and the system caches the file anyway.
             "init_command": "PRAGMA journal_mode=WAL; PRAGMA cache_size=-256",
+            "cached_statements": 16,  # each thread's too, and one that lists many runs is large
             "timeout": 20,
             # Each atomic block takes the write lock first, so parallel ones wait, not fail.
             "transaction_mode": "IMMEDIATE",
