@@ -1,33 +1,73 @@
-"""How far assessors agree.
-
-Grades come as a matrix with a row for each assessor and a column for each unit, and NaN where
-the assessor did not grade the unit. A statistic that is undefined is NaN too.
-"""
+"""How far assessors agree. A statistic that is undefined is NaN."""
 
 import math
-from functools import partial
+from collections.abc import Hashable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Self, TypeVar
 
 import numpy as np
+from numpy.typing import NDArray
 
 from scoring.measures import divide
 from scoring.tallies import Mask, Numbers
 
-
-def shared_units(grades: Numbers) -> Mask:
-    """The units with two grades or more. The others say nothing about agreement."""
-    return np.asarray(np.isfinite(grades).sum(axis=0) > 1)
+Name = TypeVar("Name", bound=Hashable)
+Integers = NDArray[np.intp]
 
 
-def krippendorff_alpha(grades: Numbers, *, ordinal: bool) -> float:
+@dataclass(frozen=True)
+class Given:
+    """An entry for each grade. A matrix of assessors × units would be large and nearly empty."""
+
+    assessors: Integers
+    units: Integers
+    grades: Numbers
+    assessor_count: int
+    unit_count: int
+
+    @classmethod
+    def of(cls, units: Sequence[Mapping[Name, float]], assessors: Sequence[Name]) -> Self:
+        """Each unit comes with its grades by assessor."""
+        number_of = {name: number for number, name in enumerate(assessors)}
+        return cls(
+            np.fromiter((number_of[name] for unit in units for name in unit), np.intp),
+            np.repeat(np.arange(len(units)), [len(unit) for unit in units]),
+            np.fromiter((grade for unit in units for grade in unit.values()), float),
+            len(assessors),
+            len(units),
+        )
+
+    def where(self, kept: Mask) -> Self:
+        return replace(
+            self, assessors=self.assessors[kept], units=self.units[kept], grades=self.grades[kept]
+        )
+
+    def shared(self) -> Self:
+        """Of the units with two grades or more. The others say nothing about agreement."""
+        return self.where(np.bincount(self.units)[self.units] > 1)
+
+    def beside(self, assessor: int) -> tuple[Self, Numbers]:
+        """Everyone's grades of this assessor's units, and the assessor's own beside each."""
+        own, by_unit = self.assessors == assessor, np.full(self.unit_count, np.nan)
+        by_unit[self.units[own]] = self.grades[own]
+        beside = by_unit[self.units]
+        kept = np.isfinite(beside)
+        return self.where(kept), beside[kept]
+
+    def by_assessor(self, amounts: Numbers | Mask | None = None) -> Numbers:
+        """Each assessor's sum of the amounts, or else their number of grades."""
+        return np.bincount(self.assessors, amounts, self.assessor_count).astype(float)
+
+
+def krippendorff_alpha(given: Given, *, ordinal: bool) -> float:
     """1 − observed / expected disagreement. Undefined unless shared units hold two values."""
-    shared = shared_units(grades)
-    given = np.isfinite(grades) & shared
-    values, value_of_grade = np.unique(grades[given], return_inverse=True)
+    shared = given.shared()
+    values, value_of_grade = np.unique(shared.grades, return_inverse=True)
     if len(values) < 2:
         return math.nan
-    counts = np.zeros((grades.shape[1], len(values)))
-    np.add.at(counts, (given.nonzero()[1], value_of_grade), 1)
-    counts = counts[shared]
+    counts = np.zeros((shared.unit_count, len(values)))
+    np.add.at(counts, (shared.units, value_of_grade), 1)
+    counts = counts[counts.any(axis=1)]
     totals = counts.sum(axis=0)
 
     if ordinal:
@@ -40,26 +80,23 @@ def krippendorff_alpha(grades: Numbers, *, ordinal: bool) -> float:
     return float(1 - observed / expected)
 
 
-def cohen_kappas(own: Numbers, grades: Numbers) -> Numbers:
-    """One assessor's with each of the others: unweighted, over the units that both graded.
+def cohen_kappas(given: Given, assessor: int) -> tuple[Numbers, Numbers]:
+    """One assessor's unweighted kappa with each assessor, and how many units both graded.
 
     It is undefined if both always gave one grade.
     """
-    graded = np.isfinite(own)
-    own, grades = own[graded], grades[:, graded]
-    given = np.isfinite(grades)
-    both, agreed = given.sum(axis=1), (grades == own).sum(axis=1)
+    others, own = given.beside(assessor)
+    both, agreed = others.by_assessor(), others.by_assessor(others.grades == own)
     by_chance = sum(
-        given[:, own == value].sum(axis=1) * (grades == value).sum(axis=1)
+        others.by_assessor(own == value) * others.by_assessor(others.grades == value)
         for value in np.unique(own)
     )
-    return divide(both * agreed - by_chance, both**2 - by_chance)
+    return divide(both * agreed - by_chance, both**2 - by_chance), both
 
 
-def leniency(grades: Numbers) -> Numbers:
+def leniency(given: Given) -> Numbers:
     """For each assessor, the mean of their grade less the others' mean grade of the same unit."""
-    assessors, units = (np.isfinite(grades) & shared_units(grades)).nonzero()
-    own = grades[assessors, units]
+    shared = given.shared()
+    units, own = shared.units, shared.grades
     others = (np.bincount(units, own)[units] - own) / (np.bincount(units)[units] - 1)
-    summed = partial(np.bincount, assessors, minlength=len(grades))
-    return divide(summed(own - others).astype(float), summed().astype(float))
+    return divide(shared.by_assessor(own - others), shared.by_assessor())

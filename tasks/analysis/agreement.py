@@ -7,8 +7,7 @@ from statistics import fmean
 
 import numpy as np
 
-from scoring.agreement import cohen_kappas, krippendorff_alpha, leniency, shared_units
-from scoring.tallies import Numbers
+from scoring.agreement import Given, cohen_kappas, krippendorff_alpha, leniency
 from tasks.annotations import Annotations, Ratings
 from tasks.i18n import gettext as _
 from tasks.tables.model import Cell, Column, Note, Row, Table
@@ -18,17 +17,15 @@ Pair = tuple[int, int]
 
 
 class _Question:
-    """Keeps the figures, and not the matrix behind them, which is large."""
-
     def __init__(self, ratings: Ratings, people: Sequence[str]) -> None:
-        grades = _matrix(ratings, people)
-        given = np.isfinite(grades)
+        given = Given.of(ratings.units, people)
         self.label, self.ordinal = ratings.label, ratings.ordinal
-        self.alpha = krippendorff_alpha(grades, ordinal=ratings.ordinal)
-        self.leniency = leniency(grades)
-        self.sizes = given.sum(axis=0)[shared_units(grades)]  # how many graded each shared unit
-        self.overlap = np.array([given[:, own].sum(axis=1) for own in given])  # people × people
-        kappas = [cohen_kappas(own, grades).tolist() for own in grades]
+        self.alpha = krippendorff_alpha(given, ordinal=ratings.ordinal)
+        self.leniency = leniency(given)
+        self.sizes = [len(unit) for unit in ratings.units if len(unit) > 1]  # of the shared units
+        found = [cohen_kappas(given, person) for person in range(len(people))]
+        self.overlap = np.array([both for _kappas, both in found])  # people × people
+        kappas = [own.tolist() for own, _both in found]
         pairs = combinations(range(len(people)), 2)
         self.kappas = {(a, b): kappas[a][b] for a, b in pairs if self.overlap[a, b]}
 
@@ -66,7 +63,7 @@ class AgreementReport:
             undefined |= math.isnan(alpha)
             scale = Cell(_("ordinal") if question.ordinal else _("nominal"))
             cells = [Cell(question.label), _number(alpha), scale, _mean(question.kappas.values())]
-            rows.append(Row([*cells, Cell(len(sizes)), Cell(int(sizes.sum()))]))
+            rows.append(Row([*cells, Cell(len(sizes)), Cell(sum(sizes))]))
         notes = [
             _("1 is full agreement, and 0 is chance. Only units with two grades or more count."),
             _("A dash: no unit has two grades, or all grades are the same.") if undefined else "",
@@ -121,16 +118,6 @@ class AgreementReport:
     def _overlap(self, pair: Pair) -> Cell:
         # Questions may differ in their units, as turns and dialogues do: the first one's count.
         return Cell(int(next(q.overlap[pair] for q in self._questions if q.overlap[pair])))
-
-
-def _matrix(ratings: Ratings, people: Sequence[str]) -> Numbers:
-    """People × units."""
-    row_of = {name: row for row, name in enumerate(people)}
-    grades = np.full((len(people), len(ratings.units)), np.nan)
-    for column, unit in enumerate(ratings.units):
-        for name, grade in unit.items():
-            grades[row_of[name], column] = grade
-    return grades
 
 
 def _question_columns(key: str, heading: str, questions: Sequence[_Question]) -> list[Column]:

@@ -29,7 +29,7 @@ def _report(round: Round) -> AgreementReport:
 
 
 def _annotations_and_pace(round: Round) -> tuple[Annotations, dict[str, float]]:
-    """Apart from the report, so that the judgments are let go before its matrices are made."""
+    """Apart from the report, so that the judgments are let go before its figures are worked out."""
     units: dict[int, dict[str, Grades]] = defaultdict(dict)
     times = defaultdict(list)
     for judgment in counted_judgments(round, adjudicated=False):
