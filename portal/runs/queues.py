@@ -8,6 +8,7 @@ import time
 from collections.abc import Iterable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, suppress
+from urllib.parse import quote
 
 from celery import Celery
 from django.conf import settings
@@ -31,7 +32,8 @@ app = Celery(
 # Celery has put the current folder first, where a stray tasks.py would hide our package.
 sys.path[:] = _import_path
 app.conf.update(
-    broker_url=settings.BROKER_URL or f"sqla+sqlite:///{settings.BROKER_FILE}",
+    broker_url=settings.BROKER_URL or f"sqlite:///{quote(str(settings.BROKER_FILE))}",
+    broker_transport=None if settings.BROKER_URL else "portal.runs.embedded_broker:Transport",
     broker_transport_options=_REDIS if settings.BROKER_URL else {},
     broker_connection_max_retries=None,
     broker_connection_retry_on_startup=True,

@@ -20,12 +20,9 @@ os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 def work(queue: str, concurrency: int) -> None:
     """Until SIGTERM or Ctrl-C, after which it finishes what it has begun."""
     from django.db import connection
-    from kombu.transport.sqlalchemy import Transport
 
     from portal.runs.queues import app
 
-    # As a transport option, this would be passed on to SQLAlchemy and refused.
-    Transport.polling_interval = 0.1
     if not settings.BROKER_URL:
         # With none in hand, it would wait for the next poll after each scoring of a backlog.
         app.conf.worker_prefetch_multiplier = 4
