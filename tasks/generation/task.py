@@ -161,8 +161,7 @@ class Generation(TaskType[Gold, Sheet, Texts]):
             item: {label.format(number=n): text for n, text in enumerate(gold.references[item], 1)}
             for item in previewed_items(sheet.catalog)
         }
-        tokenizer = _("Tokenizer: {name}.").format(name=self.settings.tokenizer)
-        notes = [tokenizer, *map(str, gold.warnings)]
+        notes = [_("Tokenizer: {name}.").format(name=self.settings.tokenizer)]
         return preview_table(sheet.catalog, sheet.inputs, hidden, notes)
 
     def make_sample(self, sheet: Sheet) -> list[File]:

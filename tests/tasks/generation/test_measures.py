@@ -101,7 +101,7 @@ def test_some_dropped_letters_bring_a_warning_wherever_the_gold_is_at_hand():
     gold = task.read_gold(files(rows("text", ["viele Größe"])))
     warning = task.check(files(run), task.sheet_of(gold)).warnings[0]
     assert "20.0% of the references' letters, such as ö ß" in warning.message
-    assert str(warning) in [note.text for note in task.preview(gold).notes]
+    assert warning in task.gold_warnings(gold)
     assert task.explain_run(None, gold)[0].pieces[0].text == str(warning)
     assert [w.code for w in checked(run, run).warnings] == ["run-letters-dropped"]
     assert measures(["viele Grüße"], ["viele Größe"], tokenizer="words")["rouge1.f"] == 0.5
