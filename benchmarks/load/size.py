@@ -17,9 +17,11 @@ from benchmarks.load.report import Report, p95
 from benchmarks.load.stack import Stack
 from portal.assessments.models import Judgment
 from portal.campaigns.models import Task
+from portal.releases.archives import build_archive
 from portal.releases.publishing import start_publishing
 from portal.reports.tables import ResultView
-from portal.runs.models import Run
+from portal.runs import background
+from portal.runs.models import Job, Run
 from portal.significance.computing import find
 from portal.significance.models import Finding
 from portal.significance.studies import Study
@@ -54,6 +56,7 @@ def measure(stack: Stack, scale: float) -> Report:
         )
         seconds = _publish(grown, "Third", grown.tasks.values())
         report.figure("publishing a release", f"{seconds:.0f} s")
+        report.figure("building its archive", f"{_archive('Third'):.0f} s")
         _compute_tests(grown)
         pages = list(pages_of(grown))
         for page in pages:
@@ -73,9 +76,20 @@ def measure(stack: Stack, scale: float) -> Report:
 
 
 def _publish(grown: Grown, name: str, tasks: Iterable[Task]) -> float:
-    """Returns its seconds. The job's own time limit ends the wait."""
+    return _seconds(start_publishing(cast.campaign(), name, "", list(tasks), grown.organizer.user))
+
+
+def _archive(release: str) -> float:
+    campaign, asked = (
+        cast.campaign(),
+        {"release": release, "with_gold": True, "with_documents": True},
+    )
+    return _seconds(background.start(campaign, build_archive, campaign_id=campaign.pk, **asked))
+
+
+def _seconds(job: Job) -> float:
+    """Until it is done. The job's own time limit ends the wait."""
     began = time.monotonic()
-    job = start_publishing(cast.campaign(), name, "", list(tasks), grown.organizer.user)
     while job.is_pending:
         time.sleep(1)
         job.refresh_from_db()

@@ -47,7 +47,7 @@ class Members:
                 self._report.faults.append(f"{name}: {DIGESTS} does not list this file.")
         self._report.files = len(listed.keys() - wrong)
         for name, rows in listings(record).items():
-            self._check_listing(name, rows)
+            self._check_listing(name, list(rows))
 
     def _text(self, name: str) -> str:
         if name not in self._archive.members:

@@ -1,6 +1,7 @@
 """The record's scores and judgments once more, as CSV for people who write no code."""
 
 from collections.abc import Iterator
+from itertools import chain
 
 from portal.archive.record import Record, Run, Task
 from scoring.measures import Values
@@ -9,14 +10,16 @@ from tasks.tables.csv import as_text
 Row = list[str]
 
 
-def listings(record: Record) -> dict[str, list[Row]]:
+def listings(record: Record) -> dict[str, Iterator[Row]]:
     """Each file's rows, the header first. The value is always the last column."""
-    scores = [["task", "run", "source", "variant", "measure", "value"]]
-    judgments = [["task", "round", "item", "runs", "assessor", "question", "grade"]]
-    for task in record.tasks:
-        scores += (row for run in task.runs for row in _scores(task, run))
-        judgments += _judgments(task)
-    return {"scores.csv": scores, "judgments.csv": judgments}
+    scores = (row for task in record.tasks for run in task.runs for row in _scores(task, run))
+    judgments = (row for task in record.tasks for row in _judgments(task))
+    return {
+        "scores.csv": chain([["task", "run", "source", "variant", "measure", "value"]], scores),
+        "judgments.csv": chain(
+            [["task", "round", "item", "runs", "assessor", "question", "grade"]], judgments
+        ),
+    }
 
 
 def _scores(task: Task, run: Run) -> Iterator[Row]:

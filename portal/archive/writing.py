@@ -3,6 +3,7 @@
 import hashlib
 import zipfile
 from collections.abc import Iterator, Sequence
+from copy import deepcopy
 from typing import IO
 
 from portal.archive.listings import listings
@@ -20,7 +21,7 @@ def write_archive(
     record: Record, stream: IO[bytes], with_gold: bool = False, with_documents: bool = False
 ) -> None:
     """One stored file is in memory at a time."""
-    record, taken = record.model_copy(deep=True), set[str]()
+    record, taken = _copy(record), set[str]()
     for task in record.tasks:
         task.rounds = [round for round in task.rounds if with_gold or round.outcome != "gold"]
         _place_files(task, taken, with_gold, with_documents)
@@ -30,6 +31,13 @@ def write_archive(
             _add(archive, path, data)
             digests.append(f"{hashlib.sha256(data).hexdigest()}  {path}\n")
         _add(archive, DIGESTS, "".join(digests).encode())
+
+
+def _copy(record: Record) -> Record:
+    """It shares the judgments and the scorings, which are large and are not changed here."""
+    rounds = [round for task in record.tasks for round in task.rounds]
+    scorings = [run.scorings for task in record.tasks for run in task.runs]
+    return deepcopy(record, {id(part): part for part in (*rounds, *scorings)})
 
 
 def _place_files(task: Task, taken: set[str], with_gold: bool, with_documents: bool) -> None:

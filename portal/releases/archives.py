@@ -1,7 +1,7 @@
 """The archive of a release, or of the current results."""
 
-import io
 from collections.abc import Iterator
+from tempfile import TemporaryFile
 from typing import Any
 
 from django.db.models import Q
@@ -51,8 +51,10 @@ def build_archive(
     campaign_id: int, release: str, with_gold: bool, with_documents: bool
 ) -> dict[str, Any]:
     """`release` is its name, or empty for the current results."""
-    campaign, stream = Campaign.objects.get(pk=campaign_id), io.BytesIO()
+    campaign = Campaign.objects.get(pk=campaign_id)
     chosen = chosen_release(campaign, release or None, current=True)
     record, cautions = record_with_cautions(campaign, chosen, with_gold)
-    write_archive(record, stream, with_gold, with_documents)
-    return {"digest": storage.put(stream.getvalue()), "size": stream.tell(), "cautions": cautions}
+    with TemporaryFile() as file:
+        write_archive(record, file, with_gold, with_documents)
+        size = file.tell()
+        return {"digest": storage.put_file(file), "size": size, "cautions": cautions}
