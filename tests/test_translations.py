@@ -31,8 +31,9 @@ def placeholders(text):
 def test_no_string_lacks_its_translation(tmp_path):
     if not shutil.which("xgettext"):
         lacking("GNU gettext")
+    changing = shutil.ignore_patterns("__pycache__")  # other processes rename files in there
     for folder in ("portal", "tasks", "templates"):
-        shutil.copytree(ROOT / folder, tmp_path / folder)
+        shutil.copytree(ROOT / folder, tmp_path / folder, ignore=changing)
     extract = ["makemessages", "--locale", "ja", "--extension", "html,txt,py"]
     environment = {**os.environ, "DJANGO_SETTINGS_MODULE": "portal.settings"}
     subprocess.run(

@@ -1,3 +1,4 @@
+import shutil
 import subprocess
 import sys
 import sysconfig
@@ -8,10 +9,16 @@ import httpx
 from tests.live import Site
 from tests.needs import ROOT
 
+NOT_SOURCE = shutil.ignore_patterns(
+    ".git", ".venv", ".*_cache", ".hypothesis", "__pycache__", "*.mo", "formalrun-d*", "tests"
+)
+
 
 def test_the_wheel_serves_the_demo_outside_the_checkout(tmp_path):
+    # Building writes the compiled translations anew, and other tests are reading the checkout's.
+    source = shutil.copytree(ROOT, tmp_path / "source", ignore=NOT_SOURCE)
     hatchling = [sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", tmp_path]
-    subprocess.run(hatchling, cwd=ROOT, check=True)
+    subprocess.run(hatchling, cwd=source, check=True)
     venv.create(tmp_path / "env", symlinks=True)
     pip = [sys.executable, "-m", "pip", "--python", tmp_path / "env/bin/python", "install"]
     subprocess.run([*pip, "--no-deps", "--no-index", *tmp_path.glob("*.whl")], check=True)
