@@ -4,6 +4,7 @@ import json
 
 from playwright.sync_api import expect
 
+from tests.browser.releasing import await_the_demos_release
 from tests.chromium import sign_in
 
 CAMPAIGN = "/campaigns/demo"
@@ -13,6 +14,7 @@ TASK = f"{CAMPAIGN}/phases/dry/tasks/segmentation"
 def test_a_gold_correction_shows_what_moved_and_is_discarded(page, demo):
     """Pitfall 15."""
     sign_in(page, demo, "organizer")
+    await_the_demos_release(page, demo)  # which a correction under review would stop
     gold = page.request.get(f"{demo.url}{TASK}/gold/").json()
     for item in gold:
         item["EndingLine"] += 5
@@ -22,6 +24,7 @@ def test_a_gold_correction_shows_what_moved_and_is_discarded(page, demo):
     page.get_by_role("button", name="Upload the gold").click()
 
     expect(page.get_by_text("Runs with other scores: 3 of 3.")).to_be_visible()
+    page.wait_for_load_state()  # a script hears the choice
     page.get_by_label("Measure").select_option("recall")
     expect(page.get_by_role("columnheader", name="Recall")).to_be_visible()
     page.get_by_role("button", name="Discard").click()

@@ -8,6 +8,7 @@ from tests.chromium import sign_in
 
 def click_on(mark):
     """Plotly hears clicks on a layer above its marks, and only where the pointer already is."""
+    mark.page.wait_for_load_state()  # the links come from a later script than the marks
     mark.hover(force=True)
     expect(mark.page.locator(".hovertext")).to_be_visible()
     mark.click(force=True)

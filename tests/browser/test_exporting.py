@@ -31,6 +31,7 @@ def test_from_the_paper_page_to_the_archive(page, demo):
     expect(best).to_have_text(re.compile(r"^0\.\d\d\b"))
     value = best.locator("strong").inner_text()
 
+    page.wait_for_load_state()  # a script hears the click
     page.evaluate("window.copies = 0; addEventListener('copy', () => copies++)")
     page.get_by_role("button", name="Copy").click()
     expect(page.get_by_role("button", name="Copied")).to_be_visible()

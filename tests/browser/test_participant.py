@@ -91,6 +91,7 @@ def test_a_newcomer_is_led_to_a_scored_run_and_invites_a_colleague(page, site, m
     assert_usable_on_a_phone(page)
     press(page, "I accept")
     follow(page, "Send a first run")
+    page.wait_for_load_state()  # a download would stop the form's script from loading
     with page.expect_download() as sheet:
         follow(page, "Get the answer sheet")
     assert "Made-Up-00001" in sheet.value.path().read_text()

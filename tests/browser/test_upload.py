@@ -61,6 +61,7 @@ def test_the_table_switches_by_view_and_gold_policy(page, demo):
     page.goto(f"{demo.url}{TASKS}/classification/results/")
     page.get_by_label("View").select_option("stance")
     expect(page.get_by_role("columnheader", name="Disagree")).to_be_visible()
+    page.wait_for_load_state()  # a script hears the choice
     page.get_by_label("Gold policy").select_option("N2")
     expect(page.locator(".signature")).to_contain_text("policy:N2")
     with page.expect_download() as download:
