@@ -1,5 +1,6 @@
 import pytest
 from allauth.account.models import EmailAddress
+from django.conf import settings
 from django.contrib.sessions.models import Session
 from django.db.models import CASCADE
 from django.urls import reverse
@@ -57,8 +58,9 @@ def all_results(world, judged):
 
 
 def saved_text(path):
+    """Without the site's key, which is random and may hold any few letters."""
     back_up(path)
-    return b"".join(members(path).values())
+    return b"".join(members(path).values()).replace(settings.SECRET_KEY.encode(), b"")
 
 
 def test_a_person_goes_and_every_result_stays(transactional_db, tmp_path):

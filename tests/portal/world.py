@@ -1,6 +1,7 @@
 """A made-up campaign with a standing cast, for tests that need no server."""
 
 import json
+import re
 from datetime import timedelta
 
 from django.core.files.uploadedfile import SimpleUploadedFile
@@ -36,6 +37,11 @@ def spans_file(spans, name="run.json"):
 def shifted(lines):
     """Every span late by so many lines: up to 10, recall and precision are (40 - 3 lines) / 40."""
     return spans_file([(start + lines, end + lines) for start, end in GOLD_SPANS])
+
+
+def without_chance(data):
+    """Without digests, pseudonyms and fractions of a second, where any few digits may turn up."""
+    return re.sub(rb"[0-9a-f]{64}|assessor-[0-9a-f]{10}|(?<=\d\d:\d\d:\d\d)\.\d+", b"", data)
 
 
 def as_upload(file):

@@ -15,7 +15,7 @@ from portal.runs.models import Run
 from portal.teams.models import Team
 from tests.portal.archive.zips import archived, judge, record_of, verified
 from tests.portal.judged import GOLD, Judged
-from tests.portal.world import GOLD_SPANS, shifted, spans_file
+from tests.portal.world import GOLD_SPANS, shifted, spans_file, without_chance
 
 RUNS = "tasks/formal/spans/runs"
 
@@ -66,7 +66,8 @@ def test_gold_sheets_and_a_copy_of_the_gold_go_in_only_when_asked_for(world):
     judge(world)
     world.send(spans_file(GOLD_SPANS))
     without, asked = archived(world.campaign), archived(world.campaign, with_gold=True)
-    assert not any(GOLD[0].encode() in data or b"7101" in data for data in without.values())
+    everything = without_chance(b"\n".join(without.values()))
+    assert [gold for gold in (GOLD[0].encode(), b"7101") if gold in everything] == []
     assert {name.split("/")[3] for name in asked.keys() - without.keys()} == {
         *("gold", "sheets", "runs")
     }

@@ -12,6 +12,7 @@ from portal.runs.models import Run, Source
 from tasks.reading.archives import zip_members
 from tasks.reading.files import File
 from tests.portal.made_up_campaign import TOML, imported
+from tests.portal.world import without_chance
 
 pytestmark = pytest.mark.django_db
 
@@ -78,7 +79,7 @@ def test_without_gold_nothing_that_tells_of_it_goes_out():
     answers = FileSet.objects.store([File("answers.txt", b"7101")])
     campaign.resources.create(title="Answers", files=answers, audience="organizers")
     written = members(export_campaign(campaign, with_runs=True))
-    assert not any(b"7101" in data for data in written.values())
+    assert not any(b"7101" in without_chance(data) for data in written.values())
     assert [name for name in written if "/runs/" in name] == [
         "tasks/formal/spans/runs/A-1-02/A-1-02.json"
     ]
