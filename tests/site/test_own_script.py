@@ -25,6 +25,7 @@ run, gold = (pathlib.Path(path).read_text().split() for path in (options.f, opti
 if run == ["crash"]:
     raise KeyError("secret-" + gold[0])
 if run == ["hang"]:
+    pathlib.Path("begun").touch()
     time.sleep(600)
 if run == ["chatter"]:
     print("all done!")
@@ -70,7 +71,8 @@ def test_a_script_that_takes_f_and_g_scores_runs_and_fails_them_one_by_one(tmp_p
         script = ["--", sys.executable, "eval.py", "-f", "{run}", "-g", "gold"]
 
         stopped = subprocess.Popen([*site.command, *scorer, *script], cwd=tmp_path)
-        wait_for(lambda: statuses()[0] == "scoring", "the command to fetch a run")
+        wait_for((tmp_path / "begun").exists, "the script to begin")
+        assert statuses()[0] == "scoring"
         stopped.terminate()
         stopped.wait(60)
         assert statuses() == ["waiting"] * 5

@@ -5,6 +5,7 @@ import signal
 import socket
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 
 import pytest
 
@@ -62,7 +63,8 @@ def test_killed_workers_are_replaced_and_all_stop_with_the_server(small_site):
     site.start()
     wait_for(lambda: len(descendants(site.process.pid)) == 4, "two workers and their children")
     for pid in descendants(site.process.pid):
-        os.kill(pid, signal.SIGKILL)
+        with suppress(ProcessLookupError):  # a worker's child ends with it
+            os.kill(pid, signal.SIGKILL)
 
     assert measures_of(site, upload(site, shifted(2)))["recall"] == pytest.approx(34 / 40)
 
