@@ -14,6 +14,12 @@ document.addEventListener("focusin", (event) => {
 });
 document.querySelector("[data-select-on-focus]:focus")?.select();
 
+// Polls would go on while the page loads again, and each answer would start that load anew.
+document.addEventListener("htmx:beforeOnLoad", ({ detail }) => {
+  if (!detail.xhr.getResponseHeader("HX-Refresh")) return;
+  document.addEventListener("htmx:beforeRequest", (event) => event.preventDefault());
+});
+
 // Adds the reader's own time wherever their clock differs from the campaign's.
 for (const time of document.querySelectorAll(".with-local-time time")) {
   const moment = new Date(time.dateTime);
