@@ -33,7 +33,7 @@ def start(page, organizer, demo):
 
 
 def candidate(page):
-    expect(page.locator("fieldset").first).to_be_enabled()
+    expect(page.locator("fieldset").first).to_have_js_property("disabled", False)
     return page.locator(".short-texts .passage").last.text_content()
 
 

@@ -16,7 +16,7 @@ def test_a_query_is_judged_and_its_fillers_are_grouped(page, demo):
 
     judged = 0
     while heading.inner_text() == query:
-        expect(page.locator("[data-question]").first).to_be_enabled()
+        expect(page.locator("[data-question]").first).to_have_js_property("disabled", False)
         page.keyboard.type("cccc")
         judged += 1
         expect(page.locator("[data-part=done]")).to_contain_text(f"{judged} /")

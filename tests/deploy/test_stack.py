@@ -12,6 +12,7 @@ import boto3
 import httpx
 import psutil
 import pytest
+from botocore.exceptions import BotoCoreError, ClientError
 
 from portal.deployment.bucket import CLIENT, BucketStorage
 from tests.backups.sites import KEPT_BACKUPS
@@ -59,16 +60,25 @@ def stack(tmp_path_factory):
             stack.start(name)
         certificate = stack.start_proxy()
 
-        stack.wait_for(lambda: is_listening(s3_port), "the S3 server")
         keys = {"aws_access_key_id": ACCESS_KEY, "aws_secret_access_key": SECRET_KEY}
         s3 = boto3.client("s3", "us-east-1", endpoint_url=stack.s3_url, config=CLIENT, **keys)
-        s3.create_bucket(Bucket="runs")
+        stack.wait_for(lambda: takes_files(s3), "the S3 server")
         add_campaign(stack)
 
         stack.wait_for(lambda: is_listening(tls_port) and certificate.exists(), "the proxy")
         stack.trusted = ssl.create_default_context(cafile=certificate)
         stack.wait_for(lambda: is_ready(stack), "the site")
         yield stack
+
+
+def takes_files(s3):
+    """Its port may open before the parts behind it have started."""
+    with suppress(BotoCoreError, ClientError):
+        if not s3.list_buckets()["Buckets"]:
+            s3.create_bucket(Bucket="runs")
+        s3.put_object(Bucket="runs", Key="trial", Body=b"made up" * 1000)
+        return s3.delete_object(Bucket="runs", Key="trial")
+    return False
 
 
 def succeeded(done):
