@@ -3,9 +3,10 @@
 import io
 import json
 from collections.abc import Iterator
-from typing import IO, Annotated, Any, Literal
+from typing import IO, Annotated, Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, TypeAdapter
+from pydantic_core import from_json
 
 from scoring.measures import Values
 from tasks.judging import Form
@@ -154,15 +155,26 @@ class Record(Part):
     teams: list[dict[str, Any]]
     tasks: list[Task]
 
+    @classmethod
+    def read(cls, stream: IO[bytes]) -> Self:
+        """What `write` wrote. Each run and unit replaces its plain form, so none is held twice."""
+        plain = from_json(stream.read())
+        for task in plain["tasks"]:
+            _validate_in_place(task["runs"], Run)
+            for round in task["rounds"]:
+                _validate_in_place(round["units"], Unit)
+        return cls.model_validate(plain)
+
     def write(self, stream: IO[bytes]) -> None:
         """Piece by piece, since a large campaign's has millions of numbers."""
         text = io.TextIOWrapper(stream, "utf-8", newline="")
         json.dump(self, text, ensure_ascii=False, indent=1, default=_as_json)
         text.detach()
 
-    def to_bytes(self) -> bytes:
-        self.write(buffer := io.BytesIO())
-        return buffer.getvalue()
+
+def _validate_in_place(parts: list[Any], kind: type[Part]) -> None:
+    for index, part in enumerate(parts):
+        parts[index] = kind.model_validate(part)
 
 
 def _as_json(value: Part | Form) -> object:

@@ -4,6 +4,8 @@ import hashlib
 import zipfile
 from collections.abc import Iterator, Sequence
 from copy import deepcopy
+from io import BytesIO
+from tempfile import TemporaryFile
 from typing import IO
 
 from portal.archive.listings import listings
@@ -11,6 +13,7 @@ from portal.archive.readme import readme
 from portal.archive.record import DIGESTS, README, RECORD, Record, Stored, Task
 from portal.campaigns import storage
 from portal.runs.bundle import free_path
+from tasks.reading.limits import MEGABYTE
 from tasks.tables.csv import csv_file
 
 _EPOCH = (1980, 1, 1, 0, 0, 0)
@@ -20,17 +23,15 @@ _UNIX, _PLAIN_FILE = 3, 0o100644 << 16
 def write_archive(
     record: Record, stream: IO[bytes], with_gold: bool = False, with_documents: bool = False
 ) -> None:
-    """One stored file is in memory at a time."""
     record, taken = _copy(record), set[str]()
     for task in record.tasks:
         task.rounds = [round for round in task.rounds if with_gold or round.outcome != "gold"]
         _place_files(task, taken, with_gold, with_documents)
     digests = []
     with zipfile.ZipFile(stream, "w") as archive:
-        for path, data in _members(record):
-            _add(archive, path, data)
-            digests.append(f"{hashlib.sha256(data).hexdigest()}  {path}\n")
-        _add(archive, DIGESTS, "".join(digests).encode())
+        for path, content in _members(record):
+            digests.append(f"{_add(archive, path, content)}  {path}\n")
+        _add(archive, DIGESTS, BytesIO("".join(digests).encode()))
 
 
 def _copy(record: Record) -> Record:
@@ -62,15 +63,26 @@ def _place_files(task: Task, taken: set[str], with_gold: bool, with_documents: b
             place(sitting.files, "runs", sitting.name)
 
 
-def _members(record: Record) -> Iterator[tuple[str, bytes]]:
-    yield README, readme(record).encode()
-    yield RECORD, record.to_bytes()
-    yield from ((name, csv_file(rows)) for name, rows in listings(record).items())
+def _members(record: Record) -> Iterator[tuple[str, IO[bytes]]]:
+    yield README, BytesIO(readme(record).encode())
+    with TemporaryFile() as file:
+        record.write(file)
+        file.seek(0)
+        yield RECORD, file
+    yield from ((name, BytesIO(csv_file(rows))) for name, rows in listings(record).items())
     stored = {f.path: f.sha256 for task in record.tasks for f in task.files() if f.path}
-    yield from ((path, storage.get(digest)) for path, digest in stored.items())
+    for path, digest in stored.items():
+        with storage.opened(digest) as stream:
+            yield path, stream
 
 
-def _add(archive: zipfile.ZipFile, path: str, data: bytes) -> None:
-    entry = zipfile.ZipInfo(path, _EPOCH)
+def _add(archive: zipfile.ZipFile, path: str, content: IO[bytes]) -> str:
+    """Returns its digest."""
+    entry, digest = zipfile.ZipInfo(path, _EPOCH), hashlib.sha256()
     entry.create_system, entry.external_attr = _UNIX, _PLAIN_FILE
-    archive.writestr(entry, data, zipfile.ZIP_DEFLATED)
+    entry.compress_type = zipfile.ZIP_DEFLATED
+    with archive.open(entry, "w") as member:
+        while piece := content.read(MEGABYTE):
+            member.write(piece)
+            digest.update(piece)
+    return digest.hexdigest()

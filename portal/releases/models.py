@@ -54,7 +54,8 @@ class Release(models.Model):
         return reverse("release-page", args=[self.campaign.slug, self.number])
 
     def record(self) -> Record:
-        return Record.model_validate_json(storage.get(self.record_digest))
+        with storage.opened(self.record_digest) as stream:
+            return Record.read(stream)
 
     def packed(self) -> Packed:
         return packed(self.record(), self.task_ids)

@@ -14,7 +14,7 @@ def routes(world):
     campaign = world.campaign
     empty = {
         "task_ids": {},
-        "record_digest": storage.put(capture(campaign, []).to_bytes()),
+        "record_digest": storage.put(written(capture(campaign, []))),
         "paper_digest": storage.put(paper_to_json(Paper("Empty", [], {}, {}, {})).encode()),
         "kit_digest": storage.put(b"a kit"),
     }

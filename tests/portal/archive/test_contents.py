@@ -13,7 +13,7 @@ from portal.assessments.models import Round
 from portal.assessments.rounds import close_round
 from portal.runs.models import Run
 from portal.teams.models import Team
-from tests.portal.archive.zips import archived, judge, record_of, verified
+from tests.portal.archive.zips import archived, judge, record_of, verified, written
 from tests.portal.judged import GOLD, Judged
 from tests.portal.world import GOLD_SPANS, shifted, spans_file, without_chance
 
@@ -78,7 +78,7 @@ def test_a_stored_record_gives_the_same_bytes_whatever_happens_later(world):
     record, before, after = steady_record(world.campaign), io.BytesIO(), io.BytesIO()
     write_archive(record, before, with_gold=True)
     Run.objects.filter(pk=run.pk).update(withdrawn=timezone.now())
-    write_archive(Record.model_validate_json(record.to_bytes()), after, with_gold=True)
+    write_archive(Record.read(io.BytesIO(written(record))), after, with_gold=True)
     assert before.getvalue() == after.getvalue()
 
 

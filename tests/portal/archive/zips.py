@@ -22,6 +22,11 @@ def archived(campaign, **choices):
     return members_of(stream.getvalue())
 
 
+def written(record):
+    record.write(stream := io.BytesIO())
+    return stream.getvalue()
+
+
 def members_of(data):
     with zipfile.ZipFile(io.BytesIO(data)) as archive:
         return {name: archive.read(name) for name in archive.namelist()}
@@ -41,7 +46,7 @@ def forged(members, record):
     """With this record, and with listings and digests that agree with it."""
     parsed = Record.model_validate(record)
     listed = {name: csv_file(rows) for name, rows in listings(parsed).items()}
-    return with_new_digests({**members, **listed, "record.json": parsed.to_bytes()})
+    return with_new_digests({**members, **listed, "record.json": written(parsed)})
 
 
 def saved(members, folder):

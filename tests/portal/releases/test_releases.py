@@ -22,7 +22,7 @@ from portal.runs.models import PENDING, Job, Run
 from portal.runs.rescoring import accept_proposal, set_gold
 from portal.teams.models import Team
 from tasks.problems import Refused
-from tests.portal.archive.zips import judge, members_of, record_of, verified
+from tests.portal.archive.zips import judge, members_of, record_of, verified, written
 from tests.portal.jobs import run_here
 from tests.portal.judged import Judged
 from tests.portal.world import GOLD_SPANS, shifted, spans_file, without_chance
@@ -152,7 +152,7 @@ def test_no_embargoed_task_hidden_run_or_note_for_organizers_gets_out(out):
     publish(out, "One", figures=True)
     release = Release.objects.get()
     texts = [f.data for f in release.kit_files() if f.name.endswith((".tex", ".csv", ".md"))]
-    everything = without_chance(b"".join([*texts, release.record().to_bytes()])).decode()
+    everything = without_chance(b"".join([*texts, written(release.record())])).decode()
     assert "0.850" in everything
     for kept in ("secret", "0.775", "OURS-02", "0.925", "Before you publish"):
         assert kept not in everything
