@@ -7,6 +7,7 @@ from portal.paper.kit.storing import paper_to_json
 from portal.releases.archives import build_archive
 from portal.runs import background
 from tests.portal.access import EVERYONE, ORGANIZER, Route
+from tests.portal.archive.zips import written
 from tests.portal.jobs import run_here
 
 
