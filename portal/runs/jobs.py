@@ -1,5 +1,6 @@
 """A scoring's way through the queue."""
 
+import time
 from collections.abc import Callable, Iterable
 from contextlib import AbstractContextManager, nullcontext
 from functools import partial
@@ -31,6 +32,8 @@ TOO_GREEDY = Fault(
 NO_LONGER_FITS = Fault(
     "no-longer-fits", gettext_noop("The run does not fit the task's present options: {reason}")
 )
+
+GO_ON_SECONDS = 1  # a message has one time limit, so later variants get messages of their own
 
 Confinement = Callable[[], AbstractContextManager[None]]
 
@@ -70,6 +73,30 @@ def process(scoring_id: int, confinement: Confinement = nullcontext) -> bool:
     return perform(Scoring.objects.filter(pk=scoring_id), partial(_score, confinement), _reason)
 
 
+def process_with_variants(scoring_id: int) -> bool:
+    """The worker that has read a run scores its other variants too, and others leave them to it.
+
+    If that worker dies, the sweep sends them again. The primary variant never waits for another.
+    """
+    scoring = Scoring.objects.filter(pk=scoring_id, status=Status.QUEUED).first()
+    if scoring is None:
+        return False
+    others = Scoring.objects.filter(
+        run=scoring.run_id, basis=scoring.basis_id, queue=scoring.queue
+    ).exclude(pk=scoring_id)
+    if not scoring.is_primary and others.filter(status=Scoring.CLAIMED).exists():
+        return False
+    until = time.monotonic() + GO_ON_SECONDS
+    if not process(scoring_id, confined):
+        return False
+    for other in sorted(others.filter(status=Status.QUEUED).values_list("pk", flat=True)):
+        if time.monotonic() >= until:
+            send(others)
+            break
+        process(other, confined)
+    return True
+
+
 def _score(confinement: Confinement, scoring: Scoring, ours: QuerySet[Scoring]) -> None:
     task, scheme = scoring.run.task, scoring.basis.scheme()
     subset = task.subset
@@ -97,7 +124,7 @@ def _reason(error: Exception) -> Problem:
 
 offer_to_workers(
     Scoring,
-    partial(process, confinement=confined),
+    process_with_variants,
     settings.SCORER_SECONDS,
     TOO_SLOW(seconds=settings.SCORER_SECONDS),
 )
