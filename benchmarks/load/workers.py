@@ -26,6 +26,7 @@ from portal.runs.models import UNFINISHED, Scoring, Status
 RUNS = 180
 COSTED = 36  # runs, which this process scores itself
 WARMING = 0.25  # the share of the queue during which workers start, and read the gold
+ROUNDS = 5  # of one worker and then two, since a machine's speed drifts
 PATIENCE = 600  # seconds
 
 
@@ -43,14 +44,17 @@ def measure(stack: Stack, scale: float) -> Report:
         own = scorings.filter(run=run)
         costs[f"scoring a run of {slug}"].append(_cpu(partial(score_here, own)))
 
-    scorings.update(status=Status.QUEUED)  # their messages still wait in the broker
-    one = _pace(stack, scorings, workers=1)
-    scorings.update(status=Status.QUEUED)
-    send(scorings)
-    two = _pace(stack, scorings, workers=2)
-    report.figure("scorings a second, one worker", f"{one:.1f}")
-    report.figure("scorings a second, two workers", f"{two:.1f}")
-    report.target("two against one", f"{two / one:.2f}", "1.7 or more", two / one >= 1.7)
+    paces: dict[int, list[float]] = {1: [], 2: []}
+    for turn, workers in enumerate([1, 2] * ROUNDS):
+        scorings.update(status=Status.QUEUED)
+        if turn:  # the uploads' own messages wait in the broker for the first
+            send(scorings)
+        paces[workers].append(_pace(stack, scorings, workers))
+    ratios = [two / one for one, two in zip(paces[1], paces[2], strict=True)]
+    report.figure("scorings a second, one worker", f"{median(paces[1]):.1f}")
+    report.figure("scorings a second, two workers", f"{median(paces[2]):.1f}")
+    report.target("two against one", f"{median(ratios):.2f}", "1.7 or more", median(ratios) >= 1.7)
+    report.figure(f"in {ROUNDS} rounds", f"{min(ratios):.2f} to {max(ratios):.2f}")
     report.none("scorings that failed", scorings.exclude(status=Status.SCORED).count())
 
     for slug, task in cast.tasks().items():
