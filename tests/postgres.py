@@ -12,7 +12,7 @@ from tests.needs import lacking
 
 
 @contextmanager
-def postgres_url(fsync=False):
+def postgres_url(as_deployed=False):
     initdb = max(Path("/usr/lib/postgresql").glob("*/bin/initdb"), default=shutil.which("initdb"))
     if not initdb:
         lacking("PostgreSQL")
@@ -27,7 +27,11 @@ def postgres_url(fsync=False):
             subprocess.run(command, check=True, user=owner, cwd=folder, stdout=subprocess.DEVNULL)
 
         call("initdb", "--auth=trust", "--username=tests", "--encoding=UTF8", "--no-sync")
-        options = f"-c listen_addresses='' -k {folder} -c fsync={'on' if fsync else 'off'}"
+        options = f"-c listen_addresses='' -k {folder}"
+        if not as_deployed:
+            # A vacuum cannot see the rows of a test's open transaction. It would record full
+            # tables as empty, and the joins planned from that run for hours.
+            options += " -c fsync=off -c autovacuum=off"
         call("pg_ctl", "start", "--wait", "--log", f"{folder}/log", "--options", options)
         try:
             yield f"postgres://tests@{quote(folder, safe='')}/postgres"

@@ -42,7 +42,9 @@ class Stack(ExitStack):
                 del os.environ[variable]  # or a real site's database or bucket might be filled
             own = {"FORMALRUN_DATABASE_URL": "", "FORMALRUN_SECRET_KEY": secrets.token_hex(32)}
             if self.name == "production":
-                own["FORMALRUN_DATABASE_URL"] = servers.enter_context(postgres_url(fsync=True))
+                own["FORMALRUN_DATABASE_URL"] = servers.enter_context(
+                    postgres_url(as_deployed=True)
+                )
                 own["FORMALRUN_BROKER_URL"] = servers.enter_context(redis_server()).url
             self.site = Site(self.folder / "site", **own)
             os.environ.update(own)
