@@ -50,6 +50,8 @@ def measure(stack: Stack, scale: float) -> Report:
         if turn:  # the uploads' own messages wait in the broker for the first
             send(scorings)
         paces[workers].append(_pace(stack, scorings, workers))
+        if not turn:  # later turns leave dead rows
+            grown = {"files": _file_bytes() - files, "database": _database_bytes() - rows}
     ratios = [two / one for one, two in zip(paces[1], paces[2], strict=True)]
     report.figure("scorings a second, one worker", f"{median(paces[1]):.1f}")
     report.figure("scorings a second, two workers", f"{median(paces[2]):.1f}")
@@ -62,7 +64,6 @@ def measure(stack: Stack, scale: float) -> Report:
         costs[f"{slug}'s table of {task.runs.count()} runs"] = [_cpu(view) for _ in range(5)]
     for name, seconds in sorted(costs.items()):
         report.figure(f"CPU for {name}", f"{1000 * median(seconds):.0f} ms")
-    grown = {"files": _file_bytes() - files, "database": _database_bytes() - rows}
     for name, size in grown.items():
         report.figure(f"{name} for a run", f"{size / len(uploads) / 1000:,.0f} kB")
     return report
