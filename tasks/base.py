@@ -54,6 +54,7 @@ class TaskType(ABC, Generic[Gold, Sheet, Answers]):
     name: ClassVar[str]
     title: ClassVar[str]
     version: ClassVar[str]  # change it whenever the same input would give another number
+    corrections: ClassVar[Mapping[str, str]] = {}  # what each version corrected, oldest first
     declared_options: ClassVar[Sequence[Option]] = ()
     variants_label: ClassVar[str] = ""
     scored_elsewhere: ClassVar[bool] = False  # by `formalrun scorer`, and not by a worker
