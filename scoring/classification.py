@@ -28,14 +28,25 @@ def count_column(count: str, label: int) -> str:
     return f"{count}.{label}"
 
 
-def averaged(average: str, statistic: str, labels: Sequence[int]) -> Formula:
-    """Undefined over no items. Over one label, `macro` gives that label's own value."""
+def other_column(question: int) -> str:
+    """Counts the answers with a label that the gold never has, which has no columns of its own."""
+    return f"other.{question}"
+
+
+def averaged(
+    average: str, statistic: str, labels: Sequence[int], others: Sequence[str] = ()
+) -> Formula:
+    """Undefined over no items. Over one label, `macro` gives that label's own value.
+
+    The columns in `others` hold further wrong answers, which count against `micro`.
+    """
     compute = STATISTICS[statistic]
 
     def formula(sums: Columns) -> Numbers:
         both, gold, run = (_stacked(sums, count, labels) for count in COUNTS)
         if average == "micro":
-            value = compute(both.sum(axis=0), gold.sum(axis=0), run.sum(axis=0))
+            given = run.sum(axis=0) + sum(sums[column] for column in others)
+            value = compute(both.sum(axis=0), gold.sum(axis=0), given)
         elif average == "weighted":
             value = _share((compute(both, gold, run) * gold).sum(axis=0), gold.sum(axis=0))
         else:
@@ -45,12 +56,19 @@ def averaged(average: str, statistic: str, labels: Sequence[int]) -> Formula:
     return formula
 
 
-def hamming_loss(labels: Sequence[int]) -> Formula:
+def hamming_loss(labels: Sequence[int], decisions: int, others: Sequence[str] = ()) -> Formula:
+    """`decisions` is the number of labels that a run may give an item."""
+
     def formula(sums: Columns) -> Numbers:
         both, gold, run = (_stacked(sums, count, labels).sum(axis=0) for count in COUNTS)
-        return divide(gold + run - 2 * both, sums[ITEMS] * len(labels))
+        wrong = gold + run - 2 * both + sum(sums[column] for column in others)
+        return divide(wrong, sums[ITEMS] * decisions)
 
     return formula
+
+
+def undefined(sums: Columns) -> Numbers:
+    return np.full(np.shape(sums[ITEMS]), np.nan)
 
 
 def mean_of(formulas: Sequence[Formula]) -> Formula:

@@ -20,6 +20,7 @@ Answers = TypeVar("Answers")
 
 # What a scheme needs to know of the gold, as JSON, so that a result page never reads the gold.
 Outline = Mapping[str, Any]
+DECIDED = "decided"  # an outline's key for what the gold decided, which the signature names
 
 
 @dataclass(frozen=True)
@@ -155,12 +156,13 @@ class TaskType(ABC, Generic[Gold, Sheet, Answers]):
         """The id of the item that a spreadsheet calls so. An unknown one comes back as it is."""
         return spelling
 
-    def signature(self, gold_digest: str) -> str:
+    def signature(self, gold_digest: str, outline: Outline | None = None) -> str:
         """Names all that decides a number."""
         parts = {
             "type": self.name,
             "version": self.version,
             **dict(sorted(self.options.items())),
+            **dict(sorted((outline or {}).get(DECIDED, {}).items())),
             **self.tools(),
             "gold": gold_digest[:12],
         }

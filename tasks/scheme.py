@@ -2,11 +2,11 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import NamedTuple, Self
 
-from scoring.measures import Measure, Values, evaluate_each
+from scoring.measures import Formula, Measure, Values, evaluate, evaluate_each
 from scoring.tallies import Tallies
 from tasks.i18n import gettext as _
 
@@ -25,6 +25,13 @@ class Subset:
     tag: str
     value: str
     is_part: bool = False
+    # For measures that are computed in another way here, such as a mean over fewer labels.
+    formulas: Mapping[str, Formula] = field(default_factory=dict, compare=False)
+
+    def own(self, measure: Measure) -> Measure:
+        """The measure as it is computed in this subset."""
+        formula = self.formulas.get(measure.name)
+        return replace(measure, formula=formula) if formula else measure
 
 
 @dataclass(frozen=True)
@@ -121,7 +128,9 @@ class Scheme:
     def measure(self, name: str) -> Measure | None:
         """The measure behind a flat name, such as `f` or `single.content.n1.f`."""
         subset = self.subset_of(name)
-        return self._by_name.get(name.removeprefix(f"{subset.name}.") if subset else name)
+        if subset is None:
+            return self._by_name.get(name)
+        return subset.own(self._by_name[name.removeprefix(f"{subset.name}.")])
 
     def part_of(self, name: str) -> str:
         """The part that a run must answer in full to be ranked by this measure."""
@@ -144,7 +153,11 @@ class Scheme:
         tried_subsets = [(subset, rows) for subset, rows in split if rows.answered.any()]
         found = evaluate_each(wanted, [tallies, *(rows for _, rows in tried_subsets)])
         measures, *others = map(self._without_absent, found)
-        for (subset, _rows), values in zip(tried_subsets, others, strict=True):
+        for (subset, rows), values in zip(tried_subsets, others, strict=True):
+            if subset.formulas:
+                values |= evaluate(
+                    (subset.own(m) for m in wanted if m.name in subset.formulas), rows
+                )
             named = {f"{subset.name}.{name}": value for name, value in values.items()}
             (measures if subset.is_part else breakdowns).update(named)
         shown = (column.measure for layout in self.layouts for column in layout.columns)

@@ -38,9 +38,10 @@ def _values(file: File) -> Sequence[object]:
         findings.raise_if_refused()
         return [row.get("id") for row in rows]
     if is_workbook(file):
-        return [
-            cells[0] for _, rows_of_sheet in read_worksheets(file) for _, cells in rows_of_sheet
-        ]
+        sheets = read_worksheets(file)
+        if problems := [problem for sheet in sheets for problem in sheet.problems]:
+            raise Refused(*problems)
+        return [cells[0] for sheet in sheets for _, cells in sheet.rows]
     if is_json(file):
         with suppress(ValueError, RecursionError):
             values = json.loads(decode(file))

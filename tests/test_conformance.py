@@ -10,14 +10,16 @@ import pytest
 
 from tests.needs import ROOT, SHARED, lacking
 
-DATA = SHARED / "data"
-# Without the data there is still one case, which `shared_data` skips or fails.
-SUITES = sorted(str(path.parent.relative_to(DATA)) for path in DATA.rglob("cases.json")) or ["none"]
+FOUNDING = sorted(
+    str(path.parent.relative_to(SHARED)) for path in SHARED.glob("data/**/cases.json")
+)
+OTHERS = ["cases/ordinary-files", "cases/campaigns/semeval25-emotions", "cases/campaigns/wmt22"]
 
 
-@pytest.mark.parametrize("suite", SUITES)
-def test_every_case_matches_the_official_values(suite, shared_data):
-    tool, cases = SHARED / "tools" / "conformance", shared_data / suite / "cases.json"
+@pytest.mark.usefixtures("shared_data")
+@pytest.mark.parametrize("suite", [*FOUNDING, *OTHERS])
+def test_every_case_matches_the_official_values(suite):
+    tool, cases = SHARED / "tools" / "conformance", SHARED / suite / "cases.json"
     if not tool.is_file():
         lacking(tool)
     environment = os.environ | {"FORMALRUN": shlex.join([sys.executable, "-m", "portal"])}

@@ -93,7 +93,8 @@ class _Check:
         if (variant := self.scorer.variants.get(scoring.variant)) is None:
             self.report.lacking.append(f"{place}: this formalrun has no variant {scoring.variant}.")
             return False
-        then, now = _parts(scoring.signature), _parts(variant.signature(self.basis.gold_digest))
+        then = _parts(scoring.signature)
+        now = _parts(variant.signature(self.basis.gold_digest, self.basis.outline))
         differing = [name for name in then | now if then.get(name) != now.get(name)]
         given = {"type", "gold", *(then.keys() & variant.options.keys())}
         if wrong := [name for name in differing if name in given]:

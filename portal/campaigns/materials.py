@@ -95,6 +95,7 @@ def make_basis(
         _refuse_gold_as_sheet(plain, task.sheet.unpacked())
         _refuse_unasked_items(reader, gold, parsed_sheet(reader, task.sheet, task.documents))
     stored, digest = FileSet.objects.store(plain), digest_of(plain)
+    outline = reader.outline(gold)
     with transaction.atomic():
         task.lock()
         version, _ = task.gold_versions.get_or_create(
@@ -102,11 +103,11 @@ def make_basis(
             defaults={"number": task.gold_versions.count() + 1, "files": stored, "note": note},
         )
         return version.bases.get_or_create(
-            signature=reader.signature(digest),
+            signature=reader.signature(digest, outline),
             defaults={
                 "type": task.type,
                 "options": reader.options,
-                "outline": reader.outline(gold),
+                "outline": outline,
             },
         )[0]
 

@@ -61,8 +61,9 @@ def score(options: argparse.Namespace) -> int:
         sheet = scorer.sheet_of(gold)
     except Refused as refusal:
         return _report_refusal(refusal, options)
-    scheme = scorer.scheme(scorer.outline(gold))
-    signature = scorer.signature(digest_of(gold_files))
+    outline = scorer.outline(gold)
+    scheme = scorer.scheme(outline)
+    signature = scorer.signature(digest_of(gold_files), outline)
     of_gold = scorer.gold_warnings(gold)
 
     entries = []

@@ -40,7 +40,7 @@ def score(scoring: Scoring) -> tuple[Tallies, dict[str, Any]]:
     tallies = scorer.tally(read_answers(scoring.run, reader), parsed_gold(reader, basis.gold.files))
     scores = scorer.scheme(basis.outline).scores(tallies)
     return tallies, {
-        "signature": scorer.signature(basis.gold.digest),
+        "signature": scorer.signature(basis.gold.digest, basis.outline),
         "measures": scores.measures,
         "breakdowns": scores.breakdowns,
         "coverage": scores.coverage,

@@ -1,6 +1,5 @@
 """An item's labels, from the three forms in which a row may hold them."""
 
-import json
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -13,9 +12,9 @@ from tasks.general.rows import LONGEST_NAME, MISSING_VALUE, NOT_A_NAME, Row, as_
 from tasks.general.tabular import Sheet
 from tasks.i18n import gettext_noop
 from tasks.problems import Fault, Findings, quoted
+from tasks.reading.lists import printed_list, printed_texts, starts_like_a_list
 from tasks.reading.numbers import as_number
 from tasks.reading.records import Record
-from tasks.reading.values import is_blank
 
 UNKNOWN_LABEL = Fault("unknown-label", gettext_noop("{value} is not a label. Use one of {labels}."))
 NOT_A_FLAG = Fault(
@@ -23,7 +22,25 @@ NOT_A_FLAG = Fault(
 )
 SEVERAL_LABELS = Fault(
     "several-labels",
-    gettext_noop("{value} is a list, and the task is set to take one label here. Write just one."),
+    gettext_noop(
+        "{value} is a list, and the task takes one label here. Write just one. "
+        "A task with several labels for an item needs the option form set to list."
+    ),
+)
+BAD_LIST = Fault(
+    "bad-list",
+    gettext_noop(
+        "{value} is a list that is cut off, nested or damaged. "
+        'Write the labels as a JSON list, such as ["a", "b"].'
+    ),
+)
+FLAGS_IN_LIST = Fault(
+    "flags-in-list",
+    gettext_noop(
+        "{value} looks like a 0 or 1 for each label, and not like a list of labels. "
+        "List the labels that apply, or give each label a column "
+        "and set the option form to columns."
+    ),
 )
 
 SINGLE, COLUMNS, LIST = FORMS = ("single", "columns", "list")
@@ -32,7 +49,8 @@ ANY = ""  # the question of a multi-label task, whichever fields answer it
 # Pairs of a question and a label. Where each field holds a single label, it is a question.
 Labels = frozenset[tuple[str, str]]
 
-_QUOTED_LIST = re.compile(r"\[('[^'\\]*'(, *'[^'\\]*')*)?\]")
+_BARE_LIST = re.compile(r"\[([^\[\]]*)\]|\{([^{}]*)\}")  # as Spark and PostgreSQL print them
+_WHOLE_NUMBER = re.compile(r"(-?(?:0|[1-9][0-9]*))\.0*")
 
 
 class _Wrong(Exception):
@@ -92,19 +110,33 @@ class Form:
         return frozenset(labels), wrong
 
     def _read_field(self, name: str, value: Any, sheet: Sheet) -> Iterator[tuple[str, str]]:
-        if value is None or (self.name != LIST and is_blank(value)):
+        is_empty_list = self.name == LIST and isinstance(value, str)
+        if as_name(value) == "" and not is_empty_list:
             raise _Wrong(MISSING_VALUE)
         if self.name == COLUMNS:
             if (flag := as_flag(value)) is None:
                 raise _Wrong(NOT_A_FLAG, value=quoted(value))
             yield from [(ANY, name)] * flag
         elif self.name == LIST:
-            for member in as_list(value, self.separator):
-                yield ANY, _label(member, sheet.labels.get(ANY))
-        elif isinstance(value, list):
+            yield from ((ANY, x) for x in self._read_list(value, sheet.labels.get(ANY)))
+        elif isinstance(value, list) or _is_printed_list(value, sheet.labels.get(name)):
             raise _Wrong(SEVERAL_LABELS, value=quoted(value))
         else:
             yield name, _label(value, sheet.labels.get(name))
+
+    def _read_list(self, value: Any, allowed: Sequence[str] | None) -> list[str]:
+        if as_name(value) in (allowed or ()):
+            return [_label(value, allowed)]
+        if isinstance(value, str) and printed_list(value) is None and starts_like_a_list(value):
+            raise _Wrong(BAD_LIST, value=quoted(value))
+        members = as_list(value, self.separator)
+        flags = list(map(as_flag, members))
+        if None not in flags and len(set(flags)) < len(flags):
+            raise _Wrong(FLAGS_IN_LIST, value=quoted(value))
+        labels = [_label(member, allowed) for member in members]
+        if "..." in labels and allowed is None:  # NumPy and pandas shorten long lists so
+            raise _Wrong(BAD_LIST, value=quoted(value))
+        return labels
 
 
 def as_flag(value: object) -> bool | None:
@@ -115,22 +147,40 @@ def as_flag(value: object) -> bool | None:
 
 
 def as_list(value: object, separator: str) -> list[Any]:
-    """A JSON list, a cell that spells one as JSON or pandas does, or labels with separators."""
+    """A JSON list, a list that a program printed into a cell, or labels with separators."""
     if not isinstance(value, str):
         return value if isinstance(value, list) else [value]
-    if _QUOTED_LIST.fullmatch(value):
-        return value.split("'")[1::2]
-    if value.startswith("[") and value.count("[") == 1:
-        try:
-            return list(json.loads(value))
-        except (ValueError, RecursionError):
-            pass
+    if (printed := printed_list(value)) is not None:
+        return printed
+    if bare := _BARE_LIST.fullmatch(value.strip()):
+        value = bare[1] or bare[2] or ""
+        separator = "," if "," in value else separator
     return [label for label in value.split(separator or None) if label.strip()]
+
+
+def in_any_format(label: str) -> str:
+    """One spelling for what CSV, XLSX and JSON write differently: 1.0 and 1, TRUE and true."""
+    if whole := _WHOLE_NUMBER.fullmatch(label):
+        return whole[1]
+    return label.lower() if label.lower() in ("true", "false") else label
+
+
+def _is_printed_list(value: object, allowed: Sequence[str] | None) -> bool:
+    if not isinstance(value, str) or value.strip() in (allowed or ()):
+        return False
+    return bool(printed_texts(value) or (value.startswith("[") and printed_list(value)))
 
 
 def _label(value: object, allowed: Sequence[str] | None) -> str:
     if not (label := as_name(value)):
         raise _Wrong(NOT_A_NAME, value=quoted(value), limit=LONGEST_NAME)
-    if allowed is not None and label not in allowed:
+    if allowed is None:
+        return label
+    if isinstance(value, float) and str(value) in allowed:
+        return str(value)
+    if label in allowed:
+        return label
+    same = [other for other in allowed if in_any_format(other) == in_any_format(label)]
+    if len(same) != 1:
         raise _Wrong(UNKNOWN_LABEL, value=quoted(label), labels=listed(allowed))
-    return label
+    return same[0]

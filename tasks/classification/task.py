@@ -1,7 +1,7 @@
 """The task type."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from scoring.tallies import Tallies
@@ -9,12 +9,13 @@ from tasks.base import Outline
 from tasks.classification.guesses import majority_labels, random_labels, write_run
 from tasks.classification.item_view import explain_counts, explain_labels
 from tasks.classification.labels import ANY, COLUMNS, FORMS, LIST, SINGLE, Form, Labels
-from tasks.classification.measures import make_scheme, measured_labels, tally_labels
+from tasks.classification.measures import make_scheme, measured_labels, outline_labels, tally_labels
 from tasks.classification.proposal import propose_labels
+from tasks.classification.slips import find_slips
 from tasks.explanations import Block
 from tasks.general.catalog import Catalog, input_blocks, read_inputs
 from tasks.general.fields import ROW_OPTIONS, split_names
-from tasks.general.parts import listed, part_subsets
+from tasks.general.parts import listed
 from tasks.general.proposals import Proposal, preview_table, previewed_items
 from tasks.general.rows import as_name
 from tasks.general.survey import survey
@@ -26,11 +27,10 @@ from tasks.general.tabular import (
     asked_fields,
     require_fields,
 )
-from tasks.general.totals import total_rows
 from tasks.i18n import gettext as _
 from tasks.i18n import gettext_noop
 from tasks.options import Option
-from tasks.problems import Fault, Findings, Place, Refused
+from tasks.problems import Fault, Findings, Place, Problem, Refused, quoted
 from tasks.reading.bulk import in_bulk
 from tasks.reading.files import File
 from tasks.reading.records import Record
@@ -51,6 +51,13 @@ TOO_MANY_LABELS = Fault(
     gettext_noop(
         "There are {count} labels, and a gold of this size may have {limit}. "
         "Check that the option “label” names the right field."
+    ),
+)
+COLUMN_OF_ZEROS = Fault(
+    "column-of-zeros",
+    gettext_noop(
+        "No item here has a 1 in the column {label}. As in scikit-learn, its F1 is 0 even for a "
+        "perfect run, and counts in the macro average. Remove the column to leave it out."
     ),
 )
 
@@ -84,7 +91,14 @@ OPTIONS = (
 class Classification(Tabular[Labels]):
     name = "classification"
     title = gettext_noop("Classification")
-    version = "1"
+    version = "2"
+    corrections = {
+        "2": gettext_noop(
+            "A part's macro averages are over its own labels, a wrong label that the gold never "
+            "has counts against micro precision, and tables and lists of labels are read as they "
+            "were written."
+        )
+    }
     declared_options = (*OPTIONS, *ROW_OPTIONS)
     format_options = (*Tabular.format_options, "label", "form", "separator")
 
@@ -100,7 +114,7 @@ class Classification(Tabular[Labels]):
     @in_bulk
     def read_gold(self, files: Sequence[File]) -> Gold[Labels]:
         form, findings = self.form, Findings()
-        catalog, rows = self.read_rows(files)
+        catalog, rows = self.read_gold_rows(files)
         require_fields(form.fields, "label", catalog, rows)
         sheet = self._declared_sheet(catalog)
         if form.name == COLUMNS:
@@ -114,8 +128,13 @@ class Classification(Tabular[Labels]):
         count, limit = sum(map(len, labels.values())), min(MOST_LABELS, MOST_CELLS // len(rows))
         if count > limit:
             raise Refused(TOO_MANY_LABELS(Place(files[0].name), count=count, limit=limit))
+        if not sheet.labels:
+            findings.refuse_each(find_slips(labels, answers, rows))
+            findings.raise_if_refused()
+        if form.name == COLUMNS:
+            findings.warn(*_columns_of_zeros(sheet, answers, rows))
         inputs = read_inputs(rows, self.fields, form.fields)
-        return Gold(replace(sheet, labels=labels), answers, inputs, total_rows(catalog, rows))
+        return Gold(replace(sheet, labels=labels), answers, inputs, findings.warnings)
 
     def own_sheet(self, catalog: Catalog, rows: Mapping[str, Record]) -> Sheet:
         sheet = self._declared_sheet(catalog)
@@ -139,13 +158,11 @@ class Classification(Tabular[Labels]):
         return tally_labels(answers, gold, self._measured(gold))
 
     def outline(self, gold: Gold[Labels]) -> Outline:
-        # Pairs, since a database may reorder the keys of an object.
-        labels = [[question, list(found)] for question, found in self._measured(gold).items()]
-        return {**gold.sheet.catalog.outline(), "labels": labels}
+        labels = outline_labels(gold, self._measured(gold), self.form.name == COLUMNS)
+        return {**gold.sheet.catalog.outline(), **labels}
 
     def scheme(self, outline: Outline) -> Scheme:
-        unknown: Names = {question: [] for question in self.form.questions or [ANY]}
-        return make_scheme(dict(outline.get("labels", unknown)), part_subsets(outline))
+        return make_scheme(outline, self.form.questions or [ANY], self.form.name == COLUMNS)
 
     def explain_run(self, tallies: Tallies, gold: Gold[Labels]) -> Sequence[Block]:
         return list(explain_counts(tallies, self._measured(gold)))
@@ -210,3 +227,16 @@ class Classification(Tabular[Labels]):
 def _labels_in(answers: Iterable[Labels], form: Form) -> Names:
     pairs = sorted(frozenset().union(*set(answers)))
     return {question: [x for q, x in pairs if q == question] for question in form.questions}
+
+
+def _columns_of_zeros(
+    sheet: Sheet, answers: Mapping[str, Labels], rows: Mapping[str, Record]
+) -> Iterator[Problem]:
+    for part, ids in sheet.catalog.parts.items():
+        used = frozenset().union(*{answers[item] for item in ids.values()})
+        place = Place(rows[next(iter(ids.values()))].place.file, field=part)
+        yield from (
+            COLUMN_OF_ZEROS(place, label=quoted(name))
+            for name in sheet.asked[part]
+            if (ANY, name) not in used
+        )

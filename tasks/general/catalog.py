@@ -77,6 +77,13 @@ class Catalog:
     def outline(self) -> dict[str, Any]:
         return {"parts": self.part_names}
 
+    def part_of(self, item: str) -> str:
+        return self._part_by_item[item]
+
+    @cached_property
+    def _part_by_item(self) -> Mapping[str, str]:
+        return {item: part for part, ids in self.parts.items() for item in ids.values()}
+
     def find(self, spelling: str) -> str:
         """The item that a bare id stands for, if only one can be meant."""
         part = self.part_by_id.get(spelling)
@@ -104,7 +111,7 @@ def read_catalog(
     columns = [fields.id, *filter(None, [fields.part])]
     records = [record for file in files for record in read_rows(file, columns, findings)]
     sources = list(dict.fromkeys(record.place.file for record in records))
-    named = name_parts(sources) if fields.files_are_parts else dict.fromkeys(sources, WHOLE)
+    named = name_parts(sources, fields.parts)
 
     found: dict[str, dict[str, Record]] = defaultdict(dict)
     for name, record in with_ids(records, fields, findings):

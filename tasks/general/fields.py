@@ -20,9 +20,13 @@ INPUTS = Option(
 )
 PARTS = Option(
     "parts",
-    "files",
-    gettext_noop("Whether several gold files are a part each, or are joined into one set."),
-    choices=("files", "none"),
+    "auto",
+    gettext_noop(
+        "auto: several gold files are a part each, named by what sets their names apart, with a "
+        "language pair such as en-de kept whole. files: the same, with no rule for pairs. "
+        "none: they are joined into one set."
+    ),
+    choices=("auto", "files", "none"),
 )
 PART_FIELD = Option(
     "part",
@@ -37,7 +41,7 @@ class Fields:
     id: str = "id"
     inputs: tuple[str, ...] = ()
     part: str = ""
-    files_are_parts: bool = True
+    parts: str = "auto"
     allow_partial: bool = False
 
     @classmethod
@@ -47,7 +51,7 @@ class Fields:
             options["id"] or "id",
             tuple(split_names(options["inputs"])),
             options["part"],
-            options["parts"] == "files",
+            options["parts"],
             options["partial"] == "allow",
         )
 

@@ -11,19 +11,23 @@ PART = "part"  # the tag in the tallies, and the field by which any run may name
 
 _EXTENSION = re.compile(r"\.(csv|tsv|xlsx|jsonl?|ndjson|txt|zip|gz)(?=[./]|$)", re.IGNORECASE)
 _WORD = re.compile(r"[^\W_]+")
+_LANGUAGE = r"(?!(?:dev|ref|src|tgt|hyp|run|sys|out|val|all)\b)[a-z]{2,3}(?:_[A-Z][A-Za-z]{1,3})*"
+LANGUAGE_PAIR = re.compile(rf"(?<![^\W_])({_LANGUAGE})-({_LANGUAGE})(?![^\W_])")
+_PAIR_OR_WORD = re.compile(f"{LANGUAGE_PAIR.pattern}|{_WORD.pattern}")
 
 
-def name_parts(file_names: Sequence[str]) -> dict[str, str]:
+def name_parts(file_names: Sequence[str], rule: str = "auto") -> dict[str, str]:
     """Each file's part: what sets its name apart, as `eng` does in `gold_eng.csv`.
 
     A single file has no parts. Folders count only where two files have the same name.
+    `rule` is the option `parts`.
     """
-    paths = [_EXTENSION.sub("", name) for name in file_names]
+    paths = [without_extension(name) for name in file_names]
     stems = [path.rpartition("/")[2] for path in paths]
     names = stems if len(set(stems)) == len(set(paths)) else paths
-    if len(set(names)) < 2:
+    if rule == "none" or len(set(names)) < 2:
         return dict.fromkeys(file_names, WHOLE)
-    words = [list(_WORD.finditer(name)) for name in names]
+    words = [list((_PAIR_OR_WORD if rule == "auto" else _WORD).finditer(name)) for name in names]
     for end in (0, -1):
         while min(map(len, words)) > 1 and len({found[end][0] for found in words}) == 1:
             for found in words:
@@ -36,19 +40,17 @@ def name_parts(file_names: Sequence[str]) -> dict[str, str]:
 
 def part_in_name(file_name: str, parts: Collection[str]) -> str | None:
     """The one part that a run's file is named after. The file's own name outweighs its folders."""
-    steps = _EXTENSION.sub("", file_name).split("/")
-    wanted = {part: _words(part) for part in parts}
-    for start in reversed(range(len(steps))):
-        words = _words("/".join(steps[start:]))
-        fitting = [part for part in parts if wanted[part] and wanted[part] <= words]
-        # `pt-br` outweighs `pt`.
-        best = [p for p in fitting if not any(wanted[p] < wanted[other] for other in fitting)]
-        if len(best) > 1:  # `en-de` and `de-en` have the same words
-            spelled = "-{}-".format("-".join(_WORD.findall("/".join(steps[start:]).casefold())))
-            best = [p for p in best if f"-{'-'.join(_WORD.findall(p.casefold()))}-" in spelled]
-        if len(best) == 1:
-            return best[0]
+    steps = without_extension(file_name).split("/")
+    names = ["/".join(steps[start:]) for start in reversed(range(len(steps)))]
+    for fitting in (_spelled_parts, _pairs_with_language):
+        for name in names:
+            if len(found := fitting(name, parts)) == 1:
+                return found[0]
     return None
+
+
+def without_extension(name: str) -> str:
+    return _EXTENSION.sub("", name)
 
 
 def file_stem(part: str) -> str:
@@ -74,5 +76,34 @@ def listed(names: Iterable[str], most: int = 12) -> str:
     return ", ".join(found[:most]) + (", …" if len(found) > most else "")
 
 
+def _spelled_parts(name: str, parts: Collection[str]) -> list[str]:
+    """The parts whose words the name has."""
+    words, wanted = _words(name), {part: _words(part) for part in parts}
+    fitting = [part for part in parts if wanted[part] and wanted[part] <= words]
+    # `de-en` has the words of `en-de`, and is another direction.
+    fitting = [p for p in fitting if not LANGUAGE_PAIR.fullmatch(p) or _is_spelled(p, name)]
+    # `pt-br` outweighs `pt`.
+    best = [p for p in fitting if not any(wanted[p] < wanted[other] for other in fitting)]
+    if len(best) > 1:
+        best = [part for part in best if _is_spelled(part, name)]
+    pairs = [pair[0] for pair in LANGUAGE_PAIR.finditer(name)]
+    return [part for part in best if part in pairs] if len(best) > 1 and len(pairs) == 1 else best
+
+
+def _pairs_with_language(name: str, parts: Collection[str]) -> list[str]:
+    """The pairs with the one language that the name has: `hyp_de.txt` may answer `en-de`."""
+    pairs = {part: _words(part) for part in parts if LANGUAGE_PAIR.fullmatch(part)}
+    named = _words(name) & frozenset().union(*pairs.values())
+    if len(named) != 1 or LANGUAGE_PAIR.search(name):
+        return []
+    return [part for part, languages in pairs.items() if named <= languages]
+
+
 def _words(name: str) -> frozenset[str]:
     return frozenset(_WORD.findall(name.casefold()))
+
+
+def _is_spelled(part: str, name: str) -> bool:
+    """Whether the name has the part's words in a row."""
+    own, whole = (" ".join(_WORD.findall(text.casefold())) for text in (part, name))
+    return f" {own} " in f" {whole} "

@@ -3,6 +3,7 @@
 import csv
 import io
 import json
+import math
 import re
 import unicodedata
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -24,6 +25,14 @@ NOT_A_NAME = Fault(
     "not-a-name",
     gettext_noop("{value} cannot stand here. Write one line of at most {limit} characters."),
 )
+NOT_A_LIST = Fault(
+    "not-a-list",
+    gettext_noop(
+        "This file is one JSON object that holds the whole table. Is it for another task? "
+        "Write a list with an object for each item, each with the fields {fields}. "
+        'With pandas, that is to_json(orient="records").'
+    ),
+)
 
 LONGEST_NAME = 200
 Row = Mapping[str, Any]
@@ -44,10 +53,12 @@ def is_json(file: File) -> bool:
 def read_rows(
     file: File, columns: Sequence[str], findings: Findings, expected: int | None = None
 ) -> list[Record]:
-    """A table must have these columns. A file that cannot be read is refused and yields no row."""
+    """A table must have these columns, the id first. A file that is refused yields no row."""
     try:
         if is_json(file):
             rows = read_records(file, findings, expected)
+            if len(rows) == 1 and _is_whole_table(rows[0], columns):
+                raise Refused(NOT_A_LIST(Place(file.name), fields=", ".join(columns)))
             if rows and not all(any(name in row for row in rows) for name in columns):
                 raise Refused(WRONG_TASK(Place(file.name), fields=", ".join(columns)))
         elif not (rows := read_table(file, columns, findings, expected)):
@@ -56,6 +67,12 @@ def read_rows(
         findings.refuse(*refusal.problems)
         return []
     return rows
+
+
+def _is_whole_table(record: Record, columns: Sequence[str]) -> bool:
+    """Whether it holds columns, or rows under some key, where an item would have its id."""
+    has_id = bool(columns) and as_name(record.get(columns[0]))
+    return not has_id and any(isinstance(value, dict | list) for value in record.fields.values())
 
 
 def picker(names: Sequence[str]) -> Callable[[Record], list[Any]]:
@@ -82,6 +99,8 @@ def as_name(value: object) -> str | None:
         text = value.strip()
         if text.isascii() and text.isprintable() and len(text) <= LONGEST_NAME:  # nearly all
             return text
+    elif isinstance(value, float) and math.isnan(value):  # how pandas leaves a value out
+        return ""
     elif isinstance(value, float) and value.is_integer():
         text = str(int(value))
     elif isinstance(value, int | float):

@@ -1,16 +1,20 @@
 """Matches a run's rows to the sheet's items."""
 
+import re
+import unicodedata
 from collections.abc import Mapping, Sequence
 from functools import cache
 
 from tasks.general.catalog import Catalog, place_of, repeated, with_ids
+from tasks.general.fields import Fields
 from tasks.general.parts import PART, listed, part_in_name
 from tasks.general.rows import as_name, read_rows
 from tasks.i18n import gettext_noop
-from tasks.problems import Fault, Findings, Place, Refused, quoted
+from tasks.problems import Fault, Findings, Place, Problem, Refused, quoted
 from tasks.reading.files import File
-from tasks.reading.mixups import BLANK_SHEET, FOREIGN_FILE
+from tasks.reading.mixups import BLANK_SHEET
 from tasks.reading.records import Record, fold
+from tasks.reading.values import is_blank
 from tasks.scheme import WHOLE
 
 UNKNOWN_ID = Fault(
@@ -19,6 +23,28 @@ UNKNOWN_ID = Fault(
 LOST_ZEROS = Fault(
     "lost-zeros",
     gettext_noop("The sheet spells this id {id}. Keep ids as text, with their leading zeros."),
+)
+CHANGED_ID = Fault(
+    "changed-id",
+    gettext_noop(
+        "This file has the id {given} where the sheet has {id}. A spreadsheet or a program may "
+        "have changed it. Keep ids as text, exactly as the sheet spells them."
+    ),
+)
+NO_KNOWN_ID = Fault(
+    "foreign-file",
+    gettext_noop(
+        "No id of this file is in the answer sheet: it has ids such as {given}, and the sheet has "
+        "ids such as {id}. Is it for another task or phase, or did a spreadsheet change the ids? "
+        "Start from this task's answer sheet."
+    ),
+)
+TWO_ANSWERS = Fault(
+    "two-answers",
+    gettext_noop(
+        "The answers may be in the field {field} or in the field {other}. "
+        "Put them in {field}, and remove {other}."
+    ),
 )
 UNKNOWN_PART = Fault("unknown-part", gettext_noop("{value} is not a part. Use one of {parts}."))
 UNCLEAR_PART = Fault(
@@ -35,33 +61,36 @@ PARTIAL_RUN = Fault(
 )
 
 
+_PREDICTION = re.compile("y?pred(s|ict|icted|ictions?)?|hyp(othesis)?|generated")
+
+
 def match_run(
-    files: Sequence[File], catalog: Catalog, findings: Findings, columns: Sequence[str] = ()
+    files: Sequence[File],
+    catalog: Catalog,
+    findings: Findings,
+    columns: Sequence[str] = (),
+    other_names: Sequence[str] = (),
 ) -> dict[str, Record]:
     """Each answered item's row. A run may skip parts, but one that it touches must be whole.
 
-    A table must have the id and `columns`.
+    A table must have the id and `columns`. The answers may also go by `other_names`.
     """
     rows: dict[str, Record] = {}
     touched: dict[str, str] = {}  # each part, and a file that answers it
-    unpadded = cache(lambda part: {name.lstrip("0"): name for name in catalog.parts[part]})
+    alike = cache(lambda: {_loosely(i): i for ids in catalog.parts.values() for i in ids})
     for file in files:
         placer = _Placer(catalog, findings)
         records = _read(file, catalog, columns, findings)
-        names = (as_name(record.get(catalog.fields.id)) or "" for record in records)
-        if len(records) > 1 and not any(
-            not name or name in ids or name.lstrip("0") in unpadded(part)
-            for name in names
-            for part, ids in catalog.parts.items()
-        ):
-            findings.refuse(FOREIGN_FILE(Place(file.name)))
+        if _has_no_known_id(records, catalog):
+            findings.refuse(_other_ids(records[0], catalog, alike()))
             continue
+        if other := _rival_field(records, columns, catalog.fields, other_names):
+            findings.refuse(TWO_ANSWERS(Place(file.name), field=columns[0], other=other))
         for name, record in with_ids(records, catalog.fields, findings):
             if (part := placer.part_of(name, record)) is None:
                 continue
             if (item := catalog.parts[part].get(name)) is None:
-                place, meant = place_of(record, name), unpadded(part).get(name.lstrip("0"))
-                findings.refuse(LOST_ZEROS(place, id=quoted(meant)) if meant else UNKNOWN_ID(place))
+                findings.refuse(_unknown(name, record, alike()))
             elif (first := rows.setdefault(item, record)) is not record:
                 findings.refuse(repeated(record, name, first))
             elif part not in touched:
@@ -82,6 +111,57 @@ def _read(file: File, catalog: Catalog, columns: Sequence[str], findings: Findin
     if columns and records and all(fold(name) in shown for row in records for name in row.fields):
         raise Refused(BLANK_SHEET(Place(file.name)))
     return []
+
+
+def _loosely(name: str) -> str:
+    """An id without what spreadsheets change: leading zeros, a final .0, width and case."""
+    return unicodedata.normalize("NFKC", name).casefold().removesuffix(".0").lstrip("0")
+
+
+def _unknown(name: str, record: Record, alike: Mapping[str, str]) -> Problem:
+    place, meant = place_of(record, name), alike.get(_loosely(name), name)
+    if meant == name:
+        return UNKNOWN_ID(place)
+    if meant.lstrip("0") == name.lstrip("0"):
+        return LOST_ZEROS(place, id=quoted(meant))
+    return CHANGED_ID(place, given=quoted(name), id=quoted(meant))
+
+
+def _has_no_known_id(records: Sequence[Record], catalog: Catalog) -> bool:
+    """A single stray row may be a slip, and an empty id gets its own message."""
+    names = (as_name(record.get(catalog.fields.id)) for record in records)
+    return len(records) > 1 and not any(
+        not name or name in ids for name in names for ids in catalog.parts.values()
+    )
+
+
+def _other_ids(first: Record, catalog: Catalog, alike: Mapping[str, str]) -> Problem:
+    """One message for the whole file, with an id from each side."""
+    name = as_name(first.get(catalog.fields.id)) or ""
+    if _loosely(name) in alike:
+        return _unknown(name, first, alike)
+    example = next(iter(alike.values()))
+    return NO_KNOWN_ID(Place(first.place.file), given=quoted(name), id=quoted(example))
+
+
+def _rival_field(
+    records: Sequence[Record], columns: Sequence[str], fields: Fields, names: Sequence[str]
+) -> str:
+    """A field that is named like a prediction, and disagrees with the field of the answers.
+
+    People add such a field to the file that they were given, whose own field would then be scored.
+    """
+    if not records or len(columns) != 1:
+        return ""
+    field = columns[0]
+    taken, wanted = set(map(fold, (field, fields.id, *fields.inputs))), set(map(fold, names))
+    for key, name in records[0].spellings.items():
+        rest = key.removeprefix(fold(field)).removesuffix(fold(field))  # as in predicted_label
+        if key not in taken and (key in wanted or _PREDICTION.fullmatch(rest)):
+            pairs = ((record.get(name), record.get(field)) for record in records)
+            if any(not is_blank(other) and other != own for other, own in pairs):
+                return name
+    return ""
 
 
 def _require_whole(

@@ -32,10 +32,7 @@ class Survey:
         return _named(self.columns, names)
 
     def is_prose(self, column: str) -> bool:
-        """Whether it holds texts, mostly different ones, and not labels or numbers."""
-        texts = [value for value in self.columns[column] if isinstance(value, str) and value]
-        long = sum(len(text) > 20 or " " in text or not text.isascii() for text in texts)
-        return 2 * long > len(self.columns[column]) and 2 * len(set(texts)) > len(texts)
+        return is_prose(self.columns[column])
 
     def options(self, answers: Iterable[str]) -> dict[str, str]:
         """Values for `ROW_OPTIONS`. Only prose is an input: the rest may give answers away."""
@@ -48,6 +45,13 @@ class Survey:
             and (self.is_prose(name) or fold(name) in ("text", "sentence", "source", "input"))
         ]
         return {"id": self.id, "part": self.part, "inputs": join_names(inputs)}
+
+
+def is_prose(values: Sequence[Any]) -> bool:
+    """Whether a column holds texts, mostly different ones, and not labels or numbers."""
+    texts = [value for value in values if isinstance(value, str) and value]
+    long = sum(len(text) > 20 or " " in text or not text.isascii() for text in texts)
+    return 2 * long > len(values) and 2 * len(set(texts)) > len(texts)
 
 
 def survey(files: Sequence[File]) -> Survey | None:

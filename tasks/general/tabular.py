@@ -16,6 +16,7 @@ from tasks.general.catalog import Catalog, read_catalog
 from tasks.general.fields import Fields
 from tasks.general.rows import MISSING_VALUE, Row
 from tasks.general.runs import match_run
+from tasks.general.totals import refuse_totals
 from tasks.i18n import gettext_noop
 from tasks.problems import Fault, Findings, Place, Problem, Refused
 from tasks.reading.archives import NO_FILES
@@ -151,6 +152,13 @@ class Tabular(TaskType[Gold[Answer], Sheet, Mapping[str, Answer]]):
         found = read_catalog(_without_format(files), self.fields, findings)
         findings.raise_if_refused()
         return found
+
+    def read_gold_rows(self, files: Sequence[File]) -> tuple[Catalog, dict[str, Record]]:
+        findings = Findings()
+        catalog, rows = self.read_rows(files)
+        refuse_totals(catalog, rows, findings)
+        findings.raise_if_refused()
+        return catalog, rows
 
 
 def require_fields(

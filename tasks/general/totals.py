@@ -1,40 +1,59 @@
-"""Rows such as "Total" that a spreadsheet has under a gold's items."""
+"""Rows of a gold that are no items: totals, and notes under the table."""
 
+import re
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from itertools import takewhile
 
 from tasks.general.catalog import Catalog, place_of
 from tasks.i18n import gettext_noop
-from tasks.problems import Fault, Findings, Problem
+from tasks.problems import Fault, Findings, Problem, quoted
 from tasks.reading.records import Record, fold
+from tasks.reading.values import is_blank
 
 TOTAL_ROW = Fault(
     "total-row",
     gettext_noop(
-        "This row looks like a total or an average, but it counts as an item. "
-        "If it is not one, remove it from the gold."
+        "The row {name} may be a total or a note, or it may be an item. Remove it. "
+        "If it is an item, move it up or give it another id."
     ),
 )
 
-_NAMES = {
-    *("total", "totals", "grandtotal", "subtotal", "sum", "average", "avg", "mean", "median"),
-    *("合計", "総計", "小計", "計", "集計", "平均", "平均値", "中央値"),
-}
+_TOTAL = re.compile(
+    r"((grand|sub)?(totals?|totale|totaal)|sum|summe|suma|somme|gesamt|overall|count|average|avg"
+    r"|mean|median|mittelwert|durchschnitt|moyenne|promedio|итого|всего|합계|평균"
+    r"|合計|総計|小計|計|集計|平均|平均値|中央値|合计|总计)(\(.*\))?[:.]?"
+)
+_DIGIT = re.compile(r"\d")
 
 
-def total_rows(catalog: Catalog, rows: Mapping[str, Record]) -> list[Problem]:
-    """Such a row is kept, and sought only at the foot of a file or a part: ids may be words."""
-    findings = Findings()
+def refuse_totals(catalog: Catalog, rows: Mapping[str, Record], findings: Findings) -> None:
+    """Refuses each such row, in each part of each file."""
     for ids in catalog.parts.values():
-        by_file: dict[str, list[str]] = defaultdict(list)
+        by_file: dict[str, dict[str, Record]] = defaultdict(dict)
         for name, item in ids.items():
-            by_file[rows[item].place.file].append(name)
-        for names in by_file.values():
-            for name in takewhile(_is_total, reversed(names)):
-                findings.warn(TOTAL_ROW(place_of(rows[ids[name]], ids[name])))
-    return findings.warnings
+            by_file[rows[item].place.file][name] = rows[item]
+        for table in by_file.values():
+            findings.refuse_each(_totals(table))
 
 
-def _is_total(name: str) -> bool:
-    return fold(name).rstrip(":.") in _NAMES
+def is_total(name: str) -> bool:
+    return bool(_TOTAL.fullmatch(fold(name)))
+
+
+def _totals(table: Mapping[str, Record]) -> Iterator[Problem]:
+    """Where ids are words, such as `mean`, only the last rows can be totals."""
+    last = takewhile(lambda name: is_total(name) or _is_note(name, table), reversed(table))
+    words = [name for name in table if not _DIGIT.search(name)]
+    for name in dict.fromkeys([*(words if all(map(is_total, words)) else []), *last]):
+        yield TOTAL_ROW(place_of(table[name], name), name=quoted(name))
+
+
+def _is_note(name: str, table: Mapping[str, Record]) -> bool:
+    """Whether the row holds only a sentence or a line of marks, unlike the first row's id."""
+    is_alone = sum(not is_blank(value) for value in table[name].fields.values()) == 1
+    return is_alone and _is_prose(name) and not _is_prose(next(iter(table)))
+
+
+def _is_prose(name: str) -> bool:
+    return " " in name or not any(map(str.isalnum, name))

@@ -1,21 +1,22 @@
 """Plain text files, in which line 7 of each is about item 7."""
 
 import re
-from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from itertools import islice
 
 from tasks.general.catalog import Catalog
-from tasks.general.fields import Fields
-from tasks.general.parts import name_parts
 from tasks.general.text_files import read_lines
-from tasks.generation.settings import SOURCE
+from tasks.generation.lookalikes import lookalike_lines
+from tasks.generation.roles import PartFiles
+from tasks.generation.settings import SOURCE, Settings, reference_fields
 from tasks.i18n import gettext_noop
 from tasks.problems import Fault, Place, Refused
+from tasks.reading.delimited import SEPARATORS, first_rows
 from tasks.reading.files import File
 from tasks.reading.records import EMPTY_FILE, Record, fold
+from tasks.reading.spreadsheets import ROWS_ABOVE_HEADER
 from tasks.reading.text import decode
 from tasks.reading.workbooks import is_workbook
-from tasks.scheme import WHOLE
 
 WRONG_LINE_COUNT = Fault(
     "wrong-line-count",
@@ -24,37 +25,30 @@ WRONG_LINE_COUNT = Fault(
         "Give each item one line, in order, with no line break inside a text."
     ),
 )
-STRAY_SOURCE = Fault(
-    "stray-source",
-    gettext_noop(
-        "It is unclear which references this source belongs to. "
-        "Name each part's files alike, as in source_de.txt and reference_de.txt."
-    ),
-)
 
 REFERENCES = "references"  # the field of the records that are made from lines
 
 _TABLE_NAME = re.compile(r"\.(csv|tsv|xlsx?|jsonl?|ndjson)$", re.IGNORECASE)
 _JSON_START = re.compile(r'\s*(\[\s*)?\{\s*"')
-_SOURCE_NAME = re.compile(r"(?<![a-z])(sources?|src|inputs?)(?![a-z])", re.IGNORECASE)
-_REFERENCE_NAME = re.compile(
-    r"(?<![a-z])(references?|refs?|gold|targets?|tgt)([._-]?([0-9]{1,2}|[a-z]))?(?![a-z0-9])",
-    re.IGNORECASE,
-)
 
 
-def is_plain(file: File, fields: Fields) -> bool:
-    """Whether neither its name nor its first line makes it a table."""
+def is_plain(file: File, settings: Settings) -> bool:
+    """Whether neither its name nor its first lines make it a table."""
     if _TABLE_NAME.search(file.name) or is_workbook(file):
         return False
-    start = decode(file)[:2000]
-    header = re.split(r"[,;\t|]", re.split(r"[\r\n]", start.lstrip())[0])
-    is_header = len(header) > 1 and fold(fields.id) in (fold(cell.strip('" ')) for cell in header)
-    return not (is_header or _JSON_START.match(start))
+    text = decode(file)
+    if _JSON_START.match(text):
+        return False
+    return not any(_has_header(text, mark, settings) for mark in SEPARATORS)
 
 
-def is_source(file: File) -> bool:
-    return bool(_SOURCE_NAME.search(file.base_name)) and not _REFERENCE_NAME.search(file.base_name)
+def read_texts(file: File, settings: Settings) -> list[str]:
+    """The lines of a run or of references. A lone CR is white space, and ends no sentence."""
+    lines = [line.replace("\r", " ") for line in read_lines(file)]
+    if not settings.verbatim:
+        for problem in lookalike_lines(file.name, lines, settings.fields.id, settings.text):
+            raise Refused(problem)
+    return lines
 
 
 def fitted(file: File, lines: list[str], wanted: int) -> list[str]:
@@ -65,31 +59,35 @@ def fitted(file: File, lines: list[str], wanted: int) -> list[str]:
 
 
 def read_aligned(
-    texts: Sequence[File], sources: Sequence[File], fields: Fields
+    groups: Mapping[str, PartFiles], settings: Settings
 ) -> tuple[Catalog, dict[str, Record]]:
-    """The items, and a record for each with its source and its references.
-
-    Files whose names differ only as `ref1`, `ref2` and `source` do belong to one part.
-    """
-    leading = texts or sources
-    named = name_parts([_shared_name(file) for file in leading]) if fields.files_are_parts else {}
-    groups: dict[str, list[File]] = defaultdict(list)
-    for file in leading:
-        groups[named.get(_shared_name(file), WHOLE)].append(file)
-    source_of: dict[str, File] = {}
-    for file in sources:
-        part = WHOLE if WHOLE in groups else named.get(_shared_name(file))
-        if part is None or source_of.setdefault(part, file) is not file:
-            raise Refused(STRAY_SOURCE(Place(file.name)))
-
-    found = {p: _records(groups[p] if texts else [], source_of.get(p)) for p in sorted(groups)}
-    catalog = Catalog.of(fields, found)
+    """The items of each part, and a record for each with its source and its references."""
+    found = {part: _records(groups[part], settings) for part in sorted(groups)}
+    catalog = Catalog.of(settings.fields, found)
     return catalog, catalog.by_item(found)
 
 
-def _records(texts: Sequence[File], source: File | None) -> dict[str, Record]:
+def _has_header(text: str, separator: str, settings: Settings) -> bool:
+    """Whether a row names the id and a known field, or the first names it and all are as wide.
+
+    The id alone will not do: a sentence may start with "ID, please".
+    """
+    rows = [cells for _, cells in first_rows(text, separator, ROWS_ABOVE_HEADER + 1)]
+    known = set(map(fold, (settings.text, *settings.references, *settings.fields.inputs)))
+    for number, cells in enumerate(rows):
+        names = set(map(fold, cells))
+        if len(cells) > 1 and fold(settings.fields.id) in names:
+            is_even = number == 0 and all(len(row) >= len(cells) for row in islice(rows, 1, None))
+            if is_even or names & known or reference_fields(cells):
+                return True
+    return False
+
+
+def _records(group: PartFiles, settings: Settings) -> dict[str, Record]:
+    texts, source = group.references, group.source
     files = [*texts, *filter(None, [source])]
-    contents = [read_lines(file) for file in files]
+    contents = [read_texts(file, settings) for file in texts]
+    contents += [read_lines(source)] if source else []
     if not (count := max(map(_filled, contents))):
         raise Refused(EMPTY_FILE(Place(files[0].name)))
     columns = [fitted(file, lines, count) for file, lines in zip(files, contents, strict=True)]
@@ -105,9 +103,3 @@ def _records(texts: Sequence[File], source: File | None) -> dict[str, Record]:
 def _filled(lines: Sequence[str]) -> int:
     """The number of the last line that is not blank."""
     return next((n for n in range(len(lines), 0, -1) if lines[n - 1].strip()), 0)
-
-
-def _shared_name(file: File) -> str:
-    """The file's name, with one word for whatever tells its role."""
-    folder, slash, name = file.name.rpartition("/")
-    return folder + slash + (_SOURCE_NAME if is_source(file) else _REFERENCE_NAME).sub("gold", name)

@@ -1,12 +1,13 @@
 """Whether the chosen tokenizers can read a text. A wrong one would give 0 and say nothing."""
 
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import replace
 from unicodedata import normalize
 
 from scoring.words import Letters
-from tasks.generation.settings import Settings
+from tasks.generation.settings import AUTO, Settings
 from tasks.i18n import gettext_noop
-from tasks.problems import NOWHERE, Fault, Findings, Place, Problem
+from tasks.problems import Fault, Findings, Place
 
 MOSTLY_DROPPED = Fault(
     "letters-dropped",
@@ -36,6 +37,14 @@ DECOMPOSED = Fault(
         "as written, so such a letter differs from its usual form. Normalize the file to NFC."
     ),
 )
+SAVED_DECOMPOSED = Fault(
+    "saved-decomposed",
+    gettext_noop(
+        "In these texts, letters and their accents or marks are separate characters (NFD), so "
+        "they would not match their usual forms. Normalize the file to NFC. The task's option "
+        "nfkc does that for every file, and verbatim scores them as they stand."
+    ),
+)
 NO_WORDS = Fault(
     "no-words",
     gettext_noop("The references hold no letter or digit, so ROUGE would be 0. Check the file."),
@@ -50,7 +59,20 @@ NO_SPACES = Fault(
 
 MOST = 0.5
 NEGLIGIBLE = 0.002  # the odd name or loan word in English
+_FEW_UNSPACED = 0.1  # such as the Chinese names in a Russian text
 _EXAMPLES = 5
+
+
+def settings_for(references: Iterable[str], settings: Settings) -> Settings:
+    """The settings for one part, with the tokenizers that `auto` stands for."""
+    if settings.tokenizer != AUTO:
+        return settings
+    letters = Letters(map(settings.normalised, references))
+    if letters.share(letters.dropped_by("english")) < NEGLIGIBLE:
+        return replace(settings, tokenizer="english")
+    if settings.bleu_tokenizer == AUTO and letters.unspaced_share < _FEW_UNSPACED:
+        return replace(settings, tokenizer="words", bleu_tokenizer="13a")  # sacrebleu's default
+    return replace(settings, tokenizer="words")
 
 
 def vet_references(
@@ -67,30 +89,38 @@ def vet_references(
             findings.warn(SOME_DROPPED(place, **facts))
     if settings.bleu_tokenizer in ("13a", "intl") and letters.unspaced_share > MOST:
         findings.refuse(NO_SPACES(place, tokenizer=settings.bleu_tokenizer))
-    findings.warn(*_decomposed(texts, place, settings))
+    _vet_composition(texts, place, settings, findings)
 
 
-def vet_run(texts: Collection[str], settings: Settings, findings: Findings) -> None:
+def vet_run(texts: Collection[str], place: Place, settings: Settings, findings: Findings) -> None:
     letters = Letters(map(settings.normalised, texts))
     dropped = letters.dropped_by(settings.tokenizer)
     if letters.share(dropped) > NEGLIGIBLE:
         findings.warn(DROPPED_FROM_RUN(**_facts(letters, dropped, settings)))
-    findings.warn(*_decomposed(texts, NOWHERE, settings))
+    _vet_composition(texts, place, settings, findings)
 
 
 def fitting_tokenizer(parts: Iterable[Iterable[str]]) -> str:
-    """For the references of each part. Only `words` serves several languages at once."""
-    found = {
-        "english" if each.share(each.dropped_by("english")) <= NEGLIGIBLE else each.best_tokenizer
-        for each in map(Letters, parts)
-    }
-    return found.pop() if len(found) == 1 else "words"
+    """The one to propose for the references of each part: a dictionary if all are Japanese."""
+    found = {Letters(references).best_tokenizer for references in parts}
+    return "unidic" if found == {"unidic"} else AUTO
 
 
-def _decomposed(texts: Iterable[str], place: Place, settings: Settings) -> Iterator[Problem]:
-    """By length, since NFC also splits a few letters, such as Hindi's with a dot below."""
-    if count := sum(len(normalize("NFC", t)) < len(t) for t in map(settings.normalised, texts)):
-        yield DECOMPOSED(place, count=count)
+def _vet_composition(
+    texts: Collection[str], place: Place, settings: Settings, findings: Findings
+) -> None:
+    """Refuses a file that was saved as NFD. A few such letters are what their author wrote."""
+    if settings.nfkc or settings.verbatim:
+        return
+    # By length, since NFC also splits a few letters, such as Hindi's with a dot below.
+    apart = [max(0, len(text) - len(normalize("NFC", text))) for text in texts]
+    if not any(apart):
+        return
+    composed = sum(len(normalize("NFD", text)) - len(text) for text in texts)
+    if sum(apart) > max(composed, NEGLIGIBLE * sum(map(len, texts))):
+        findings.refuse(SAVED_DECOMPOSED(place))
+    else:
+        findings.warn(DECOMPOSED(place, count=sum(map(bool, apart))))
 
 
 def _facts(letters: Letters, dropped: str, settings: Settings) -> dict[str, str]:

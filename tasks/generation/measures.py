@@ -24,7 +24,7 @@ ROUGE_DECIMALS, SACREBLEU_DECIMALS = 4, 2
 def count(text: str, references: Sequence[str], limit: int, settings: Settings) -> dict[str, float]:
     is_valid = not settings.is_too_long(text, limit)
     text, *references = map(settings.normalised, [text if is_valid else "", *references])
-    rouge = PROGRAMS[settings.rouge](text, references, settings.tokenizer)
+    rouge = PROGRAMS[settings.rouge](text, [*filter(None, references)] or [""], settings.tokenizer)
     return {
         "items": 1,
         "valid": is_valid,

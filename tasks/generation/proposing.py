@@ -3,24 +3,18 @@
 from collections.abc import Sequence
 from typing import Any
 
-from tasks.general.fields import Fields, join_names
+from tasks.general.fields import join_names
 from tasks.general.proposals import CERTAIN, LIKELY, POSSIBLE, Proposal
-from tasks.general.survey import Survey, survey
+from tasks.general.survey import Survey, is_prose, survey
 from tasks.general.text_files import read_lines
 from tasks.generation.aligned import is_plain
-from tasks.generation.gold import reference_fields
+from tasks.generation.settings import Settings, output_fields, output_stem, reference_fields
 from tasks.reading.files import File
-from tasks.reading.records import fold
-
-_OUTPUTS = (
-    *("summary", "summaries", "translation", "translations", "target", "tgt", "highlights"),
-    *("abstract", "headline", "caption", "captions", "output", "answer", "response", "gold"),
-)
 
 
-def propose_fields(files: Sequence[File]) -> Proposal | None:
+def propose_fields(files: Sequence[File], defaults: Settings) -> Proposal | None:
     """All but the tokenizer, which is chosen once the references have been read."""
-    if all(is_plain(file, Fields()) for file in files):
+    if all(is_plain(file, defaults) for file in files):
         lines = [line for file in files for line in read_lines(file) if line.strip()]
         # Tabs make columns, and one word a line is a label.
         prose = sum("\t" not in line and (" " in line or not line.isascii()) for line in lines)
@@ -42,16 +36,16 @@ def propose_fields(files: Sequence[File]) -> Proposal | None:
 
 def _output_fields(names: Sequence[str]) -> list[str]:
     """All that are named like an output, the likeliest first. What is left goes into the sheet."""
-    stems = {name: fold(name).rstrip("0123456789") for name in names}
-    found = [name for output in _OUTPUTS for name in names if stems[name] == output]
+    found = output_fields(names)
     if len(found) < len(names):
         return found
-    return [name for name in found if stems[name] == stems[found[0]]]  # one must be the input
+    # One of them must be the input.
+    return [name for name in found if output_stem(name) == output_stem(found[0])]
 
 
 def _holds_texts(found: Survey, column: str) -> bool:
     values = found.columns[column]
     if any(isinstance(value, list) for value in values):
         flat = [text for value in values if isinstance(value, list) for text in value]
-        return Survey(found.id, found.part, {column: flat}).is_prose(column)
+        return is_prose(flat)
     return bool(reference_fields([column])) or found.is_prose(column)

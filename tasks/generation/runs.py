@@ -3,20 +3,22 @@
 from collections.abc import Callable, Iterator, Mapping, Sequence
 
 from tasks.base import Checked
-from tasks.general.catalog import Catalog, place_of
+from tasks.general.catalog import place_of
 from tasks.general.parts import listed, part_in_name
 from tasks.general.rows import MISSING_VALUE
 from tasks.general.runs import match_run
-from tasks.general.text_files import UNCLEAR_PART, read_lines, text_file
-from tasks.generation.aligned import fitted, is_plain
-from tasks.generation.gold import TOO_MANY_TOKENS, Sheet, is_numbered, read_text
+from tasks.general.text_files import UNCLEAR_PART, text_file
+from tasks.generation.aligned import fitted, is_plain, read_texts
+from tasks.generation.gold import TOO_MANY_TOKENS, Sheet
 from tasks.generation.letters import vet_run
-from tasks.generation.settings import Settings
+from tasks.generation.lookalikes import PRINTED_VALUES, are_printed_values
+from tasks.generation.references import read_text
+from tasks.generation.settings import OUTPUTS, Settings, reference_fields
 from tasks.i18n import gettext_noop
 from tasks.problems import Fault, Findings, Place, Refused
 from tasks.reading import limits
 from tasks.reading.files import File
-from tasks.reading.records import Record
+from tasks.reading.records import Record, fold
 from tasks.scheme import WHOLE, Coverage
 
 NEEDS_IDS = Fault(
@@ -46,7 +48,7 @@ Texts = Mapping[str, str]  # by item
 def check_run(files: Sequence[File], sheet: Sheet, settings: Settings) -> Checked[Texts]:
     findings = Findings()
     texts = {}
-    for item, row in _rows(files, sheet.catalog, settings, findings).items():
+    for item, row in _rows(files, sheet, settings, findings).items():
         place, limit = place_of(row, item, settings.text), sheet.limits[item]
         if settings.text not in row:
             findings.refuse(MISSING_VALUE(place))
@@ -61,7 +63,10 @@ def check_run(files: Sequence[File], sheet: Sheet, settings: Settings) -> Checke
     findings.raise_if_refused()
     if not any(texts.values()):
         raise Refused(ALL_EMPTY(Place(files[0].name)))
-    vet_run(texts.values(), settings, findings)
+    if not settings.verbatim and are_printed_values(texts.values()):
+        raise Refused(PRINTED_VALUES(Place(files[0].name)))
+    vet_run(texts.values(), Place(files[0].name), settings, findings)
+    findings.raise_if_refused()
     coverage = Coverage(len(texts), len(sheet.catalog.items))
     return Checked(texts, coverage, [*sheet.warnings, *findings.warnings])
 
@@ -87,14 +92,17 @@ def write_run(
 
 
 def _rows(
-    files: Sequence[File], catalog: Catalog, settings: Settings, findings: Findings
+    files: Sequence[File], sheet: Sheet, settings: Settings, findings: Findings
 ) -> dict[str, Record]:
-    plain = [file for file in files if is_plain(file, settings.fields)]
+    plain = [file for file in files if is_plain(file, settings)]
     tables = [file for file in files if file not in plain]
-    rows = match_run(tables, catalog, findings, [settings.text])
+    # A run may carry the references along, but a field such as `summary` may be its answer.
+    outputs = set(map(fold, (*OUTPUTS, *settings.references)))
+    outputs -= set(map(fold, ("gold", *reference_fields(settings.references), *sheet.given)))
+    rows = match_run(tables, sheet.catalog, findings, [settings.text], sorted(outputs))
     for file in plain:
         try:
-            for item, row in _lines(file, catalog, settings):
+            for item, row in _lines(file, sheet, settings):
                 if (first := rows.setdefault(item, row)) is not row:
                     raise Refused(ANSWERED_TWICE(Place(file.name), file=first.place.file))
         except Refused as refusal:
@@ -102,12 +110,13 @@ def _rows(
     return rows
 
 
-def _lines(file: File, catalog: Catalog, settings: Settings) -> Iterator[tuple[str, Record]]:
-    if not is_numbered(catalog):
+def _lines(file: File, sheet: Sheet, settings: Settings) -> Iterator[tuple[str, Record]]:
+    catalog = sheet.catalog
+    if not sheet.takes_lines:
         raise Refused(NEEDS_IDS(Place(file.name), id=settings.fields.id, text=settings.text))
     part = WHOLE if WHOLE in catalog.parts else part_in_name(file.name, catalog.parts)
     if part is None:
         raise Refused(UNCLEAR_PART(Place(file.name), parts=listed(catalog.parts)))
     items = catalog.parts[part]
-    for number, line in enumerate(fitted(file, read_lines(file), len(items)), 1):
+    for number, line in enumerate(fitted(file, read_texts(file, settings), len(items)), 1):
         yield items[str(number)], Record.of(Place(file.name, number), {settings.text: line})

@@ -1,7 +1,8 @@
 """The type's options."""
 
+import re
 import unicodedata
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
@@ -11,8 +12,17 @@ from tasks.general.fields import INPUTS, ROW_OPTIONS, Fields, split_names
 from tasks.i18n import gettext_noop
 from tasks.options import Option
 from tasks.reading.limits import TEXT_TOKENS
+from tasks.reading.records import fold
 
 SOURCE = "source"
+AUTO = "auto"
+# Names of fields that hold what a system is to write, the likeliest first.
+OUTPUTS = (
+    *("summary", "summaries", "translation", "translations", "target", "tgt", "highlights"),
+    *("abstract", "headline", "caption", "captions", "output", "answer", "response", "gold"),
+)
+
+_REFERENCE_FIELD = re.compile(r"(ref|reference)(s|[0-9]+|[a-d])?")
 
 OPTIONS = (
     Option("text", "text", gettext_noop("The field in which a run gives its text.")),
@@ -27,17 +37,26 @@ OPTIONS = (
     *(replace(option, default=SOURCE) if option is INPUTS else option for option in ROW_OPTIONS),
     Option(
         "tokenizer",
-        "english",
+        AUTO,
         gettext_noop(
-            "What splits a text into words. The english ones keep only ASCII letters and digits; "
+            "What splits a text into words. auto takes english or words for each part, by its "
+            "references. The english ones keep only ASCII letters and digits; "
             "unidic and janome are for Japanese; words and characters suit any language."
         ),
-        choices=tuple(TOKENIZERS),
+        choices=(AUTO, *TOKENIZERS),
     ),
     Option(
         "nfkc",
         False,
         gettext_noop("Whether texts are normalised by NFKC, which makes Ａ and A the same."),
+    ),
+    Option(
+        "verbatim",
+        False,
+        gettext_noop(
+            "Whether texts are scored as they stand even where they look like XML, columns, "
+            "numbered lines or printed lists, or have accents as separate characters."
+        ),
     ),
     Option(
         "rouge",
@@ -78,6 +97,7 @@ class Settings:
     text: str
     tokenizer: str
     nfkc: bool
+    verbatim: bool
     rouge: str
     bleu_tokenizer: str
     limit: int
@@ -92,6 +112,7 @@ class Settings:
             options["text"] or "text",
             options["tokenizer"],
             options["nfkc"],
+            options["verbatim"],
             options["rouge"],
             options["bleu_tokenizer"],
             options["limit"],
@@ -107,9 +128,13 @@ class Settings:
 
     def has_too_many_tokens(self, text: str) -> bool:
         """The start alone settles most cases, and splitting is slow."""
-        text, split = self.normalised(text), TOKENIZERS[self.tokenizer]
+        text = self.normalised(text)
+        # The check sees no gold, and so cannot know what `auto` has chosen.
+        names = ("words", "english") if self.tokenizer == AUTO else (self.tokenizer,)
         return len(text) > TEXT_TOKENS and any(
-            len(split(part)) > TEXT_TOKENS for part in (text[: 4 * TEXT_TOKENS], text)
+            len(TOKENIZERS[name](part)) > TEXT_TOKENS
+            for part in (text[: 4 * TEXT_TOKENS], text)
+            for name in names
         )
 
     def is_too_long(self, text: str, limit: int) -> bool:
@@ -119,3 +144,17 @@ class Settings:
         if not self.is_too_long(text, limit):
             return text
         return " ".join(text.split()[:limit]) if self.limit_unit == "words" else text[:limit]
+
+
+def reference_fields(names: Iterable[str]) -> list[str]:
+    return [name for name in names if _REFERENCE_FIELD.fullmatch(fold(name))]
+
+
+def output_fields(names: Iterable[str]) -> list[str]:
+    """Those that are named like an output, with or without a number, the likeliest first."""
+    stems = {name: output_stem(name) for name in names}
+    return [name for output in OUTPUTS for name in stems if stems[name] == output]
+
+
+def output_stem(name: str) -> str:
+    return fold(name).rstrip("0123456789")

@@ -8,7 +8,7 @@ from importlib.metadata import version
 
 from scoring.japanese.tokenizers import TOKENIZERS as JAPANESE
 from scoring.tallies import Tallies, Tally
-from tasks.base import Checked, Outline, TaskType
+from tasks.base import DECIDED, Checked, Outline, TaskType
 from tasks.explanations import Block, Text
 from tasks.general.parts import PART
 from tasks.general.proposals import Proposal, preview_table, previewed_items
@@ -17,7 +17,7 @@ from tasks.generation.letters import fitting_tokenizer
 from tasks.generation.measures import COLUMNS, count, make_scheme
 from tasks.generation.proposing import propose_fields
 from tasks.generation.runs import Texts, check_run, write_run
-from tasks.generation.settings import OPTIONS, Settings
+from tasks.generation.settings import AUTO, OPTIONS, Settings
 from tasks.generation.views import explain_text, quality_judging, show_candidate
 from tasks.i18n import gettext as _
 from tasks.i18n import gettext_noop
@@ -44,7 +44,14 @@ _SENTENCE_END = re.compile(r"(?<=[.!?।])\s+|(?<=[。！？])\s*|\n+")
 class Generation(TaskType[Gold, Sheet, Texts]):
     name = "generation"
     title = gettext_noop("Text generation (ROUGE, BLEU and chrF)")
-    version = "1"
+    version = "2"
+    corrections = {
+        "2": gettext_noop(
+            "Sources, ids, XML tags and printed lists are no longer scored as text, and tables "
+            "are read as they were written. A new task keeps accented letters in ROUGE; "
+            "for an earlier one, set the option tokenizer to auto."
+        )
+    }
     declared_options = OPTIONS
 
     @cached_property
@@ -94,13 +101,16 @@ class Generation(TaskType[Gold, Sheet, Texts]):
             if item not in answers:
                 return None
             limit = gold.sheet.limits[item]
-            return count(answers[item], gold.references[item], limit, self.settings)
+            return count(answers[item], gold.references[item], limit, gold.settings_of(item))
 
         rows = (Tally(item, counts(item), tags) for item, tags in _tagged(gold.sheet))
         return Tallies.of(COLUMNS, rows)
 
     def outline(self, gold: Gold) -> Outline:
-        return {**gold.sheet.catalog.outline(), "limited": any(gold.sheet.limits.values())}
+        outline = {**gold.sheet.catalog.outline(), "limited": any(gold.sheet.limits.values())}
+        if self.settings.tokenizer == AUTO:
+            outline[DECIDED] = {"chosen_tokenizer": _tokenizers(gold)}
+        return outline
 
     def scheme(self, outline: Outline) -> Scheme:
         return make_scheme(outline)
@@ -111,7 +121,8 @@ class Generation(TaskType[Gold, Sheet, Texts]):
     def explain_item(self, item: str, answers: Texts, gold: Gold) -> Sequence[Block]:
         inputs, limit = gold.sheet.inputs[item], gold.sheet.limits[item]
         text = answers.get(item, "")
-        return explain_text(text, gold.references[item], inputs, limit, self.settings)
+        references = list(filter(None, gold.references[item])) or [""]
+        return explain_text(text, references, inputs, limit, gold.settings_of(item))
 
     def baselines(self) -> Mapping[str, str]:
         if not self.settings.fields.inputs:
@@ -138,15 +149,15 @@ class Generation(TaskType[Gold, Sheet, Texts]):
                 yield Unit(item, key_of(answers[item]), answers[item], tags=tags)
 
     def show_unit(self, unit: Unit, sheet: Sheet, gold: Gold | None) -> Sequence[Block]:
-        references = gold.references.get(unit.item, ()) if gold else ()
+        references = list(filter(None, gold.references.get(unit.item, ()))) if gold else []
         return show_candidate(unit.text, sheet.inputs.get(unit.item, {}), references)
 
     @classmethod
     def propose(cls, files: Sequence[File]) -> Proposal | None:
         try:
-            if not (proposal := propose_fields(files)):
+            if not (proposal := propose_fields(files, cls().settings)):
                 return None
-            gold = cls({**proposal.options, "tokenizer": "words"}).read_gold(files)
+            gold = cls(proposal.options).read_gold(files)
         except Refused:
             return None
         tokenizer = fitting_tokenizer(
@@ -161,11 +172,19 @@ class Generation(TaskType[Gold, Sheet, Texts]):
             item: {label.format(number=n): text for n, text in enumerate(gold.references[item], 1)}
             for item in previewed_items(sheet.catalog)
         }
-        notes = [_("Tokenizer: {name}.").format(name=self.settings.tokenizer)]
+        notes = [_("Tokenizer: {name}.").format(name=_tokenizers(gold))]
         return preview_table(sheet.catalog, sheet.inputs, hidden, notes)
 
     def make_sample(self, sheet: Sheet) -> list[File]:
         return write_run("sample", sheet, self.settings, lambda item: "Your text goes here.")
+
+
+def _tokenizers(gold: Gold) -> str:
+    """The tokenizer's name, or each part's where they differ."""
+    names = {part: settings.tokenizer for part, settings in gold.settings.items()}
+    if len(set(names.values())) == 1:
+        return next(iter(names.values()))
+    return ",".join(f"{part}={name}" for part, name in names.items())
 
 
 def _tagged(sheet: Sheet) -> Iterator[tuple[str, dict[str, str]]]:

@@ -12,6 +12,7 @@ from tasks.problems import Fault, Place, Refused
 from tasks.reading import limits
 from tasks.reading.archives import is_zip, zip_chunks
 from tasks.reading.files import File, too_large
+from tasks.reading.text import decode
 
 TOO_MANY_RECORDS = Fault(
     "too-many-items",
@@ -39,6 +40,9 @@ _OPENING = re.compile(rb"[\xef\xbb\xbf\xff\xfe\0 \t\r\n]*+(.?)", re.S)
 # The parts of a workbook that are read whole, at a far higher cost than cells.
 _BOOKKEEPING = re.compile(r"(styles|workbook|\[content_types\])\.xml$|\.rels$", re.IGNORECASE)
 
+_PIECE = limits.MEGABYTE
+
+Counts = dict[str, int]
 Method = TypeVar("Method", bound=Callable[..., Any])
 
 
@@ -67,15 +71,23 @@ def in_bulk(read: Method) -> Method:
 
 
 def require_within_limits(files: Iterable[File]) -> None:
-    """Marks are counted wherever they stand, also inside a text, so a count may be a bit high."""
+    """Refuses files that together hold too many items, values or bytes."""
     files = list(files)
     lowest = min(limits.RECORDS, limits.XML_ELEMENTS, limits.VALUES, limits.STRETCH_BYTES)
     if not any(map(is_zip, files)) and sum(len(file.data) for file in files) <= lowest:
         return  # too few bytes to pass any limit
+    try:
+        _require_counts(files, _byte_counts)
+    except Refused:
+        # The quick count takes in the braces and commas inside strings, so it may be too high.
+        _require_counts(files, _exact_counts)
+
+
+def _require_counts(files: Sequence[File], count: Callable[[File], Iterator[Counts]]) -> None:
     totals: Counter[str] = Counter()
     for index, file in enumerate(files):
         place = Place(file.name)
-        for counts in _workbook_counts(file) if is_zip(file) else [_text_counts(file)]:
+        for counts in _workbook_counts(file) if is_zip(file) else count(file):
             totals.update(counts)
             for name, limit in (("items", limits.RECORDS), ("elements", limits.XML_ELEMENTS)):
                 if totals[name] > limit:
@@ -89,16 +101,50 @@ def require_within_limits(files: Iterable[File]) -> None:
                 raise too_large(file.name, limits.UNPACKED_BYTES)
 
 
-def _text_counts(file: File) -> dict[str, int]:
+def _byte_counts(file: File) -> Iterator[Counts]:
     count, first = file.data.count, opening(file)
     if first in (b"[", b"{"):
         _require_breaks(file, b'"\n')
-        return {"items": count(b"{"), "values": count(b",") + count(b"[")}
-    if first == b"<":
+        yield {"items": count(b"{"), "values": count(b",") + count(b"[")}
+    elif first == b"<":
         _require_breaks(file, b"<\n")
-        return {"elements": count(b"<") - count(b"</") - count(b"<\0/"), "values": count(b"=")}
-    _require_breaks(file, b"\r\n")
-    return {"items": count(b"\n") or count(b"\r"), "values": max(map(count, b",;\t|"))}
+        yield {"elements": count(b"<") - count(b"</") - count(b"<\0/"), "values": count(b"=")}
+    else:
+        _require_breaks(file, b"\r\n")
+        yield {"items": count(b"\n") or count(b"\r"), "values": max(map(count, b",;\t|"))}
+
+
+def _exact_counts(file: File) -> Iterator[Counts]:
+    """The same counts, of what stands outside JSON's strings and a table's quoted cells."""
+    counts, first = next(_byte_counts(file)), opening(file)
+    if first in (b"[", b"{"):
+        for piece in _outside_quotes(decode(file), escapes=True):
+            yield {"items": piece.count("{"), "values": piece.count(",") + piece.count("[")}
+    elif first == b"<":
+        yield counts
+    else:
+        # In a TSV, a comma is text whether it is quoted or not.
+        header = file.data[:_PIECE].partition(b"\n")[0]
+        separator = max(b"\t,;|", key=header.count)
+        if b'"' not in file.data:
+            yield counts | {"values": file.data.count(separator)}
+            return
+        end = "\n" if b"\n" in file.data else "\r"
+        for piece in _outside_quotes(decode(file), escapes=False):
+            yield {"items": piece.count(end), "values": piece.count(chr(separator))}
+
+
+def _outside_quotes(text: str, escapes: bool) -> Iterator[str]:
+    """The text that is not between double quotes, a piece at a time."""
+    inside, carried = 0, ""
+    for start in range(0, len(text), _PIECE):
+        piece = carried + text[start : start + _PIECE]
+        if escapes:
+            piece = piece.replace("\\\\", "").replace('\\"', "")
+            carried = "\\" if piece.endswith("\\") else ""
+        stretches = piece.split('"')
+        yield "".join(stretches[inside::2])
+        inside = (inside + len(stretches) - 1) % 2
 
 
 def _require_breaks(file: File, marks: bytes) -> None:
@@ -110,7 +156,7 @@ def _require_breaks(file: File, marks: bytes) -> None:
             raise Refused(ENDLESS_STRETCH(Place(file.name), megabytes=megabytes))
 
 
-def _workbook_counts(file: File) -> Iterator[dict[str, int]]:
+def _workbook_counts(file: File) -> Iterator[Counts]:
     for name, chunk in zip_chunks(file):
         kind = "bookkeeping" if _BOOKKEEPING.search(name) else "values"
         elements = chunk.count(b"<") - chunk.count(b"</")

@@ -1,20 +1,19 @@
 """CSV and XLSX with a header row, as records of text that know their line."""
 
-import csv
-import re
-from collections.abc import Iterable, Iterator, Sequence
-from itertools import islice
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 from tasks.i18n import gettext_noop
 from tasks.problems import Fault, Findings, Place, Refused, quoted
 from tasks.reading import limits
 from tasks.reading.archives import is_archive, unpack
-from tasks.reading.bulk import TOO_MANY_VALUES, opening, require_within_limits
+from tasks.reading.bulk import TOO_MANY_RECORDS, TOO_MANY_VALUES, opening, require_within_limits
+from tasks.reading.delimited import SEPARATORS, Row, first_rows, read_delimited
 from tasks.reading.files import File
 from tasks.reading.mixups import at_most
 from tasks.reading.records import EMPTY_FILE, Record, fold
 from tasks.reading.text import decode
-from tasks.reading.workbooks import Row, is_workbook, read_worksheets
+from tasks.reading.workbooks import is_workbook, read_worksheets
 from tasks.tables.csv import as_text
 
 MISSING_COLUMNS = Fault(
@@ -38,15 +37,13 @@ STRAY_CELL = Fault(
         "in double quotes."
     ),
 )
-BAD_CSV = Fault(
-    "bad-csv",
-    gettext_noop("This row cannot be read ({reason}). Check its quotation marks."),
-)
 
 ROWS_ABOVE_HEADER = 20
-SEPARATORS = ",;\t|"
 
-_LINE = re.compile(r"[^\r\n]++(?:\r\n?|\n)?|\r\n?|\n")  # StringIO takes 4 bytes a character
+
+class _Header(NamedTuple):
+    lacking: list[str]  # the wanted columns that it does not have
+    row: Row
 
 
 def read_spreadsheet(file: File, columns: Sequence[str], findings: Findings) -> list[Record]:
@@ -64,40 +61,60 @@ def read_table(
 ) -> list[Record]:
     """The rows under the first header that has these columns; it may have others too.
 
-    Of a workbook, every sheet with such a header is read. A file with none is refused at once.
+    Of a workbook, every visible sheet with such a header is read. A file with none is refused.
     """
     require_within_limits([file])
     if not opening(file):
         raise Refused(EMPTY_FILE(Place(file.name)))
-    found: list[tuple[str, Iterable[Row], int, list[str]]]
-    if is_workbook(file):
-        found = [(name, rows, *_header(rows, columns)) for name, rows in read_worksheets(file)]
-    else:
-        text = decode(file)
-        headers = {mark: _header(_csv(file, text, mark, False), columns) for mark in SEPARATORS}
-        mark = min(headers, key=lambda mark: len(headers[mark][1]))
-        found = [(file.name, _csv(file, text, mark, True), *headers[mark])]
-
-    missing = min((lacking for *_, lacking in found), key=len, default=columns)
-    if missing:
-        place = Place(file.name)
-        raise Refused(
-            MISSING_COLUMNS(place, missing=", ".join(missing), columns=", ".join(columns))
-        )
+    tables = _worksheets(file, columns) if is_workbook(file) else [_text_table(file, columns)]
     return [
         record
-        for name, rows, start, lacking in found
-        if not lacking
-        for record in _records(name, at_most(islice(rows, start, None), expected, file), findings)
+        for name, rows in tables
+        for record in _records(name, at_most(rows, expected, file), findings)
     ]
 
 
-def _header(rows: Iterable[Row], columns: Sequence[str]) -> tuple[int, list[str]]:
-    """Which of the first rows is most like the header, and the columns that it lacks."""
-    first = islice(rows, ROWS_ABOVE_HEADER + 1)
-    names = ({fold(cell) for cell in cells[: limits.COLUMNS]} for _, cells in first)
-    lacking = ([column for column in columns if fold(column) not in found] for found in names)
-    return min(enumerate(lacking), key=lambda found: len(found[1]), default=(0, list(columns)))
+def _worksheets(file: File, columns: Sequence[str]) -> list[tuple[str, Iterator[Row]]]:
+    sheets = read_worksheets(file)
+    headers = [_header(sheet.rows[: ROWS_ABOVE_HEADER + 1], columns) for sheet in sheets]
+    _require_columns(file, min((h.lacking for h in headers), key=len, default=columns), columns)
+    used = [(s, h.row[0]) for s, h in zip(sheets, headers, strict=True) if not h.lacking]
+    problems = [p for sheet, start in used for p in sheet.problems if (p.place.line or 0) >= start]
+    if problems:
+        raise Refused(*problems)
+    return [(s.name, iter([row for row in s.rows if row[0] >= start])) for s, start in used]
+
+
+def _text_table(file: File, columns: Sequence[str]) -> tuple[str, Iterator[Row]]:
+    """The separator is the one that gives the first and widest header with the columns."""
+    text = decode(file)
+    headers = {
+        mark: _header(first_rows(text, mark, ROWS_ABOVE_HEADER + 1), columns) for mark in SEPARATORS
+    }
+
+    def distance(mark: str) -> tuple[int, int, int]:
+        lacking, (line, cells) = headers[mark]
+        return len(lacking), line, -len(cells)
+
+    mark = min(headers, key=distance)
+    _require_columns(file, headers[mark].lacking, columns)
+    return file.name, read_delimited(file.name, text, mark, headers[mark].row)
+
+
+def _header(rows: Sequence[Row], columns: Sequence[str]) -> _Header:
+    """The first of the rows that lacks the fewest columns."""
+
+    def as_header(row: Row) -> _Header:
+        names = set(map(fold, row[1][: limits.COLUMNS]))
+        return _Header([column for column in columns if fold(column) not in names], row)
+
+    return min(map(as_header, rows or [(1, [])]), key=lambda header: len(header.lacking))
+
+
+def _require_columns(file: File, lacking: Sequence[str], columns: Sequence[str]) -> None:
+    if lacking:
+        names = {"missing": ", ".join(lacking), "columns": ", ".join(columns)}
+        raise Refused(MISSING_COLUMNS(Place(file.name), **names))
 
 
 def _records(name: str, rows: Iterator[Row], findings: Findings) -> Iterator[Record]:
@@ -110,34 +127,25 @@ def _records(name: str, rows: Iterator[Row], findings: Findings) -> Iterator[Rec
         if fold(column) in seen:
             raise Refused(REPEATED_COLUMN(Place(name, line, field=column)))
         seen.add(fold(column))
-    first = Record.of(Place(name, line), dict.fromkeys(header))
-    most = limits.VALUES // max(width, 1)  # short rows are filled up
+    spellings = Record.of(Place(name, line), dict.fromkeys(header)).spellings
+    lowered = {column.lower(): column for column in header}
     for count, (line, cells) in enumerate(rows, start=1):
-        if count > most:
+        if count > limits.RECORDS:
+            raise Refused(TOO_MANY_RECORDS(Place(name), limit=limits.RECORDS))
+        if count * width > limits.VALUES:  # short rows are filled up
             raise Refused(TOO_MANY_VALUES(Place(name), limit=limits.VALUES))
         if len(cells) != width:
             if stray := next(filter(None, cells[width:]), ""):
                 findings.refuse(STRAY_CELL(Place(name, line), value=quoted(stray)))
                 continue
             cells = cells[:width] + [""] * (width - len(cells))
-        if cells != header:  # tables that were pasted together repeat it
-            yield Record(Place(name, line), dict(zip(header, cells)), first.spellings)  # noqa: B905
-
-
-def _csv(file: File, text: str, separator: str, strict: bool) -> Iterator[Row]:
-    lines = map(re.Match.group, _LINE.finditer(text))
-    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict)
-    line = 1
-    try:
-        for cells in reader:
-            if any(tidied := list(map(str.strip, cells))):
-                yield line, tidied
-            line = reader.line_num + 1
-            if not strict and line > limits.SURPLUS_RECORDS:  # no header is this far down
-                return
-    except csv.Error as error:
-        if strict:
-            raise Refused(BAD_CSV(Place(file.name, line), reason=error)) from error
+        # Tables that were joined repeat the header, maybe in another order.
+        if cells and cells[-1].lower() in lowered:
+            names = [cell.lstrip("\ufeff").strip('"').lower() for cell in cells]
+            if set(names) == lowered.keys():
+                header = [lowered[column] for column in names]
+                continue
+        yield Record(Place(name, line), dict(zip(header, cells)), spellings)  # noqa: B905
 
 
 def _unprotected(cell: str) -> str:

@@ -1,25 +1,51 @@
-"""The sheets of an XLSX workbook, as rows of text."""
+"""The visible sheets of an XLSX workbook, as rows of text."""
 
 import io
+import re
 import warnings
-from collections.abc import Iterable, Iterator, Sequence
+import zipfile
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
 
 from tasks.i18n import gettext_noop
-from tasks.problems import Fault, Place, Refused
+from tasks.problems import MOST_OF_A_KIND, Fault, Place, Problem, Refused, quoted
 from tasks.reading import limits
 from tasks.reading.archives import is_zip
 from tasks.reading.bulk import TOO_MANY_VALUES
+from tasks.reading.delimited import Row
 from tasks.reading.files import TOO_MANY_FILES, File, clean_name
 
 BAD_WORKBOOK = Fault(
     "bad-workbook",
     gettext_noop("This is not a workbook that can be read. Save it again, as XLSX or CSV."),
 )
+UNCOMPUTED_FORMULA = Fault(
+    "uncomputed-formula",
+    gettext_noop(
+        "Cell {cell} holds a formula with no computed value. If it is text that starts with =, "
+        "store it as text or send CSV. If it is a formula, recalculate the workbook and save it."
+    ),
+)
+ERROR_VALUE = Fault(
+    "error-value",
+    gettext_noop("Cell {cell} holds the error {value}. Write the text or number that was meant."),
+)
 
 _OLD_EXCEL = b"\xd0\xcf\x11\xe0"
 _COST_OF_A_ROW = 9  # in cells, so that the budget holds the 1,048,576 rows that a sheet may skip
+_NEEDS_CALCULATION = re.compile(rb"fullCalcOnLoad=[\"'](1|true)")
+_FORMULA, _ERROR, _COMPUTED_TEXT = "f", "e", "str"  # openpyxl's types of cells
 
-Row = tuple[int, list[str]]  # its number and its cells
+Cell = Any  # openpyxl's, of a workbook that is opened read-only
+
+
+@dataclass
+class Worksheet:
+    name: str  # for messages
+    rows: list[Row] = field(default_factory=list)  # those that are not empty
+    problems: list[Problem] = field(default_factory=list)  # they matter only if the sheet is used
 
 
 def is_workbook(file: File) -> bool:
@@ -27,41 +53,90 @@ def is_workbook(file: File) -> bool:
     return is_zip(file) or file.data.startswith(_OLD_EXCEL)
 
 
-def read_worksheets(file: File) -> list[tuple[str, list[Row]]]:
-    """Each sheet's name for messages, and its rows that are not empty."""
-    from openpyxl import load_workbook
-
-    reader, sheets = _Reader(file), []
+def read_worksheets(file: File) -> list[Worksheet]:
+    """The sheets that a person sees on opening the file. A hidden sheet is not data."""
     try:
         with warnings.catch_warnings(action="ignore"):  # of styles and features that we skip
-            stream = io.BytesIO(file.data)
-            book = load_workbook(stream, read_only=True, data_only=True, keep_links=False)
-            if len(book.worksheets) > limits.FILES:
-                raise Refused(TOO_MANY_FILES(Place(file.name), limit=limits.FILES))
-            for sheet in book.worksheets:
-                title = f"/{clean_name(sheet.title)}" if len(book.worksheets) > 1 else ""
-                sheet.reset_dimensions()  # it may be wrong about them
-                rows = reader.filled(sheet.iter_rows(values_only=True))
-                sheets.append((file.name + title, list(rows)))
+            return list(_Reader(file).worksheets())
     except Refused:
         raise
     except Exception as error:  # openpyxl passes on whatever its parsers raise
         raise Refused(BAD_WORKBOOK(Place(file.name))) from error
-    return sheets
 
 
 class _Reader:
     """Keeps one budget for all the sheets. The gaps between cells count, as they are filled in."""
 
     def __init__(self, file: File) -> None:
-        self.place, self.cells_left = Place(file.name), limits.VALUES
+        self.file, self.cells_left = file, limits.VALUES
 
-    def filled(self, rows: Iterable[Sequence[object]]) -> Iterator[Row]:
-        for line, values in enumerate(rows, start=1):
-            self.cells_left -= max(len(values), _COST_OF_A_ROW)
+    def worksheets(self) -> Iterator[Worksheet]:
+        book = self._open(data_only=False)
+        if len(book.worksheets) > limits.FILES:
+            raise Refused(TOO_MANY_FILES(Place(self.file.name), limit=limits.FILES))
+        visible = [sheet for sheet in book.worksheets if sheet.sheet_state == "visible"]
+        for sheet in visible:
+            title = f"/{clean_name(sheet.title)}" if len(visible) > 1 else ""
+            yield self._read(sheet, Worksheet(self.file.name + title))
+
+    def _read(self, sheet: Any, found: Worksheet) -> Worksheet:
+        # openpyxl gives either formulas or their values, so those need a second reading.
+        computed = self._computed_rows(sheet.title)
+        for line, cells in _rows(sheet):
+            self.cells_left -= max(len(cells), _COST_OF_A_ROW)
             if self.cells_left < 0:
-                raise Refused(TOO_MANY_VALUES(self.place, limit=limits.VALUES))
-            if values and values.count(None) < len(values):
-                cells = ["" if value is None else str(value).strip() for value in values]
-                if any(cells):
-                    yield line, cells
+                raise Refused(TOO_MANY_VALUES(Place(self.file.name), limit=limits.VALUES))
+            filled = [cell for cell in cells if cell.value is not None]
+            if any(cell.data_type in (_FORMULA, _ERROR) for cell in filled):
+                values = next(row for number, row in computed if number == line)
+                if len(found.problems) < MOST_OF_A_KIND:
+                    found.problems += self._problems(cells, values, Place(found.name, line))
+                cells = values
+            if filled and any(texts := _texts(cells)):
+                found.rows.append((line, texts))
+        return found
+
+    def _problems(
+        self, cells: Sequence[Cell], values: Sequence[Cell], place: Place
+    ) -> Iterator[Problem]:
+        for cell, value in zip(cells, values, strict=True):
+            if value.data_type == _ERROR:
+                yield ERROR_VALUE(place, cell=cell.coordinate, value=quoted(value.value))
+            elif cell.data_type == _FORMULA and not self._is_computed(value):
+                yield UNCOMPUTED_FORMULA(place, cell=cell.coordinate)
+
+    def _is_computed(self, cell: Cell) -> bool:
+        """A library that writes a formula gives it no value, or 0 and a request to calculate."""
+        if cell.value is None:
+            return bool(cell.data_type == _COMPUTED_TEXT)  # an empty text
+        return bool(cell.value != 0 or not self._needs_calculation)
+
+    @cached_property
+    def _needs_calculation(self) -> bool:
+        # openpyxl reports this flag as set where the file lacks it.
+        with zipfile.ZipFile(io.BytesIO(self.file.data)) as archive:
+            return bool(_NEEDS_CALCULATION.search(archive.read("xl/workbook.xml")))
+
+    def _computed_rows(self, title: str) -> Iterator[tuple[int, Sequence[Cell]]]:
+        yield from _rows(self._computed[title])
+
+    @cached_property
+    def _computed(self) -> Any:
+        return self._open(data_only=True)
+
+    def _open(self, data_only: bool) -> Any:
+        from openpyxl import load_workbook
+
+        stream = io.BytesIO(self.file.data)
+        return load_workbook(stream, read_only=True, data_only=data_only, keep_links=False)
+
+
+def _rows(sheet: Any) -> Iterator[tuple[int, Sequence[Cell]]]:
+    sheet.reset_dimensions()  # it may be wrong about them
+    return enumerate(sheet.iter_rows(), start=1)
+
+
+def _texts(cells: Sequence[Cell]) -> list[str]:
+    from openpyxl.utils.escape import unescape  # a workbook spells a line break _x000D_
+
+    return ["" if cell.value is None else unescape(str(cell.value)).strip() for cell in cells]

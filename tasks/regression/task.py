@@ -22,7 +22,6 @@ from tasks.general.proposals import (
 from tasks.general.rows import MISSING_VALUE, picker
 from tasks.general.survey import survey
 from tasks.general.tabular import Gold, Sheet, Tabular, asked_fields, require_fields
-from tasks.general.totals import total_rows
 from tasks.i18n import gettext as _
 from tasks.i18n import gettext_noop
 from tasks.options import Option
@@ -51,7 +50,13 @@ _USUAL_NAMES = ("score", "value", "rating", "similarity", "intensity")
 class Regression(Tabular[Scores]):
     name = "regression"
     title = gettext_noop("Regression")
-    version = "1"
+    version = "2"
+    corrections = {
+        "2": gettext_noop(
+            "Rows of totals, hidden sheets and formulas with no value are no longer scored, "
+            "and a quotation mark in a TSV no longer joins rows."
+        )
+    }
     declared_options = (VALUE, *ROW_OPTIONS)
 
     @property
@@ -85,14 +90,12 @@ class Regression(Tabular[Scores]):
     @in_bulk
     def read_gold(self, files: Sequence[File]) -> Gold[Scores]:
         names, findings = self.value_fields, Findings()
-        catalog, rows = self.read_rows(files)
+        catalog, rows = self.read_gold_rows(files)
         require_fields(names, "value", catalog, rows)
         sheet = Sheet(catalog, asked_fields(names, catalog, rows))
         answers = self.read_answers(rows, sheet, findings)
         findings.raise_if_refused()
-        return Gold(
-            sheet, answers, read_inputs(rows, self.fields, names), total_rows(catalog, rows)
-        )
+        return Gold(sheet, answers, read_inputs(rows, self.fields, names))
 
     def own_sheet(self, catalog: Catalog, rows: Mapping[str, Record]) -> Sheet:
         return Sheet(catalog, dict.fromkeys(catalog.parts, self.value_fields))

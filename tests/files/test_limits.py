@@ -5,11 +5,13 @@ import io
 import zipfile
 
 import pytest
+from pandas import DataFrame
 
 from portal.cli.script_runner import _lay_out
 from tasks import problems
-from tasks.problems import Refused
-from tasks.reading import limits
+from tasks.general.rows import read_rows
+from tasks.problems import Findings, Refused
+from tasks.reading import bulk, limits
 from tasks.reading.archives import pack, unpack, zip_members
 from tasks.reading.files import File
 from tests.files.formats import FORMATS, TYPED, clean, read, write
@@ -39,6 +41,34 @@ def test_too_many_items(monkeypatch, name, role):
     monkeypatch.setattr(limits, "RECORDS", 100)
     monkeypatch.setattr(limits, "XML_ELEMENTS", 100)
     assert codes(name, role, write(name, role, None, range(101))) == ["too-many-items"]
+
+
+@pytest.mark.parametrize("form", ["json", "utf-16", "csv", "tsv"])
+def test_what_stands_inside_strings_does_not_count(monkeypatch, form):
+    monkeypatch.setattr(limits, "RECORDS", 10)
+    monkeypatch.setattr(limits, "VALUES", 40)
+    monkeypatch.setattr(bulk, "_PIECE", 23)  # so that pieces end inside strings and escapes
+    code = 'f({a, b}, [c], "\\"{", d); ' * 5 + ("" if form == "tsv" else "\n" * 9 + "\\")
+
+    def saved(count):
+        frame = DataFrame({"id": range(count), "text": code})
+        if form in ("json", "utf-16"):
+            text = frame.to_json(orient="records", lines=True)
+        else:
+            text = frame.to_csv(index=False, sep="," if form == "csv" else "\t")
+        return File("run", text.encode("utf-16" if form == "utf-16" else "utf-8"))
+
+    assert [row.get("text").strip() for row in read_rows(saved(9), ["id"], Findings())] == [
+        code.strip()
+    ] * 9
+    with pytest.raises(Refused, match="more than 10 items"):
+        bulk.require_within_limits([saved(11)])
+
+
+def test_rows_after_a_stray_quotation_mark_still_count(monkeypatch):
+    monkeypatch.setattr(limits, "RECORDS", 3)
+    text = 'id\tlabel\ni1\t"x\n' + "i2\tx\n" * 4
+    assert codes("labels", "run", run_of(text)) == ["too-many-items"]
 
 
 def test_the_files_of_a_run_share_the_limit(monkeypatch):

@@ -223,4 +223,4 @@ class Basis(models.Model):
     @property
     def is_outdated(self) -> bool:
         """Whether an upgrade has changed the scorer or its dictionary since."""
-        return self.task_type().signature(self.gold.digest) != self.signature
+        return self.task_type().signature(self.gold.digest, self.outline) != self.signature

@@ -2,8 +2,9 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from sklearn.metrics import accuracy_score, hamming_loss, precision_recall_fscore_support
+from sklearn.metrics import accuracy_score, f1_score, hamming_loss, precision_recall_fscore_support
 
+from scoring.resampling.sample import Sample
 from tasks.classification.task import Classification
 from tasks.general.proposals import Proposing
 from tests.tasks.general.helpers import csv_file, json_file, refusal, scored
@@ -13,11 +14,13 @@ STATISTICS = ("precision", "recall", "f")
 quick = settings(max_examples=20, deadline=None, derandomize=True)
 
 
-def expected(truth, run, labels, names):
+def expected(truth, run, labels, names, own=None):
+    """A macro average is over the `own` labels of the part, and micro counts every answer."""
     values = {"accuracy": accuracy_score(truth, run)}
     for average in ("macro", "micro", "weighted", None):
+        over = {"macro": own or labels, "micro": None}.get(average, labels)
         found = precision_recall_fscore_support(
-            truth, run, labels=labels, average=average, zero_division=0
+            truth, run, labels=over, average=average, zero_division=0
         )
         for statistic, value in zip(STATISTICS, found, strict=False):
             named = {average: value} if average else dict(zip(names, value, strict=True))
@@ -58,13 +61,13 @@ def test_one_label_equals_scikit_learn_in_the_whole_and_in_each_part(items):
     labels = sorted({item[1] for item in items})
     for prefix, subset in subsets_of(items):
         _, truth, run = zip(*subset, strict=True)
-        assert_has(measures, prefix, expected(truth, run, labels, labels))
+        assert_has(measures, prefix, expected(truth, run, labels, labels, sorted(set(truth))))
 
 
 @quick
 @given(items_of(st.tuples(*[st.integers(0, 1)] * 3)), st.sampled_from(["columns", "list"]))
 def test_multi_label_equals_scikit_learn_in_both_forms(items, form):
-    items = [*items, ("eng", (1, 1, 1), (0, 1, 0))]
+    items = [*items, ("eng", (1, 1, 1), (0, 1, 0)), ("deu", (0, 0, 1), (1, 0, 1))]
     names = ["x", "y", "z"]
 
     def fields(flags):
@@ -76,7 +79,8 @@ def test_multi_label_equals_scikit_learn_in_both_forms(items, form):
     measures = scored(task, *files_of(items, fields)).measures
     for prefix, subset in subsets_of(items):
         truth, run = (np.array([item[side] for item in subset]) for side in (1, 2))
-        values = expected(truth, run, [0, 1, 2], names)
+        own = [n for n in range(3) if form == "columns" or truth[:, n].any()]
+        values = expected(truth, run, [0, 1, 2], names, own)
         assert_has(measures, prefix, values | {"hamming_loss": hamming_loss(truth, run)})
 
 
@@ -132,15 +136,42 @@ def test_options_that_do_not_fit_the_gold_give_one_problem(options, code):
 def test_a_part_asks_only_for_the_columns_that_its_gold_has():
     run = [csv_file("id,joy\n1,1\n2,0\n", "pred_eng.csv")]
     scores = scored(Classification(COLUMNS), run, EMOTIONS)
-    assert scores.measures["eng.macro.f"] == 0.5  # joy is perfect, and fear counts as 0
+    found = [scores.measures[f"eng.{name}"] for name in ("macro.f", "hamming_loss", "fear.f")]
+    assert found == [1, 0, None]
+    assert scores.measures["macro.f"] == 0.5  # the whole task has both labels
     assert scores.coverage == {"": (2, 4), "deu": (0, 2), "eng": (2, 2)}
 
 
-@pytest.mark.parametrize("cell", ['"b, a"', '"[""a"", ""b""]"', "\"['a', 'b']\"", '"a,b,a,"'])
-def test_a_list_in_a_cell(cell):
-    gold = [json_file([{"id": 1, "label": ["a", "b"]}, {"id": 2, "label": []}])]
-    run = [csv_file(f"id,label\n1,{cell}\n2,\n")]
-    assert scored(Classification({"form": "list"}), run, gold).measures["accuracy"] == 1
+def test_subsets_and_resamples_keep_the_labels_of_their_part_or_task():
+    task = Classification()
+    files = [csv_file("id,label\n1,x\n2,y\n", "aa.csv"), csv_file("id,label\n3,z\n", "bb.csv")]
+    gold = task.read_gold(files)
+    tallies = task.tally(task.check(files, gold.sheet).answers, gold)
+    scheme, first = task.scheme(task.outline(gold)), tallies.only(["aa:1"])
+    wanted = [
+        f1_score(["x"], ["x"], labels=list(labels), average="macro", zero_division=0)
+        for labels in ("xy", "xyz")
+    ]
+    names = ["aa.macro.f", "macro.f"]
+    assert [scheme.scores(first).measures[name] for name in names] == pytest.approx(wanted)
+    measures = [scheme.measure(name) for name in names]
+    sample = Sample.of([first], measures)
+    assert [sample.observed(measure)[0] for measure in measures] == pytest.approx(wanted)
+
+
+def test_a_listed_label_that_the_gold_never_has_is_a_wrong_decision():
+    task = Classification({"form": "list", "labels": "a,b,none"})
+    gold, run = csv_file("id,label\n1,a\n2,b\n"), csv_file('id,label\n1,"a,none"\n2,b\n')
+    truth, given = [[1, 0, 0], [0, 1, 0]], [[1, 0, 1], [0, 1, 0]]
+    measures = scored(task, [run], [gold]).measures
+    assert measures["micro.f"] == pytest.approx(f1_score(truth, given, average="micro"))
+    assert measures["hamming_loss"] == pytest.approx(hamming_loss(truth, given))
+
+
+def test_a_column_with_no_1_is_pointed_out():
+    task = Classification(COLUMNS)
+    (warning,) = task.gold_warnings(task.read_gold([csv_file("id,joy,fear\n1,1,0\n2,0,0\n")]))
+    assert (warning.code, warning.parameters) == ("column-of-zeros", {"label": '"fear"'})
 
 
 def test_a_label_called_macro_leaves_the_average_alone():

@@ -5,6 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from openpyxl import Workbook
+from pandas import DataFrame
 
 from tasks.general.catalog import read_catalog
 from tasks.general.fields import Fields, join_names, split_names
@@ -84,6 +85,51 @@ def test_an_id_that_a_spreadsheet_turned_into_a_number_is_explained():
     ]
 
 
+@pytest.mark.parametrize(
+    ("gold", "run", "code", "sides"),
+    [
+        ("1\n2", "1.0\n2.0", "changed-id", ('"1.0"', '"1"')),
+        ("Q1\nQ2", "q1\nq2", "changed-id", ('"q1"', '"Q1"')),
+        ("1\n2", "１\n２", "changed-id", ('"１"', '"1"')),
+        ("1234567890123\n1234567890124", "1.23E+12\n1.23E+12", "foreign-file", ("E+12", "0123")),
+        ("3-1\n3-2", "1-Mar\n2-Mar", "foreign-file", ('"1-Mar"', '"3-1"')),
+    ],
+)
+def test_changed_ids_get_one_message_with_an_id_from_each_side(gold, run, code, sides):
+    with pytest.raises(Refused) as refusal:
+        matched(files(run=f"id\n{run}"), catalog_of(files(gold=f"id\n{gold}")))
+    (problem,) = refusal.value.problems
+    assert problem.code == code
+    assert all(side in problem.message for side in sides)
+
+
+@pytest.mark.parametrize("orient", ["columns", "index", "split", "table"])
+def test_a_table_in_one_json_object_is_refused_with_the_shape_that_is_wanted(orient):
+    run = [File("run.json", DataFrame(ROWS).to_json(orient=orient).encode())]
+    assert problems(run, catalog_of(ONE_SET)) == [("not-a-list", None, "")]
+
+
+@pytest.mark.parametrize(
+    ("column", "second", "codes"),
+    [
+        ("prediction", "b", ["two-answers"]),
+        ("Predicted label", "b", ["two-answers"]),
+        ("y_pred", "b", ["two-answers"]),
+        ("prediction", "a", []),
+        ("pred_score", "0.9", []),
+    ],
+)
+def test_a_second_field_of_answers_is_refused_where_it_disagrees(column, second, codes):
+    findings, run = Findings(), files(run=f"id,label,{column}\n1,a,{second}\n")
+    match_run(run, catalog_of(files(gold="id\n1\n")), findings, ["label"])
+    try:
+        findings.raise_if_refused()
+        found = []
+    except Refused as refusal:
+        found = [problem.code for problem in refusal.problems]
+    assert found == codes
+
+
 @pytest.mark.parametrize("text", ["", "id,label\n", "[]"])
 def test_an_empty_run_is_refused(text):
     assert problems(files(run=text), catalog_of(ONE_SET)) == [("empty-file", None, "")]
@@ -119,6 +165,8 @@ def test_a_row_finds_its_part_by_field_or_by_an_id_that_is_unique():
         (["gold.csv"], [""]),
         (["g.zip/test_eng_gold.csv", "test_pt-br_gold.jsonl"], ["eng", "pt-br"]),
         (["a/eng.csv", "b/eng.csv", "b/deu.csv"], ["a-eng", "b-eng", "b-deu"]),
+        (["test.en-de.csv", "test.en-ja_JP.csv"], ["en-de", "en-ja_JP"]),
+        (["dev-eng.csv", "dev-deu.csv"], ["eng", "deu"]),
         (["book.xlsx/eng", "book.xlsx/deu"], ["eng", "deu"]),
     ],
 )
@@ -133,11 +181,24 @@ def test_parts_are_what_sets_file_names_apart(names, parts):
         ("pt.csv", "pt"),
         ("eng/run.csv", "eng"),
         ("wmt.de-en.txt", "de-en"),
+        ("wmt.de-en.de", "de-en"),
         ("english.csv", None),
     ],
 )
 def test_a_file_is_named_after_a_part(name, part):
     assert part_in_name(name, ["eng", "pt", "pt-br", "en-de", "de-en"]) == part
+
+
+@pytest.mark.parametrize(
+    ("name", "part"),
+    [("hyp_de.txt", "en-de"), ("hyp.de-en.txt", None), ("de_en.txt", None), ("hyp.en", None)],
+)
+def test_a_language_tells_a_pair_but_never_the_other_direction(name, part):
+    assert part_in_name(name, ["en-de", "en-fr"]) == part
+
+
+def test_the_rule_files_keeps_no_pair_whole():
+    assert list(name_parts(["en-de.csv", "en-fr.csv"], "files").values()) == ["de", "fr"]
 
 
 def test_a_written_sheet_has_the_same_items_and_hides_the_order_of_the_gold():

@@ -50,13 +50,13 @@ def test_lines_follow_the_ids_and_not_the_order_of_the_gold():
 def test_file_names_tell_parts_references_and_sources():
     gold = Generation().read_gold(files(PARTS))
     assert gold.references == {
-        "de:1": ["guten Morgen"],
-        "de:2": ["danke", "vielen Dank"],
-        "fr:1": ["bonsoir"],
+        "en-de:1": ["guten Morgen", ""],
+        "en-de:2": ["danke", "vielen Dank"],
+        "en-fr:1": ["bonsoir"],
     }
-    assert gold.sheet.inputs["fr:1"] == {"source": "good evening"}
+    assert gold.sheet.inputs["en-fr:1"] == {"source": "good evening"}
     found = scores({"OURS.en-de.txt": "guten Morgen\nvielen Dank\n"}, PARTS)
-    assert (found.measures["de.rouge1.f"], found.coverage["fr"].answered) == (1, 0)
+    assert (found.measures["en-de.rouge1.f"], found.coverage["en-fr"].answered) == (1, 0)
 
 
 def test_without_parts_every_file_is_a_reference():
@@ -75,7 +75,7 @@ def test_without_parts_every_file_is_a_reference():
         ({"a.txt": "1\n2", "b.txt": "1\n2"}, LINES, "answered-twice", None),
         ({"run.txt": "bonsoir"}, PARTS, "unclear-part", None),
         (RUN, {"ref1.txt": "a\nb\n", "ref2.txt": "a\n"}, "wrong-line-count", None),
-        (RUN, {"ref.txt": "a\n\nc\n"}, "no-reference", 2),
+        (RUN, {"gold.csv": "id,ref\na,\nb,x\n"}, "no-reference", 2),
         (RUN, {"ref.txt": "...\n"}, "no-words", None),
         (RUN, {**PARTS, "source.txt": "x"}, "stray-source", None),
         (RUN, {**GOLD, **LINES}, "mixed-formats", None),
@@ -135,7 +135,7 @@ def test_it_proposes_the_fields(header, text, references, inputs):
     gold = {"gold.csv": f"id,{header}\n1,a long day,one day\n2,a cold night,one night\n"}
     options = Generation.propose(files(gold)).options
     found = [options[name] for name in ("text", "references", "inputs", "tokenizer")]
-    assert found == [text, references, inputs, "english"]
+    assert found == [text, references, inputs, "auto"]
 
 
 @pytest.mark.parametrize("text", ["id,text,label\n1,a good day,pos\n2,a bad day,neg\n", "no\nyes"])

@@ -10,7 +10,7 @@ from rouge_score.rouge_scorer import RougeScorer
 
 from scoring.words import TOKENIZERS
 from tasks.generation.task import Generation
-from tests.tasks.generation.made_up import checked, files, measures, refusal, rows
+from tests.tasks.generation.made_up import checked, files, measures, refusal, rows, scores
 
 KINDS = ["rouge1", "rouge2", "rougeL", "rougeLsum"]
 WORDS = st.sampled_from(["the", "The", "cats", "cat", "running", "runs", "3.5", "don't", ".", "\n"])
@@ -82,28 +82,30 @@ SENTENCES = [
 @pytest.mark.parametrize(("sentence", "tokenizer"), SENTENCES)
 def test_english_is_refused_for_other_scripts_and_the_named_tokenizer_works(sentence, tokenizer):
     gold = rows("text", [sentence])
-    (problem,) = refusal(gold, gold)
+    (problem,) = refusal(gold, gold, tokenizer="english")
     assert problem.message.endswith(f"Set the option tokenizer to {tokenizer}.")
-    assert Generation.propose(files(gold)).options["tokenizer"] == tokenizer
-    same = measures([sentence], [sentence], tokenizer=tokenizer)
-    assert [same[name] for name in ("rouge2.f", "bleu", "chrf")] == pytest.approx([1, 100, 100])
+    proposed = Generation.propose(files(gold)).options["tokenizer"]
+    assert proposed == tokenizer.replace("words", "auto")
+    for options in ({}, {"tokenizer": tokenizer}):
+        same = measures([sentence], [sentence], **options)
+        assert [same[name] for name in ("rouge2.f", "bleu", "chrf")] == pytest.approx([1, 100, 100])
     assert 0.5 < measures([sentence[:-3]], [sentence], tokenizer=tokenizer)["rouge1.f"] < 1
 
 
 def test_one_unreadable_part_among_readable_ones_is_refused():
     gold = {"ref_en.txt": "a long English sentence\n" * 9, "ref_ru.txt": "да\n"}
-    (problem,) = refusal(gold, gold)
+    (problem,) = refusal(gold, gold, tokenizer="english")
     assert (problem.code, problem.place.file) == ("letters-dropped", "ref_ru.txt")
 
 
 def test_some_dropped_letters_bring_a_warning_wherever_the_gold_is_at_hand():
-    task, run = Generation(), rows("text", ["viele Grüße"])
+    task, run = Generation({"tokenizer": "english"}), rows("text", ["viele Grüße"])
     gold = task.read_gold(files(rows("text", ["viele Größe"])))
     warning = task.check(files(run), task.sheet_of(gold)).warnings[0]
     assert "20.0% of the references' letters, such as ö ß" in warning.message
     assert warning in task.gold_warnings(gold)
     assert task.explain_run(None, gold)[0].pieces[0].text == str(warning)
-    assert [w.code for w in checked(run, run).warnings] == ["run-letters-dropped"]
+    assert [w.code for w in checked(run, run, **task.options).warnings] == ["run-letters-dropped"]
     assert measures(["viele Grüße"], ["viele Größe"], tokenizer="words")["rouge1.f"] == 0.5
 
 
@@ -112,18 +114,42 @@ def test_bleu_by_spaces_is_refused_for_a_script_without_them():
     assert refusal(gold, gold, tokenizer="words", bleu_tokenizer="13a")[0].code == "no-spaces"
 
 
-def test_decomposed_letters_are_scored_as_written_with_a_warning():
+def test_by_default_each_part_gets_a_tokenizer_that_keeps_its_letters():
+    english = "a long English sentence " * 30 + "at a café"
+    gold = {"ref_en.txt": english, "ref_de.txt": "viele Größe"}
+    run = {"en.txt": english.replace("é", "è"), "de.txt": "viele Grüße"}
+    found = scores(run, gold).measures
+    assert (
+        found["en.rouge1.f"] == RougeScorer(KINDS).score(english, run["en.txt"])["rouge1"][2] == 1
+    )
+    assert found["de.rouge1.f"] == 0.5
+    task = Generation()
+    outline = task.outline(task.read_gold(files(gold)))
+    assert "|chosen_tokenizer:de=words,en=english|" in task.signature("0", outline)
+
+
+def test_by_default_a_chinese_name_in_a_russian_text_leaves_bleu_as_sacrebleus():
+    reference = "Мы долго ехали в город 北京 на старом поезде и много пели."
+    text = reference.replace("много", "громко")
+    expected = sacrebleu.corpus_bleu([text], [[reference]]).score
+    assert measures([text], [reference])["bleu"] == pytest.approx(expected)
+
+
+def test_a_file_that_was_saved_decomposed_is_refused_until_an_option_settles_it():
     usual, apart = ["ガス", "水"], ["カ\u3099ス", "水"]
-    assert measures(apart, usual, tokenizer="characters")["rouge1.f"] == 0.75
+    for run, gold in ((apart, usual), (usual, apart)):
+        assert refusal(rows("text", run), rows("text", gold))[0].code == "saved-decomposed"
+    assert measures(apart, usual, nfkc=True)["rouge1.f"] == 1
+    assert measures(apart, usual, verbatim=True)["rouge1.f"] == 0.75
+    assert checked(rows("text", ["\u095b", "水"]), rows("text", usual)).warnings == []
 
-    def warnings(run, gold, **options):
-        task = Generation({"tokenizer": "characters", **options})
-        sheet = task.sheet_of(task.read_gold(files(rows("text", gold))))
-        found = task.check(files(rows("text", run)), sheet).warnings
-        return [(warning.code, warning.parameters["count"]) for warning in found]
 
-    assert warnings(apart, usual) == warnings(usual, apart) == [("decomposed-letters", 1)]
-    assert warnings(apart, apart, nfkc=True) == warnings(["\u095b", "水"], usual) == []
+def test_a_stray_decomposed_letter_is_scored_as_sacrebleu_scores_it():
+    text, reference = "Été à Noe\u0308l", "Été à Noël"
+    expected = sacrebleu.corpus_chrf([text], [[reference]]).score
+    assert measures([text], [reference])["chrf"] == pytest.approx(expected)
+    (warning,) = checked(rows("text", [text]), rows("text", [reference])).warnings
+    assert warning.code == "decomposed-letters"
 
 
 def test_nfkc_comes_before_the_tokenizer():

@@ -1,0 +1,93 @@
+"""Texts that may be something else: markup, columns, numbered rows or printed lists.
+
+Scored as they stand, they would give a plausible wrong number. The option `verbatim` says that
+they are meant as text.
+"""
+
+import re
+from collections.abc import Collection, Iterator, Sequence
+
+from tasks.i18n import gettext_noop
+from tasks.problems import Fault, Place, Problem
+from tasks.reading.lists import printed_texts
+
+XML_AS_TEXT = Fault(
+    "xml-as-text",
+    gettext_noop(
+        "This file looks like XML, and its tags would be scored as words. "
+        "Is it for another task? Send the texts alone, one on each line. "
+        "If the tags belong to the texts, the task needs the option verbatim."
+    ),
+)
+NUMBERED_LINES = Fault(
+    "numbered-lines",
+    gettext_noop(
+        "Every line starts with a number, which may be an id or a part of the text. Remove the "
+        "numbers, or add a header with the fields {id} and {text}. "
+        "If they belong to the texts, the task needs the option verbatim."
+    ),
+)
+TABS_IN_LINES = Fault(
+    "tabs-in-lines",
+    gettext_noop(
+        "Most lines hold a tab, so this may be a table of ids, scores or several references. "
+        "Add a header with the fields {id} and {text}, or give each line one text and each "
+        "reference its own file. "
+        "If the tabs belong to the texts, the task needs the option verbatim."
+    ),
+)
+PRINTED_VALUES = Fault(
+    "printed-values",
+    gettext_noop(
+        "Every text is printed as a list or as bytes, so its brackets and quotation marks would "
+        "be scored. Send the texts alone. If they are meant so, the task needs the option verbatim."
+    ),
+)
+
+_DECLARATION = re.compile(r"\s*<(\?xml|!doctype)\s", re.IGNORECASE)
+_OPENING_TAG = re.compile(r"\s*<([\w:.-]+)[\s>]")
+_LINE_NUMBER = re.compile(r"\s*(?:[A-Za-z]+-)?([0-9]{1,9})(?:[\t ,;|]|[.:)]\s)\s*\S")
+_BYTES = re.compile(r"""b('.*'|".*")""", re.DOTALL)
+
+
+def lookalike_lines(
+    name: str, lines: Sequence[str], id_field: str, text_field: str
+) -> Iterator[Problem]:
+    """The problem, if any, of a plain text file whose lines may not be just texts."""
+    filled, place = [line for line in lines if line.strip()], Place(name)
+    if not filled:
+        return
+    if _is_markup(filled):
+        yield XML_AS_TEXT(place)
+    elif _are_numbered(filled):
+        yield NUMBERED_LINES(place, id=id_field, text=text_field)
+    elif _have_columns(filled):
+        yield TABS_IN_LINES(place, id=id_field, text=text_field)
+
+
+def are_printed_values(texts: Collection[str]) -> bool:
+    filled = list(filter(None, texts))
+    return bool(filled) and all(printed_texts(text) or _BYTES.fullmatch(text) for text in filled)
+
+
+def _is_markup(lines: Sequence[str]) -> bool:
+    if _DECLARATION.match(lines[0]):
+        return True
+    opening = _OPENING_TAG.match(lines[0])
+    return opening is not None and lines[-1].rstrip().endswith(f"</{opening[1]}>")
+
+
+def _are_numbered(lines: Sequence[str]) -> bool:
+    """Whether the lines start with 0, 1, 2 or with 1, 2, 3 and so on, in any order."""
+    numbers = set()
+    for line in lines:
+        if not (found := _LINE_NUMBER.match(line)):
+            return False
+        numbers.add(int(found[1]))
+    return 1 < len(numbers) == len(lines) and min(numbers) <= 1 and max(numbers) <= 2 * len(lines)
+
+
+def _have_columns(lines: Sequence[str]) -> bool:
+    """A stray tab in a few lines is part of their text, as it is for sacrebleu."""
+    inner = sum("\t" in line.strip() for line in lines)
+    return 2 * inner > len(lines) or (inner > 0 and all("\t" in line for line in lines))
