@@ -43,7 +43,7 @@ def is_total(name: str) -> bool:
 
 def _totals(table: Mapping[str, Record]) -> Iterator[Problem]:
     """Where ids are words, such as `mean`, only the last rows can be totals."""
-    last = takewhile(lambda name: is_total(name) or _is_note(name, table), reversed(table))
+    last = takewhile(lambda name: is_total(name) or _is_note(name, table), reversed(list(table)))
     words = [name for name in table if not _DIGIT.search(name)]
     for name in dict.fromkeys([*(words if all(map(is_total, words)) else []), *last]):
         yield TOTAL_ROW(place_of(table[name], name), name=quoted(name))

@@ -114,12 +114,9 @@ def _vet_composition(
         return
     # By length, since NFC also splits a few letters, such as Hindi's with a dot below.
     apart = [max(0, len(text) - len(normalize("NFC", text))) for text in texts]
-    if not any(apart):
-        return
-    composed = sum(len(normalize("NFD", text)) - len(text) for text in texts)
-    if sum(apart) > max(composed, NEGLIGIBLE * sum(map(len, texts))):
+    if sum(apart) > NEGLIGIBLE * sum(map(len, texts)):
         findings.refuse(SAVED_DECOMPOSED(place))
-    else:
+    elif any(apart):
         findings.warn(DECOMPOSED(place, count=sum(map(bool, apart))))
 
 

@@ -135,6 +135,8 @@ def _records(name: str, rows: Iterator[Row], findings: Findings) -> Iterator[Rec
         if count * width > limits.VALUES:  # short rows are filled up
             raise Refused(TOO_MANY_VALUES(Place(name), limit=limits.VALUES))
         if len(cells) != width:
+            if cells == ["```"]:  # Markdown's closing fence; the opening one passed as a title
+                continue
             if stray := next(filter(None, cells[width:]), ""):
                 findings.refuse(STRAY_CELL(Place(name, line), value=quoted(stray)))
                 continue

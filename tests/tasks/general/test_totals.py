@@ -33,7 +33,7 @@ def test_a_word_among_other_words_is_no_total():
     assert list(gold.answers) == ["kind", "mean", "nice"]
 
 
-@pytest.mark.parametrize("note", ["Exported on 3 May", "```"])
+@pytest.mark.parametrize("note", ["Exported on 3 May", "---"])
 def test_a_note_under_the_table_is_no_item_without_labels(note):
     task, rows = Classification({"form": "list"}), "id,label\n1,a\n2,\n"
     assert refusal(task.read_gold, [csv_file(rows + note)]) == [("total-row", 4, "")]

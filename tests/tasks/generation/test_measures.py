@@ -145,7 +145,7 @@ def test_a_file_that_was_saved_decomposed_is_refused_until_an_option_settles_it(
 
 
 def test_a_stray_decomposed_letter_is_scored_as_sacrebleu_scores_it():
-    text, reference = "Été à Noe\u0308l", "Été à Noël"
+    text, reference = "Un été. " * 70 + "Noe\u0308l", "Un été. " * 70 + "Noël"
     expected = sacrebleu.corpus_chrf([text], [[reference]]).score
     assert measures([text], [reference])["chrf"] == pytest.approx(expected)
     (warning,) = checked(rows("text", [text]), rows("text", [reference])).warnings

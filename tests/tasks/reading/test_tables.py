@@ -82,6 +82,10 @@ def test_a_quotation_mark_in_a_title_does_not_hide_the_header():
     assert read('"Our run\nid,text\n1,a\n') == ["a"]
 
 
+def test_a_markdown_fence_is_no_row():
+    assert read("```csv\nid,text\n1,a\n```\n") == ["a"]
+
+
 def test_a_text_that_names_the_id_is_no_header():
     assert read("id\ttext\n1\tticket, ID, and bag\n", ["id"]) == ["ticket, ID, and bag"]
 
