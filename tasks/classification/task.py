@@ -146,9 +146,6 @@ class Classification(Tabular[Labels]):
             raise Refused(NO_LABELS(Place(next(iter(rows.values())).place.file)))
         return replace(sheet, labels=labels)
 
-    def may_be_blank(self, sheet: Sheet) -> bool:
-        return bool({**self.options, **sheet.options}["form"] == LIST)
-
     def read_answers(
         self, rows: Mapping[str, Record], sheet: Sheet, findings: Findings
     ) -> dict[str, Labels]:

@@ -93,10 +93,6 @@ class Tabular(TaskType[Gold[Answer], Sheet, Mapping[str, Answer]]):
     def own_sheet(self, catalog: Catalog, rows: Mapping[str, Record]) -> Sheet:
         """An organizer's own sheet, which has no format file."""
 
-    def may_be_blank(self, sheet: Sheet) -> bool:
-        """Whether an empty cell is an answer."""
-        return False
-
     def gold_warnings(self, gold: Gold[Answer]) -> Sequence[Problem]:
         return gold.warnings
 
@@ -104,7 +100,10 @@ class Tabular(TaskType[Gold[Answer], Sheet, Mapping[str, Answer]]):
         options = {name: self.options[name] for name in self.format_options}
         described = {"options": options, "fields": gold.sheet.asked, "labels": gold.sheet.labels}
         text = json.dumps(described, ensure_ascii=False, indent=2) + "\n"
-        rows = gold.sheet.catalog.write("sheet", gold.inputs.__getitem__)
+        asked = gold.sheet.asked_by_item()
+        rows = gold.sheet.catalog.write(
+            "sheet", lambda item: {**gold.inputs[item], **dict.fromkeys(asked[item], "")}
+        )
         return [*rows, File(FORMAT_FILE, text.encode(errors="backslashreplace"))]
 
     @in_bulk
@@ -140,7 +139,7 @@ class Tabular(TaskType[Gold[Answer], Sheet, Mapping[str, Answer]]):
         everywhere = [name for name in first if all(name in asked for asked in others)]
         rows = match_run(_without_format(files), sheet.catalog, findings, everywhere)
         cells = (row.get(name) for row in rows.values() for name in chain(first, *others))
-        if len(rows) > 1 and not self.may_be_blank(sheet) and all(map(is_blank, cells)):
+        if len(rows) > 1 and all(map(is_blank, cells)):
             raise Refused(BLANK_SHEET(Place(next(iter(rows.values())).place.file)))
         answers = self.read_answers(rows, sheet, findings)
         findings.raise_if_refused()

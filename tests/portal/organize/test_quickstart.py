@@ -37,7 +37,7 @@ def test_a_confirmed_task_is_open_and_takes_its_own_sample(world, client):
         "classification",
         "embargo",
     )
-    assert task.sheet.as_sent()[1].data == b"id,text\n1,A <b>fine</b> day\n2,A bad day\n"
+    assert task.sheet.as_sent()[1].data == b"id,text,label\n1,A <b>fine</b> day,\n2,A bad day,\n"
 
     link = reverse("resource", args=["made-up", world.campaign.resources.get().pk])
     teammate = world.client("teammate")

@@ -185,8 +185,22 @@ def test_the_sheet_and_the_sample_are_the_same_whatever_the_answers():
     other = [csv_file("id,text,label\n3,Good news,neg\n2,Bad day,pos\n1,Fine day,neg\n")]
     one, two = (task.read_gold(files) for files in (GOLD, other))
     assert task.make_sheet(one) == task.make_sheet(two)
-    assert task.make_sheet(one)[0].data == b"id,text\n1,Fine day\n2,Bad day\n3,Good news\n"
+    assert task.make_sheet(one)[0].data == b"id,text,label\n1,Fine day,\n2,Bad day,\n3,Good news,\n"
     assert task.make_sample(one.sheet) == task.make_sample(two.sheet)
+
+
+def test_each_parts_sheet_has_an_empty_column_for_each_answer():
+    task = Classification(COLUMNS)
+    german, english, _ = task.make_sheet(task.read_gold(EMOTIONS))
+    assert german.data.startswith("id,text,joy,fear\n1,Wie schön,,\n".encode())
+    assert english.data.startswith(b"id,text,joy\n1,How nice,\n")
+
+
+def test_the_blank_sheet_is_no_run_of_empty_lists():
+    task = Classification({"form": "list"})
+    gold = task.read_gold(GOLD)
+    assert refusal(task.check, task.make_sheet(gold), gold.sheet) == [("blank-sheet", None, "")]
+    assert task.check([csv_file("id,label\n1,[]\n2,[]\n3,[]\n")], gold.sheet).coverage == (3, 3)
 
 
 def test_a_made_sheet_tells_the_check_all_that_it_needs():
