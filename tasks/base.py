@@ -1,7 +1,7 @@
 """The seam between the portal and a kind of task. It grows only by optional methods."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar, Generic, TypeVar
 
@@ -142,6 +142,12 @@ class TaskType(ABC, Generic[Gold, Sheet, Answers]):
     def gold_from(self, verdicts: Sequence[Verdict], sheet: Sheet, gold: Gold | None) -> list[File]:
         """The next version of the gold, where that is the outcome of judging."""
         raise NotImplementedError
+
+    def gold_from_sample(
+        self, verdicts: Sequence[Verdict], judged: Collection[str], sheet: Sheet, gold: Gold | None
+    ) -> list[File]:
+        """As `gold_from`, for a type that can score only some items: those that were `judged`."""
+        return self.gold_from(verdicts, sheet, gold)
 
     def known_groups(self, item: str, gold: Gold) -> Mapping[int, Sequence[str]]:
         """Where units are grouped, the item's classes in the gold, each with its members' texts."""

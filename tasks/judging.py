@@ -10,6 +10,9 @@ from tasks.reading.values import whole_number
 
 Grades = Mapping[str, str]  # one judgment: the code given to each question
 
+# In the outline of gold that scores only a sample: how many items were judged, and of how many.
+JUDGED_SAMPLE = "judged_sample"
+
 
 @dataclass(frozen=True)
 class Grade:

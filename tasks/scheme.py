@@ -104,10 +104,20 @@ class Scheme:
     item_measures: Sequence[str] = field(default=())  # shown beside each item; the first sorts
     optional: Collection[str] = ()  # measures that a run lacks where they are undefined
     resampled: Resampled | None = None  # items, unless it says otherwise
+    sample: Coverage | None = None  # where only a judged sample is scored: its items, and all items
 
     @cached_property
     def _by_name(self) -> dict[str, Measure]:
         return {measure.name: measure for measure in self.measures}
+
+    @property
+    def sample_note(self) -> str:
+        """What a table says where the scores are over a sample."""
+        if self.sample is None:
+            return ""
+        wording = _("Scores are over the {judged} of {total} {items} that were judged.")
+        items = (self.resampled or Resampled.items()).label
+        return wording.format(judged=self.sample.answered, total=self.sample.total, items=items)
 
     def subset_of(self, name: str) -> Subset | None:
         """The subset whose measure this flat name is."""
