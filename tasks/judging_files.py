@@ -1,7 +1,8 @@
 """Judgments as CSV and XLSX: a row for each run, item and assessor, a column for each question."""
 
 import io
-from collections.abc import Iterable, Iterator
+import unicodedata
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 
 from tasks.i18n import gettext_noop
@@ -10,6 +11,7 @@ from tasks.problems import NOWHERE, Fault, Findings, Place, Refused, quoted
 from tasks.reading.files import File
 from tasks.reading.records import Record
 from tasks.reading.spreadsheets import read_spreadsheet
+from tasks.reading.summary_rows import SUMMARY_ROW, is_summary_name
 from tasks.tables.csv import as_text, csv_file
 
 BLANK_CELL = Fault("blank-cell", gettext_noop("This cell is empty. Fill it in or remove the row."))
@@ -19,6 +21,13 @@ BAD_STATUS = Fault(
 )
 BAD_TEXT = Fault(
     "bad-text", gettext_noop("This is too long. Write at most {limit} characters here.")
+)
+MIXED_STATUS = Fault(
+    "mixed-status",
+    gettext_noop(
+        "This status leaves out all judgments of {assessor}, but other rows count them. "
+        "Give all their rows this status, or remove this row."
+    ),
 )
 NO_JUDGMENTS = Fault(
     "no-judgments", gettext_noop("This file holds no grades. Send the filled-in one.")
@@ -50,7 +59,21 @@ def read_judgments(file: File, form: Form, findings: Findings) -> list[JudgmentL
     if not graded:
         findings.raise_if_refused()
         raise Refused(NO_JUDGMENTS(Place(file.name)))
-    return [line for record in graded if (line := _line(record, form, findings))]
+    lines = [line for record in graded if (line := _line(record, form, findings))]
+    _refuse_mixed_statuses(lines, findings)
+    return lines
+
+
+def name_key(name: str) -> str:
+    """The same for spellings of a name that differ in case, width or how accents are encoded."""
+    return unicodedata.normalize("NFKC", name).casefold()
+
+
+def _refuse_mixed_statuses(lines: Sequence[JudgmentLine], findings: Findings) -> None:
+    counted = {name_key(line.assessor) for line in lines if line.status == COUNTED}
+    for line in lines:
+        if line.status == LEFT_OUT and name_key(line.assessor) in counted:
+            findings.refuse(MIXED_STATUS(line.place.at("status"), assessor=line.assessor))
 
 
 def _line(record: Record, form: Form, findings: Findings) -> JudgmentLine | None:
@@ -67,6 +90,8 @@ def _line(record: Record, form: Form, findings: Findings) -> JudgmentLine | None
     for name, limit in (("assessor", LONGEST_NAME), ("comment", LONGEST_COMMENT)):
         if len(record.text(name)) > limit:
             problems.append(BAD_TEXT(at(name), limit=limit))
+    if is_summary_name(record.text("assessor")):
+        problems.append(SUMMARY_ROW(at("assessor"), value=quoted(record.text("assessor"))))
     status = record.text("status").lower() or COUNTED
     if status not in STATUSES:
         problems.append(BAD_STATUS(at("status"), value=quoted(status), allowed=", ".join(STATUSES)))

@@ -2,6 +2,7 @@
 
 import math
 import unicodedata
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -15,6 +16,8 @@ from tasks.reading.files import File
 from tasks.reading.numbers import as_number, require_clear_decimals
 from tasks.reading.records import Record, fold
 from tasks.reading.spreadsheets import read_spreadsheet
+from tasks.reading.summary_rows import SUMMARY_ROW, is_summary_name
+from tasks.reading.values import whole_number
 
 NO_ROWS = Fault(
     "no-rows", gettext_noop("There is only a header. Add a row for each system and document.")
@@ -33,6 +36,17 @@ BAD_NAME = Fault(
 REPEATED_ROW = Fault(
     "repeated-row",
     gettext_noop("{system} has this document in line {line} too. Keep only one of the rows."),
+)
+TWO_SPELLINGS = Fault(
+    "two-spellings",
+    gettext_noop("{value} is spelt {other} in line {line}. Use one spelling in all rows."),
+)
+MIXED_PERCENTAGES = Fault(
+    "mixed-percentages",
+    gettext_noop(
+        "Other cells of this column have a percent sign, so {value} may be a percentage or not. "
+        "Write all of them the same way."
+    ),
 )
 BAD_SCORE = Fault(
     "bad-score",
@@ -116,7 +130,36 @@ def _keys(records: Sequence[Record], findings: Findings) -> list[tuple[str, ...]
         if first is not record and not bad:
             place = replace(record.place, item=names[1])
             findings.refuse(REPEATED_ROW(place, system=quoted(names[0]), line=first.place.line))
+    systems, documents = zip(*keys, strict=True)
+    _check_names("system", systems, documents, records, findings)
+    _check_names("document", documents, systems, records, findings)
     return keys
+
+
+def _check_names(
+    column: str,
+    names: Sequence[str],
+    partners: Sequence[str],
+    records: Sequence[Record],
+    findings: Findings,
+) -> None:
+    """Refuses what would add a false system or document: a total, or a second spelling.
+
+    `partners` are the other key of each row. Two names that share one are really different.
+    """
+    places, partners_of = dict[str, Place](), defaultdict(set)
+    for name, partner, record in zip(names, partners, records, strict=True):
+        places.setdefault(name, record.place.at(column))
+        partners_of[name].add(partner)
+    spellings: dict[str | int, str] = {}
+    for name, place in places.items():
+        if len(places) > 1 and is_summary_name(name):
+            findings.refuse(SUMMARY_ROW(place, value=quoted(name)))
+        number = whole_number(name)
+        first = spellings.setdefault(_plain(name).rstrip(".") if number is None else number, name)
+        if first != name and partners_of[first].isdisjoint(partners_of[name]):
+            other = {"other": quoted(first), "line": places[first].line}
+            findings.refuse(TWO_SPELLINGS(place, value=quoted(name), **other))
 
 
 def _score_columns(records: Sequence[Record], findings: Findings) -> dict[str, list[float]]:
@@ -137,9 +180,12 @@ def _score_columns(records: Sequence[Record], findings: Findings) -> dict[str, l
             continue
         if not _is_name(_name(name)):
             findings.refuse(BAD_NAME(header))
+        has_percentages = any(text.endswith("%") for text in texts)
         for record, text, number in zip(records, texts, numbers, strict=True):
             if number is None and text not in _MISSING:
                 findings.refuse(BAD_SCORE(record.place.at(name), value=quoted(record.text(name))))
+            elif has_percentages and abs(number or 0) > 1 and not text.endswith("%"):
+                findings.refuse(MIXED_PERCENTAGES(record.place.at(name), value=quoted(text)))
         columns[_name(name)] = [math.nan if number is None else number for number in numbers]
     return columns
 

@@ -118,3 +118,12 @@ def test_a_comment_is_never_a_formula():
 @given(st.binary(max_size=60), st.sampled_from([b"", b"PK\x03\x04"]))
 def test_noise_is_refused(noise, start):
     assert problems(start + noise)
+
+
+def test_a_row_of_averages_is_no_assessor():
+    assert problems(CLEAN + "T-01,7,Average,A,3\n") == [("summary-row", 4, "assessor")]
+
+
+def test_one_row_cannot_leave_out_an_assessor_whose_other_rows_count():
+    rows = "run,item,assessor,content,fluency,status\nT-01,7,ann,A,3,\nT-01,8,Ann,A,3,left-out\n"
+    assert problems(rows) == [("mixed-status", 3, "status")]

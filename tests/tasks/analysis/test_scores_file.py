@@ -76,3 +76,30 @@ def test_every_bad_row_is_named():
 def test_a_file_that_cannot_be_used_is_refused_with_the_cure(text, human, message):
     with pytest.raises(Refused, match=message):
         read(text, human)
+
+
+@pytest.mark.parametrize(
+    ("row", "field", "code"),
+    [
+        ("Average,1,2,0.5", "system", "summary-row"),
+        ("Grand total:,2,2,0.5", "system", "summary-row"),
+        ("平均,1,2,0.5", "system", "summary-row"),
+        ("lead,all,2,0.5", "document", "summary-row"),
+        ("lead,macro_avg,2,0.5", "document", "summary-row"),
+        ("LEAD,2,2,0.5", "system", "two-spellings"),
+        ("ｌｅａｄ.,2,2,0.5", "system", "two-spellings"),
+        ("third,1.0,2,0.5", "document", "two-spellings"),
+        ("lead,2,2,45", "rouge", "mixed-percentages"),
+    ],
+)
+def test_a_row_that_would_give_a_wrong_mean_is_refused(row, field, code):
+    with pytest.raises(Refused) as refusal:
+        read(f"{HEADER}lead,1,1,40%\ngraph,1,3,0.6\n{row}")
+    assert [(p.place.line, p.place.field, p.code) for p in refusal.value.problems] == [
+        (4, field, code)
+    ]
+
+
+def test_real_names_that_resemble_those_are_read():
+    study, _ = read(HEADER + "BART,all,1,0.4\nbart,all,2,0.5\nmean-pooling,all,3,0.6\n")
+    assert (study.runs, study.items) == (["BART", "bart", "mean-pooling"], ["all"])
