@@ -1,6 +1,6 @@
 """Judgments as tallies, measures and a result table, whatever the form asks."""
 
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from statistics import fmean
@@ -125,11 +125,15 @@ def quality_layout(form: Form, parts: Sequence[Subset]) -> Layout:
     )
 
 
-def with_average_row(table: Table, of: Collection[str] | None = None) -> Table:
-    """Each column's mean over the runs that have a value: an empty cell is not a zero."""
-    run = [column.key for column in table.columns].index("run")
-    cells, rows = [], [row for row in table.rows if of is None or row.cells[run].value in of]
+def with_average_row(table: Table, of: Callable[[str], Collection[str]] | None = None) -> Table:
+    """Adds each column's mean over the runs that have a value: an empty cell is not a zero.
+
+    `of` gives the names of the runs that count in a column. Without it, all do.
+    """
+    run, cells = [column.key for column in table.columns].index("run"), []
     for index, column in enumerate(table.columns):
+        names = of(column.key) if of else None
+        rows = [row for row in table.rows if names is None or row.cells[run].value in names]
         values = [v for row in rows if isinstance(v := row.cells[index].value, float)]
         if column.key == "run":
             cells.append(Cell(_("Average")))

@@ -14,7 +14,7 @@ from portal.paper.selection import view_of
 from portal.reports.columns import column_for, label_of, printed
 from portal.reports.results import Results
 from portal.reports.tables import shown_layouts
-from portal.runs.models import Source
+from portal.runs.eligibility import Purpose, counts
 from scoring.measures import Measure, evaluate_items
 from tasks import judging_scores
 from tasks.scheme import Layout, Scheme, Shown
@@ -54,10 +54,10 @@ def _scatter(scope: Scope, task: Task, x: str, y: str, choice: Choice) -> Scatte
     results = view_of(scope, task, choice.runs).results
     scheme, points = results.scheme, []
     axes = [column_for(scheme, name) for name in (x, y)]
-    for entry in (results.entries[run.pk] for run in results.blind):
+    first, second = (set(results.counted(Purpose.STATISTICS, scheme.part_of(n))) for n in (x, y))
+    for entry in (results.entries[run.pk] for run in first & second):
         across, up = (printed(axis, entry.measures.get(axis.measure)).value for axis in axes)
-        complete = all(entry.is_complete(scheme.part_of(name)) for name in (x, y))
-        if complete and isinstance(across, float) and isinstance(up, float):
+        if isinstance(across, float) and isinstance(up, float):
             points.append(Point(entry.run, across, up))
     points.sort(key=lambda point: point.label)
     x_axis, y_axis = (_axis_label(scheme, axis) for axis in axes)
@@ -68,7 +68,8 @@ def _scatter(scope: Scope, task: Task, x: str, y: str, choice: Choice) -> Scatte
 def _difficulty(scope: Scope, task: Task, measure: Measure, choice: Choice) -> Profile | None:
     """Each item's mean over the teams' runs for which the measure is defined on it."""
     results = view_of(scope, task, choice.runs).results
-    picked = [run.pk for run in results.blind if run.source != Source.BASELINE]
+    counted = results.counted(Purpose.STATISTICS)  # item by item, a partial run has values too
+    picked = [run.pk for run in counted if counts(run, Purpose.PARTICIPATION)]
     origins = (results.origins[run] for run in picked if run in results.origins)
     by_run = [evaluate_items(measure, each.tallies()) for each in origins if each.tallies_digest]
     if not by_run:

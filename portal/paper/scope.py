@@ -14,6 +14,7 @@ from portal.paper.models import Setup
 from portal.paper.names import Names
 from portal.reports.results import Results
 from portal.reports.standings import own_standings, standings
+from portal.runs.eligibility import Purpose, counts
 from portal.runs.models import Run, Source
 from portal.significance.analyses import Analysis, computed, stored
 from portal.significance.studies import Study
@@ -80,10 +81,13 @@ class Scope:
         return self._sent[task]
 
     def _sent_to(self, task: Task) -> list[Run]:
-        """Only a team's own paper has its late uploads."""
-        results = self.results(task)
-        late = [run for run in results.runs if run.is_late_upload and run.team == self.team]
-        return [run for run in (*results.in_time, *late) if run.source != Source.BASELINE]
+        """A team's own paper has all its runs, also late and hidden ones."""
+        return [
+            run
+            for run in self.results(task).runs
+            if counts(run, Purpose.PARTICIPATION)
+            or (run.team == self.team and run.source != Source.BASELINE)
+        ]
 
     def results(self, task: Task, variant: str | None = None, breakdowns: bool = False) -> Results:
         key = task.pk, variant, breakdowns
@@ -108,6 +112,6 @@ class Scope:
     def _load(self, task: Task, variant: str | None, breakdowns: bool) -> Results:
         read = own_standings if self.sees_only_its_own(task) else standings
         results = read(self.viewer, task, variant, breakdowns)
-        runs = [run for run in results.runs if not run.hidden or run.team == self.team]
+        runs = [r for r in results.runs if counts(r, Purpose.PUBLICATION) or r.team == self.team]
         entries = {run.pk: self.names.entry(run, results.entries[run.pk]) for run in runs}
         return replace(results, runs=runs, entries=entries)

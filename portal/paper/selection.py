@@ -7,6 +7,7 @@ from portal.campaigns.models import Task
 from portal.paper.models import Runs
 from portal.paper.scope import Scope
 from portal.reports.tables import ResultView
+from portal.runs.eligibility import Purpose
 from portal.runs.models import Source
 from tasks.tables.results import order_entries
 
@@ -39,7 +40,7 @@ def _picked(view: ResultView, runs: str) -> Collection[int]:
     kept = {run.pk for run in complete.values() if run.source == Source.BASELINE}
     if runs == Runs.OFFICIAL:
         return kept | {run.pk for run in complete.values() if results.entries[run.pk].official}
-    sent = [results.entries[run.pk] for run in results.in_time if run.pk not in kept]
+    sent = [results.entries[run.pk] for run in results.counted(Purpose.PARTICIPATION)]
     sent = [entry for entry in sent if entry.run in complete]
     best: dict[int, int] = {}
     for entry in order_entries(sent, scheme, view.ranked_by):

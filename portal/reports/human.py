@@ -8,6 +8,7 @@ from django.utils.translation import gettext as _
 from portal.assessments.counting import joint_form, rounds_seen_by, scores_by_run, tallies_by_run
 from portal.assessments.models import Round, State
 from portal.reports.results import Results
+from portal.runs.eligibility import Purpose
 from tasks.judging_scores import with_human_measures
 from tasks.scheme import WHOLE, Coverage
 from tasks.tables.results import Entry
@@ -31,7 +32,7 @@ def with_human_scores(results: Results) -> Results:
 
     entries, is_final = dict(results.entries), all(r.state == State.CLOSED for r in rounds)
     parts = [subset.name for subset in scheme.subsets if subset.is_part]
-    less_judged = _judged_on_fewer_items(rounds, entries)
+    less_judged = _judged_on_fewer_items(rounds, results)
     note = _("Its human scores rest on fewer items than those of another run.")
     for run, scores in scores_by_run(rounds, scheme).items():
         if entry := entries.get(run):
@@ -45,15 +46,15 @@ def with_human_scores(results: Results) -> Results:
     return replace(results, scheme=scheme, entries=entries, less_judged=less_judged)
 
 
-def _judged_on_fewer_items(rounds: Sequence[Round], entries: Mapping[int, Entry]) -> set[int]:
-    """Among the complete runs: a partial one is marked already."""
-    counts = {
+def _judged_on_fewer_items(rounds: Sequence[Round], results: Results) -> set[int]:
+    """The complete runs with fewer judged items than a published run. A partial one has a mark."""
+    sizes = {
         run: len(tallies)
         for run, tallies in tallies_by_run(rounds).items()
-        if run in entries and entries[run].is_complete(WHOLE)
+        if run in results.entries and results.entries[run].is_complete(WHOLE)
     }
-    most = max(counts.values(), default=0)
-    return {run for run, count in counts.items() if count < most}
+    most = max((sizes.get(run.pk, 0) for run in results.counted(Purpose.PUBLICATION)), default=0)
+    return {run for run, size in sizes.items() if size < most}
 
 
 def _with_parts(entry: Entry, parts: Sequence[str]) -> Mapping[str, Coverage]:

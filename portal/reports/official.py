@@ -6,7 +6,8 @@ from dataclasses import replace
 
 from portal.campaigns.models import OfficialRule
 from portal.reports.columns import bare_name
-from portal.reports.results import Results, may_be_official
+from portal.reports.results import Results
+from portal.runs.eligibility import Purpose
 from portal.runs.models import Run, Source
 from scoring.ranks import sort_key
 
@@ -29,7 +30,7 @@ def with_official_runs(results: Results, ranked_by: str) -> Results:
 def official_runs(results: Results, part: str) -> set[int]:
     """The ids of the runs that are official in one part."""
     official, by_team = set(), defaultdict(list)
-    for run in filter(may_be_official, results.runs):
+    for run in results.counted(Purpose.RANKING):
         if run.source == Source.BASELINE or results.task.official_rule == OfficialRule.ALL:
             official.add(run.pk)
         elif results.entries[run.pk].is_complete(part):

@@ -12,6 +12,7 @@ from pydantic_core import from_json
 from portal.campaigns import storage
 from portal.campaigns.columns import as_text
 from portal.campaigns.models import Basis, Campaign, Task
+from portal.runs.eligibility import Purpose, counts
 from portal.runs.models import Run, Scoring, Status
 from portal.teams.viewer import Sight, Viewer
 from scoring.measures import Values
@@ -44,15 +45,13 @@ class Results:
     automatic: Collection[str]  # the names of the scorer's own measures
     less_judged: Collection[int] = ()  # runs whose human scores rest on fewer items than others'
 
-    @property
-    def in_time(self) -> list[Run]:
-        """The campaign's own runs, which are counted and tested: none was uploaded after it."""
-        return [run for run in self.runs if not run.is_late_upload]
-
-    @property
-    def blind(self) -> list[Run]:
-        """Those of them that were made without the gold in sight, for means and figures."""
-        return [run for run in self.in_time if not run.saw_gold]
+    def counted(self, purpose: Purpose, part: str | None = None) -> list[Run]:
+        """The runs that count for this purpose, in one part of the task if that is given."""
+        return [
+            run
+            for run in self.runs
+            if counts(run, purpose, part is None or self.entries[run.pk].is_complete(part))
+        ]
 
     @property
     def signatures(self) -> list[str]:
@@ -120,18 +119,13 @@ def _run_urls(campaign: Campaign) -> Callable[[int], str]:
     return lambda run: f"{before}{run}{after}"
 
 
-def may_be_official(run: Run) -> bool:
-    barred = run.hidden or run.saw_gold or run.withdrawn or run.status == Status.FAILED
-    return run.ranked and run.team.ranked and not (barred or run.is_late_upload)
-
-
 def _entry(run: Run, measures: Values, coverage: Mapping[str, Coverage], link: str) -> Entry:
     return Entry(
         f"{run.name} ({run.label})" if run.label else run.name,
         measures,
         coverage,
         team=f"{run.team.code} ({run.team.label})" if run.team.label else run.team.code,
-        official=may_be_official(run),
+        official=counts(run, Purpose.RANKING),
         notes=_notes(run),
         link=link,
     )

@@ -11,6 +11,7 @@ from portal.reports.columns import bare_name
 from portal.reports.official import with_official_runs
 from portal.reports.results import Results
 from portal.reports.standings import standings
+from portal.runs.eligibility import Purpose
 from portal.teams.viewer import Sight, Viewer
 from tasks import judging_scores
 from tasks.base import Variant
@@ -74,8 +75,7 @@ class ResultView:
         scheme, task = self.results.scheme, self.results.task
         table = result_table(scheme, self.layout, self.entries, self.ranked_by, self.sorted_by)
         if self.layout.averaged:
-            names = {self.results.entries[run.pk].run for run in self.results.blind}
-            table = judging_scores.with_average_row(table, of=names)
+            table = judging_scores.with_average_row(table, of=self._averaged)
         titles = [
             task.full_title,
             table.title,
@@ -84,6 +84,10 @@ class ResultView:
         ]
         notes = [*table.notes, *map(Note, self._notes())]
         return replace(table, title=" / ".join(filter(None, titles)), notes=notes)
+
+    def _averaged(self, measure: str) -> set[str]:
+        runs = self.results.counted(Purpose.STATISTICS, self.results.scheme.part_of(measure))
+        return {self.results.entries[run.pk].run for run in runs}
 
     def _notes(self) -> list[str]:
         results, notes = self.results, []

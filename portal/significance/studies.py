@@ -13,7 +13,8 @@ from portal.assessments.counting import rounds_seen_by, tallies_by_run
 from portal.reports.columns import bare_name, is_score
 from portal.reports.results import Results
 from portal.reports.tables import ResultView
-from portal.runs.models import Run, Source
+from portal.runs.eligibility import Purpose
+from portal.runs.models import Source
 from portal.teams.viewer import Sight
 from scoring.measures import Measure
 from scoring.ranks import sort_key
@@ -40,7 +41,7 @@ class Study:
     results: Results
     asked: Sequence[str]  # flat names of measures; the first leads
     variant: str | None = None  # as given to `standings`
-    runs: Collection[int] | None = None  # ids; by default, all but hidden runs and late uploads
+    runs: Collection[int] | None = None  # ids, to test only some of the runs that count
     method: Method = Method.BOOTSTRAP
     seed: int = SEED
     trials: int = TRIALS
@@ -80,20 +81,17 @@ class Study:
         return Resampled.items() if named.by_group and self.is_human(name) else named
 
     def covered(self, name: str) -> list[int]:
-        """The complete runs with a value."""
+        """The runs that count for statistics, and have a value."""
         if name not in self._covered:
             self._covered[name] = self._cover(name)
         return list(self._covered[name])
 
     def _cover(self, name: str) -> list[int]:
-        results, part = self.results, self.results.scheme.part_of(name)
-        return sorted(
-            run.pk
-            for run in self._included
-            if (entry := results.entries.get(run.pk))
-            and entry.is_complete(part)
-            and entry.measures.get(name) is not None
-        )
+        results = self.results
+        counted = results.counted(Purpose.STATISTICS, results.scheme.part_of(name))
+        ids = {run.pk for run in counted}
+        chosen = ids if self.runs is None else ids.intersection(self.runs)
+        return sorted(pk for pk in chosen if results.entries[pk].measures.get(name) is not None)
 
     def value(self, run: int, name: str) -> float:
         return self.results.entries[run].measures[name] or 0.0
@@ -133,14 +131,6 @@ class Study:
         whole = self._judged[run] if self.is_human(name) else self.results.origins[run].tallies()
         subset = self.results.scheme.subset_of(name)
         return whole.tagged(subset.tag, subset.value) if subset else whole
-
-    @cached_property
-    def _included(self) -> list[Run]:
-        """A hidden run or a late upload would move the p-values of the runs that count."""
-        if self.runs is None:
-            return [run for run in self.results.in_time if not run.hidden]
-        chosen = set(self.runs)
-        return [run for run in self.results.runs if run.pk in chosen]
 
     def _official(self, name: str) -> Iterable[int]:
         return (run for run in self.ordered(name) if self.results.entries[run].official)

@@ -11,6 +11,7 @@ from portal.assessments.counting import joint_form, rounds_seen_by, tallies_by_r
 from portal.campaigns.models import Task
 from portal.reports.results import Origin, Results
 from portal.reports.standings import standings
+from portal.runs.eligibility import Purpose
 from portal.runs.models import Run
 from portal.teams.viewer import Viewer
 from scoring.measures import Measure
@@ -18,17 +19,18 @@ from scoring.tallies import Tallies
 from tasks.analysis.grid import comparable_measures
 from tasks.analysis.study import Outputs, Series, Study
 from tasks.judging_scores import human_measures
-from tasks.scheme import Scheme, Subset
+from tasks.scheme import WHOLE, Scheme, Subset
 
 
 @dataclass(frozen=True)
 class Comparison:
     study: Study
     scheme: Scheme
-    runs: Mapping[str, Run]  # the judged ones, by name
+    runs: Mapping[str, Run]  # the compared ones, by name
     origins: Sequence[Origin]  # of their automatic scores
     humans: Sequence[Measure]  # to choose from
     subset: Subset | None
+    left_out: Sequence[str]  # the runs that have both kinds of score, and do not count
 
     @classmethod
     def chosen(cls, viewer: Viewer, task: Task, choices: Mapping[str, object]) -> Self | None:
@@ -39,31 +41,45 @@ class Comparison:
     def over(cls, results: Results, choices: Mapping[str, object]) -> Self | None:
         task, rounds = results.task, rounds_seen_by(results.viewer, results.task)
         judged = tallies_by_run(rounds)
-        runs = [run for run in results.blind if run.pk in judged and run.pk in results.origins]
-        runs.sort(key=lambda run: (run.team.code, run.number))
+        scored = [run for run in results.runs if run.pk in judged and run.pk in results.origins]
+        scored.sort(key=lambda run: (run.team.code, run.number))
         humans = [measure for measure in human_measures(joint_form(rounds)) if not measure.is_count]
         scheme = task.scheme()
         measures = comparable_measures(scheme)
+        chosen = next((s for s in scheme.subsets if s.name == choices.get("subset")), None)
+        runs, subset = _counted_runs(results, scored, chosen)
         if not (runs and humans and measures):
             return None
 
         # A form's last question is its overall one.
         human = next((m for m in humans if m.name == choices.get("human")), humans[-1])
-        subset = next((s for s in scheme.subsets if s.name == choices.get("subset")), None)
         if subset:
             human = replace(human, label=f"{human.label}, {subset.label}")
         graded = [judged[run.pk] for run in runs]
         origins = tuple(results.origins[run.pk] for run in runs)
         items = _judged_items(graded, origins[0].tallies(), subset)
-        scored, named = _scored(origins, items), {run.name: run for run in runs}
-        series = [scored.series(measure) for measure in measures]
+        outputs, named = _scored(origins, items), {run.name: run for run in runs}
+        series = [outputs.series(measure) for measure in measures]
         study = Study(list(named), items, _human_series(human, graded, items), series)
-        return cls(study, scheme, named, origins, humans, subset)
+        left_out = [run.name for run in scored if run.name not in named]
+        return cls(study, scheme, named, origins, humans, subset, left_out)
 
     def measure(self, name: object) -> Series:
         """The named one, or else the task type's primary one."""
         named = {measure.name: measure for measure in self.study.measures}
         return named.get(str(name)) or named.get(self.scheme.primary) or self.study.measures[0]
+
+
+def _counted_runs(
+    results: Results, runs: Sequence[Run], chosen: Subset | None
+) -> tuple[list[Run], Subset | None]:
+    """Those of the runs that count in the chosen subset; with none, in the first part with any."""
+    for subset in (chosen, None, *(s for s in results.scheme.subsets if s.is_part)):
+        part = subset.name if subset and subset.is_part else WHOLE
+        counted = set(results.counted(Purpose.STATISTICS, part))
+        if kept := [run for run in runs if run in counted]:
+            return kept, subset
+    return [], None
 
 
 @lru_cache(maxsize=1)  # an organizer goes from page to page with the same runs

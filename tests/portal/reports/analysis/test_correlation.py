@@ -7,11 +7,17 @@ from django.utils import timezone
 from scipy import stats
 
 from portal.assessments.models import Judgment
-from portal.assessments.rounds import create_round, open_round
-from portal.runs.models import Job, Run
+from portal.assessments.rounds import add_runs, create_round, open_round
+from portal.paper.building import Contents
+from portal.paper.models import Choice
+from portal.paper.scope import Scope
+from portal.reports.tables import ResultView
+from portal.runs.models import Job, Run, Source
+from portal.significance.studies import Study
 from tasks.reading.files import File
 from tests.portal.jobs import run_here
 from tests.portal.judged import Judged, summaries
+from tests.portal.paper.papers import column
 
 GOLD = ["red green blue black", "cat dog cow hen", "one two six ten"]
 # Each run's summaries, with the total grade of those that are judged. Their recall of the gold's
@@ -120,6 +126,51 @@ def test_a_withdrawn_run_drops_out_and_two_are_too_few(judged):
     assert "Too few runs" in get(judged, "correlation").text
     assert "Too few runs" in get(judged, "correlation-measure").text
     assert get(judged, "correlation-run", run_id=judged.runs[0].pk).status_code == 404
+
+
+@pytest.mark.parametrize(
+    ("facts", "is_counted"),
+    [
+        ({}, True),
+        ({"ranked": False}, True),
+        ({"late": True}, True),  # the organizers entered it
+        ({"source": Source.BASELINE}, True),
+        ({"hidden": True}, False),
+        ({"withdrawn": timezone.now()}, False),
+        ({"late": True, "source": Source.TEAM}, False),
+        ({"saw_gold": True}, False),
+        ("partial", False),
+    ],
+)
+def test_the_page_the_paper_the_average_and_the_tests_count_the_same_runs(
+    judged, facts, is_counted
+):
+    """A fourth run has all the gold's words, and the worst grades."""
+    texts = ["black blue green red", "hen cow dog cat", "none"]
+    outlier, round = judged.enter(judged.world.rivals, texts), judged.task.rounds.get()
+    judged.world.score()
+    add_runs(round, [outlier], None)
+    for text in texts[:2]:
+        judged.grade(round, "assessor", text, "XAC")
+    if facts == "partial":
+        outlier.scorings.update(coverage={"": [2, 3]})
+    else:
+        Run.objects.filter(pk=outlier.pk).update(**facts)
+    recall = [*RECALL.mean(axis=1), 1][: 3 + is_counted]
+    total = [*TOTAL.mean(axis=1), 0][: 3 + is_counted]
+    expected = pytest.approx(stats.pearsonr(recall, total).statistic)
+
+    assert surface_recall(get(judged, "correlation")) == expected
+    contents = Contents(Scope.of_campaign(judged.world.campaign))
+    table, figure = (
+        contents.exhibit(f"formal-words-{key}").printed(Choice())
+        for key in ("correlation", "human")
+    )
+    assert table.rows[2].cells[1].value == expected
+    assert len(figure.points) == len(total)
+    view = ResultView.chosen(judged.world.viewer("organizer"), judged.task, {"view": "quality"})
+    assert column(view.table(), "qq.total")["Average"].value == pytest.approx(np.mean(total))
+    assert len(Study.of(view).covered("qq.total")) == len(total)
 
 
 def test_the_scatter_plot_has_each_run_with_a_link(judged):
