@@ -22,8 +22,9 @@ from portal.exchange.exporter import campaign_settings, task_settings
 from portal.reports.columns import label_of
 from portal.reports.derived import DerivedScheme, derived_columns, directions, setting_the_scale
 from portal.reports.official import with_official_runs
-from portal.reports.results import Results, may_be_official
+from portal.reports.results import Results
 from portal.reports.standings import standings
+from portal.runs.eligibility import Purpose, counts
 from portal.runs.models import Run, Scoring, Status
 from portal.teams.models import Team
 from portal.teams.viewer import Viewer
@@ -192,10 +193,13 @@ class _Runs:
 def _scorings(task: Task) -> dict[int, list[record.Scoring]]:
     """By run, with the task's own variant first."""
     numbers, found = ("measures", "breakdowns", "coverage"), defaultdict(list)
+    is_external = task.task_type().scored_elsewhere
     scored = Scoring.objects.filter(basis=task.basis, status=Status.SCORED)
     rows = scored.values_list("run", "variant", "signature", *map(as_text, numbers))
     for run, variant, signature, *texts in rows.order_by("-is_primary", "pk").iterator(100):
         values = dict(zip(numbers, map(from_json, texts), strict=True))
+        if is_external:  # only the script knows the items
+            values["coverage"] = {}
         found[run].append(record.Scoring(variant=variant, signature=signature, **values))
     return found
 
@@ -208,7 +212,7 @@ def _means(results: Results) -> list[record.Mean]:
     # The scales were set before the official runs were settled.
     names = {run.pk: run.name for run in results.runs}
     entries = {
-        run.pk: replace(results.entries[run.pk], official=may_be_official(run))
+        run.pk: replace(results.entries[run.pk], official=counts(run, Purpose.RANKING))
         for run in results.runs
     }
     unsettled = replace(results, entries=entries)

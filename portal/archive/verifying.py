@@ -135,8 +135,9 @@ def may_be_official(facts: Mapping[str, Any]) -> bool:
 def _competes(run: Run, measure: str, part: str) -> bool:
     if not may_be_official(run.facts) or run.automatic.get(measure) is None:
         return False
-    answered, total = run.scorings[0].coverage.get(part, (0, 1))
-    return answered == total
+    coverage = run.scorings[0].coverage  # empty where a script scored the run
+    answered, total = coverage.get(part, (0, 1))
+    return answered == total or not coverage
 
 
 def _check_imported_names(task: Task, report: Report) -> None:

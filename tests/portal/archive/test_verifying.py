@@ -14,7 +14,7 @@ from portal.exchange.importer import import_campaign
 from portal.exchange.sources import Bundle
 from portal.external.importing import import_scores
 from portal.organize.setup.baselines import enter_baseline
-from portal.reports.results import may_be_official
+from portal.runs.eligibility import Purpose, counts
 from portal.runs.models import Run, Scoring, Source, Status
 from portal.teams.models import Team
 from tasks.poliinfo.segmentation import Segmentation
@@ -270,4 +270,4 @@ def test_the_verifier_and_the_site_agree_on_who_may_be_official():
         facts = {"source": source, **dict(zip(flags, values, strict=True))}
         run = Run(team=Team(), **facts)
         run.status = Status.SCORED
-        assert verifying.may_be_official(facts) == may_be_official(run), facts
+        assert verifying.may_be_official(facts) == counts(run, Purpose.RANKING), facts
