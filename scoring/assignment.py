@@ -18,6 +18,7 @@ class Lot:
     runs: frozenset[str] = frozenset()  # each is spread evenly over the assessors
     size: int = 1
     held_by: frozenset[str] = frozenset()  # who has it already, and keeps it
+    extra: int = 0  # further people that it needs, since some holders judged it for other runs only
 
 
 def assign(
@@ -41,7 +42,7 @@ def assign(
     added = {}
     for lot in ordered:
         free = [person for person in _strangers(assessors, lot) if person not in lot.held_by]
-        wanted = copies - len(lot.held_by)
+        wanted = copies + lot.extra - len(lot.held_by)
         if not free and not lot.held_by:
             free, wanted = _strangers(organizers, lot) or sorted(organizers), 1
         added[lot.key] = desk.least_busy(lot, free)[: max(0, wanted)]

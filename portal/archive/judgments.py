@@ -1,6 +1,6 @@
 """Rounds of judging for the record: grades under pseudonyms, and nothing else that people gave."""
 
-from collections import defaultdict
+import json
 from collections.abc import Mapping
 from functools import cache, partial
 
@@ -8,7 +8,12 @@ from django.db.models import Q
 from django.utils.crypto import salted_hmac
 
 from portal.archive import record
-from portal.assessments.counting import counted_judgments
+from portal.assessments.counting import (
+    adjudications_by_run,
+    by_unit,
+    counted_judgments,
+    grades_by_run,
+)
 from portal.assessments.models import Round, State
 from portal.assessments.pooling import runs_by_unit
 from portal.campaigns.models import Task
@@ -35,27 +40,32 @@ def pseudonym(task: Task, name: str) -> str:
 
 
 def _round(round: Round, number: int, run_names: Mapping[int, str]) -> record.Round:
-    given: dict[int, dict[str, dict[str, str]]] = defaultdict(dict)
-    named = cache(partial(pseudonym, round.task))
-    for row in counted_judgments(round, adjudicated=False):
-        given[row.unit][named(row.assessor)] = dict(row.grades)
-    rulings = dict(round.adjudications.values_list("unit", "grades"))
+    named, gave = cache(partial(pseudonym, round.task)), runs_by_unit(round)
+    given = dict(by_unit(counted_judgments(round, adjudicated=False)))
+    rulings = adjudications_by_run(round, gave)
     classes = dict(round.classes.values_list("unit", "number"))
-    gave, units = runs_by_unit(round), []
+    units = []
     for unit in round.units.iterator():
-        runs = sorted(run_names[pk] for pk in gave[unit.pk] if pk in run_names)
-        if runs and (unit.pk in given or unit.pk in rulings):
-            response = {"text": unit.text, "details": unit.details, "class": classes.get(unit.pk)}
-            recorded = record.Unit(
-                item=unit.item,
-                key=unit.key,
-                tags=unit.tags,
-                runs=runs,
-                judgments=dict(sorted(given[unit.pk].items())),
-                adjudication=rulings.get(unit.pk),
-                response=response if round.makes_gold else None,
-            )
-            units.append(recorded)
+        response = {"text": unit.text, "details": unit.details, "class": classes.get(unit.pk)}
+        graded, ruled = grades_by_run(given.get(unit.pk, ())), rulings.get(unit.pk, {})
+        # Runs that gave one response but got different grades are recorded as different units.
+        alike: dict[str, record.Unit] = {}
+        for run in sorted(run_names.keys() & {*graded, *ruled}, key=run_names.__getitem__):
+            judgments = dict(sorted((named(who), dict(g)) for who, g in graded[run].items()))
+            adjudication = ruled[run].grades if run in ruled else None
+            grades = json.dumps([judgments, adjudication], sort_keys=True)
+            if grades not in alike:
+                alike[grades] = record.Unit(
+                    item=unit.item,
+                    key=unit.key,
+                    tags=unit.tags,
+                    runs=[],
+                    judgments=judgments,
+                    adjudication=adjudication,
+                    response=response if round.makes_gold else None,
+                )
+            alike[grades].runs.append(run_names[run])
+        units += alike.values()
     return record.Round(
         number=number,
         title=round.title,

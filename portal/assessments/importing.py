@@ -1,18 +1,19 @@
 """Judgments that were made in a spreadsheet. An import is whole or nothing, and safe to repeat."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
 from django.db import transaction
+from django.utils import timezone
 from django.utils.translation import gettext_noop
 
 from portal.accounts.models import User
-from portal.assessments.models import Adjudication, Assessor, Assignment, Duty, Judgment, Round
+from portal.assessments.models import Assessor, Assignment, Duty, Judgment, Round
 from portal.assessments.pooling import materials, runs_by_unit
 from portal.assessments.staffing import share_out, teams_by_unit, teams_of_people
-from tasks.judging_files import ADJUDICATION, LEFT_OUT, JudgmentLine, read_judgments
+from tasks.judging_files import ADJUDICATION, LEFT_OUT, JudgmentLine, name_key, read_judgments
 from tasks.problems import Fault, Findings, Refused, quoted
 from tasks.reading.files import File
 
@@ -37,6 +38,13 @@ CONFLICT = Fault(
         "Make the two rows agree, or remove one."
     ),
 )
+REPEATED = Fault(
+    "conflicting-rows",
+    gettext_noop(
+        "{assessor} has other grades for this run and item in an earlier row ({place}). "
+        "Remove one of the rows."
+    ),
+)
 OWN_TEAM = Fault(
     "own-team", gettext_noop("{assessor} is in a team that gave this response. Remove the row.")
 )
@@ -46,6 +54,14 @@ class Imported(NamedTuple):
     added: int
     changed: int
     unchanged: int
+
+
+class _Key(NamedTuple):
+    """What a line grades, and who grades it."""
+
+    unit: int
+    run: int | None  # none where the round makes gold, which has one verdict for all runs
+    assessor: int | None  # none for an adjudication
 
 
 def import_file(round: Round, file: File, organizer: User | None) -> Imported:
@@ -59,26 +75,29 @@ def import_lines(
 ) -> Imported:
     """`findings` holds what reading the lines found, so that all problems are named at once."""
     round.lock()
-    finder, people = _UnitFinder(round), _People(round)
-    # By unit and assessor; an adjudication has no assessor.
-    distinct: dict[tuple[int, Assessor | None], JudgmentLine] = {}
+    runs = runs_by_unit(round)
+    finder, people = _UnitFinder(round, runs), _People(round)
+    distinct: dict[_Key, JudgmentLine] = {}
     for line in map(people.without_the_erased, lines):
         try:
-            unit = finder.unit_of(line)
-            assessor = None if line.status == ADJUDICATION else people.assessor_of(line, unit)
+            unit, run = finder.find(line)
+            assessor = None if line.status == ADJUDICATION else people.assessor_of(line, unit).pk
         except Refused as refusal:
             findings.refuse(*refusal.problems)
             continue
-        first = distinct.setdefault((unit, assessor), line)
+        first = distinct.setdefault(_Key(unit, None if round.makes_gold else run, assessor), line)
         if first.grades != line.grades:
+            fault = CONFLICT if round.makes_gold else REPEATED
             findings.refuse(
-                CONFLICT(line.place, assessor=first.assessor, run=first.run, place=first.place)
+                fault(line.place, assessor=first.assessor, run=first.run, place=first.place)
             )
     findings.raise_if_refused()
 
-    judged = {(unit, who): line for (unit, who), line in distinct.items() if who}
-    ruled = {unit: line for (unit, who), line in distinct.items() if not who}
-    replaced = [*_store_judgments(round, judged), *_store_adjudications(round, ruled)]
+    judged = {key: line for key, line in distinct.items() if key.assessor}
+    ruled = {key: line for key, line in distinct.items() if not key.assessor}
+    if not round.makes_gold:
+        _retire_unknown_runs(round, judged)
+    replaced = [*_store_judgments(round, judged, runs), *_store_adjudications(round, ruled)]
     done = Imported(replaced.count(False), replaced.count(True), len(distinct) - len(replaced))
     if replaced:
         action = gettext_noop("Imported {count} judgments into round {round} of {task}")
@@ -87,54 +106,75 @@ def import_lines(
     return done
 
 
+def _retire_unknown_runs(round: Round, lines: Mapping[_Key, JudgmentLine]) -> None:
+    """Where a file comes again whose judgments were stored with no run, its lines replace them."""
+    given = defaultdict(list)
+    for key, line in lines.items():
+        given[key.unit, key.assessor].append(line.grades)
+    unknown = round.judgments().filter(run_is_unknown=True)
+    again = [j.pk for j in unknown if j.grades in given[j.unit_id, j.assessor_id]]
+    Judgment.objects.filter(pk__in=again).update(is_current=False)
+
+
 def _store_judgments(
-    round: Round, lines: Mapping[tuple[int, Assessor], JudgmentLine]
+    round: Round, lines: Mapping[_Key, JudgmentLine], runs: Mapping[int, Sequence[int]]
 ) -> list[bool]:
-    """For each that is news, whether it replaces another."""
+    """Stores the lines that change something. Returns, for each, whether it replaces another."""
     known = Judgment.objects.filter(assessor__round=round, is_current=True)
-    current = {(judgment.unit_id, judgment.assessor_id): judgment for judgment in known}
-    new, old = [], []
-    for (unit, assessor), line in lines.items():
-        before = current.get((unit, assessor.pk))
+    current = {_Key(j.unit_id, j.run_id, j.assessor_id): j for j in known}
+    new, replaces = {}, []
+    for key, line in lines.items():
+        before = current.get(key) or current.get(key._replace(run=None))
         comment = line.comment or (before.comment if before else "")
         if not before or (before.grades, before.comment.strip()) != (line.grades, comment.strip()):
-            fields = {"grades": line.grades, "comment": comment, "is_complete": True}
-            new.append(Judgment(assessor=assessor, unit_id=unit, **fields))
-            old.append(before)
-    known.filter(pk__in=[before.pk for before in old if before]).update(is_current=False)
-    Judgment.objects.bulk_create(new)
-    held = (Assignment(assessor=judgment.assessor, unit_id=judgment.unit_id) for judgment in new)
+            ids = {"unit_id": key.unit, "run_id": key.run, "assessor_id": key.assessor}
+            new[key] = Judgment(**ids, grades=line.grades, comment=comment, is_complete=True)
+            replaces.append(before is not None)
+
+    old, stored = {current[key].pk for key in new if key in current}, current.keys() | new.keys()
+    for key in new:
+        # A judgment for all runs stays current while it still counts for one of them.
+        shared = current.get(key._replace(run=None))
+        if shared and all(key._replace(run=run) in stored for run in runs[key.unit]):
+            old.add(shared.pk)
+    known.filter(pk__in=old).update(is_current=False)
+    Judgment.objects.bulk_create(new.values())
+    held = (Assignment(assessor_id=j.assessor_id, unit_id=j.unit_id) for j in new.values())
     Assignment.objects.bulk_create(held, ignore_conflicts=True)
-    left_out = {assessor.pk for (_, assessor), line in lines.items() if line.status == LEFT_OUT}
+    left_out = {key.assessor for key, line in lines.items() if line.status == LEFT_OUT}
     round.assessors.filter(pk__in=left_out).update(left_out=True)
-    return [before is not None for before in old]
+    return replaces
 
 
-def _store_adjudications(round: Round, lines: Mapping[int, JudgmentLine]) -> list[bool]:
-    current = dict(round.adjudications.values_list("unit", "grades"))
-    news = {unit: line for unit, line in lines.items() if current.get(unit) != line.grades}
-    round.adjudications.filter(unit__in=news).delete()
-    Adjudication.objects.bulk_create(
-        Adjudication(
-            round=round, unit_id=unit, name=line.assessor, grades=line.grades, comment=line.comment
-        )
-        for unit, line in news.items()
-    )
-    return [unit in current for unit in news]
+def _store_adjudications(round: Round, lines: Mapping[_Key, JudgmentLine]) -> list[bool]:
+    current = {
+        _Key(found.unit_id, found.run_id, None): found for found in round.adjudications.all()
+    }
+    replaces = []
+    for key, line in lines.items():
+        before = current.get(key) or current.get(key._replace(run=None))
+        if not before or before.grades != line.grades:
+            fields = {"name": line.assessor, "grades": line.grades, "comment": line.comment}
+            defaults = {**fields, "user": None, "given": timezone.now()}
+            round.adjudications.update_or_create(
+                unit_id=key.unit, run_id=key.run, defaults=defaults
+            )
+            replaces.append(before is not None)
+    return replaces
 
 
 class _UnitFinder:
-    def __init__(self, round: Round) -> None:
+    def __init__(self, round: Round, runs: Mapping[int, Sequence[int]]) -> None:
         self._reader, self._sheet, _ = materials(round.task)
-        self._runs = {run.name.casefold(): run.pk for run in round.runs.select_related("team")}
+        self._runs = {name_key(run.name): run.pk for run in round.runs.select_related("team")}
         self._units: dict[tuple[int, str], list[tuple[int, str]]] = defaultdict(list)
-        runs = runs_by_unit(round)
         for unit, item, text in round.units.values_list("pk", "item", "text"):
             for run in runs[unit]:
                 self._units[run, item].append((unit, text))
 
-    def unit_of(self, line: JudgmentLine) -> int:
-        run = self._runs.get(line.run.casefold())
+    def find(self, line: JudgmentLine) -> tuple[int, int]:
+        """The ids of the line's unit and of its run."""
+        run = self._runs.get(name_key(line.run))
         if run is None:
             raise Refused(UNKNOWN_RUN(line.place.at("run"), value=quoted(line.run)))
         found = self._units[run, self._reader.find_item(line.item, self._sheet)]
@@ -144,7 +184,7 @@ class _UnitFinder:
             found = [(unit, text) for unit, text in found if text.strip() == line.response]
         if len(found) != 1:
             raise Refused(SEVERAL_UNITS(line.place.at("item"), run=line.run))
-        return found[0][0]
+        return found[0][0], run
 
 
 class _People:
@@ -152,24 +192,24 @@ class _People:
 
     def __init__(self, round: Round) -> None:
         self._round = round
-        self._known = {assessor.name.casefold(): assessor for assessor in round.assessors.all()}
+        self._known = {name_key(assessor.name): assessor for assessor in round.assessors.all()}
         self._erased = list(round.erased_names.order_by("pk"))
         members = User.objects.filter(memberships__campaign=round.task.campaign)
-        self._users = {user.username.casefold(): user for user in members}
+        self._users = {name_key(user.username): user for user in members}
         self._team_of, self._teams = teams_of_people(round.task), teams_by_unit(round)
         held = Assignment.objects.filter(assessor__round=round)
         self._held = set(held.values_list("assessor", "unit"))
 
     def without_the_erased(self, line: JudgmentLine) -> JudgmentLine:
         """A file from before an erasure brings back neither the name nor the comments."""
-        if line.assessor.casefold() not in self._known:
+        if name_key(line.assessor) not in self._known:
             for erased in self._erased:
                 if erased.was(line.assessor):
                     return replace(line, assessor=erased.alias, comment="")
         return line
 
     def assessor_of(self, line: JudgmentLine, unit: int) -> Assessor:
-        name = line.assessor.casefold()
+        name = name_key(line.assessor)
         if name not in self._known:
             self._known[name] = self._enlist(line.assessor, self._users.get(name))
         assessor = self._known[name]

@@ -18,6 +18,9 @@ from tasks.judging import Form, Judging
 from tasks.judging import Unit as PlainUnit
 from tasks.judging_files import LONGEST_COMMENT, LONGEST_NAME
 
+# Orders judgments and adjudications: that for all of a unit's runs, then those for one run.
+SHARED_FIRST = models.F("run").asc(nulls_first=True)
+
 
 class Unit(models.Model):
     """One distinct response to one item, shared by the runs that gave it and by later rounds."""
@@ -77,6 +80,8 @@ class Round(models.Model):
     hides_gold = models.BooleanField(_("hide the gold from assessors"), default=False)
     in_results = models.BooleanField(_("count this round in the results"), default=True)
     from_campaign_file = models.BooleanField(default=False)
+    # An earlier version closed it, and made gold that does not say which items were judged.
+    gold_lacks_sample = models.BooleanField(default=False)
     created = models.DateTimeField(default=timezone.now)
     # Not a count, which would come round again after a rollback or a restore.
     revision = models.UUIDField(default=uuid.uuid4, editable=False)
@@ -209,10 +214,16 @@ class Assignment(models.Model):
 
 
 class Judgment(models.Model):
-    """One assessor has one current judgment of a unit; the earlier ones are its history."""
+    """An assessor's grades of a unit. Those that are no longer current are its history.
+
+    One from the screen has no run, and counts for every run that gave the unit. One from a file
+    counts for its run alone, and there takes the place of the assessor's judgment with no run.
+    """
 
     assessor = models.ForeignKey(Assessor, models.CASCADE, related_name="judgments")
     unit = models.ForeignKey(Unit, models.CASCADE, related_name="judgments")
+    run = models.ForeignKey(Run, models.CASCADE, null=True, blank=True, related_name="+")
+    run_is_unknown = models.BooleanField(default=False)  # an earlier version imported it
     grades = models.JSONField(default=dict)  # the code given to each question so far
     comment = models.TextField(max_length=LONGEST_COMMENT, blank=True)
     is_complete = models.BooleanField()
@@ -224,9 +235,14 @@ class Judgment(models.Model):
         constraints = [
             models.UniqueConstraint(
                 fields=["assessor", "unit"],
-                condition=models.Q(is_current=True),
+                condition=models.Q(is_current=True, run=None),
                 name="one_current_judgment",
-            )
+            ),
+            models.UniqueConstraint(
+                fields=["assessor", "unit", "run"],
+                condition=models.Q(is_current=True),
+                name="one_current_judgment_of_run",
+            ),
         ]
 
     def __str__(self) -> str:
@@ -238,10 +254,14 @@ class Judgment(models.Model):
 
 
 class Adjudication(models.Model):
-    """An organizer's grades, which take the place of each assessor's in the scores."""
+    """An organizer's grades, which take the place of each assessor's in the scores.
+
+    Like a judgment, it holds for every run that gave the unit, unless a file named its run.
+    """
 
     round = models.ForeignKey(Round, models.CASCADE, related_name="adjudications")
     unit = models.ForeignKey(Unit, models.CASCADE, related_name="adjudications")
+    run = models.ForeignKey(Run, models.CASCADE, null=True, blank=True, related_name="+")
     name = models.CharField(max_length=LONGEST_NAME)
     user = models.ForeignKey(  # none if it came from a file
         settings.AUTH_USER_MODEL, models.SET_NULL, null=True, blank=True, related_name="+"
@@ -251,7 +271,14 @@ class Adjudication(models.Model):
     given = models.DateTimeField(default=timezone.now)
 
     class Meta:
-        constraints = [models.UniqueConstraint(fields=["round", "unit"], name="one_adjudication")]
+        constraints = [
+            models.UniqueConstraint(
+                fields=["round", "unit"], condition=models.Q(run=None), name="one_adjudication"
+            ),
+            models.UniqueConstraint(
+                fields=["round", "unit", "run"], name="one_adjudication_of_run"
+            ),
+        ]
 
     def __str__(self) -> str:
         return f"{self.name}, {self.unit}"

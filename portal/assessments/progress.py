@@ -20,6 +20,7 @@ from portal.assessments.models import (
     State,
 )
 from portal.assessments.remembering import remembered
+from portal.assessments.staffing import runs_without_judgment
 from portal.campaigns.times import show_time
 from portal.runs.models import Run
 
@@ -80,7 +81,12 @@ def _count(round: Round) -> _Counts:
     staffed = counting.values("unit").annotate(held=Count("pk")).filter(held__gte=round.copies)
     judgments = Judgment.objects.filter(assessor__round=round)
     latest = dict(judgments.values_list("assessor").annotate(Max("given")))
-    return _Counts(units, units - staffed.count(), _shares(counting, "unit__runs"), latest)
+    of_run = _shares(counting, "unit__runs")
+    counted = set(round.assessors.filter(left_out=False).values_list("pk", flat=True))
+    for (assessor, _unit), runs in runs_without_judgment(round).items():
+        for share in filter(None, map(of_run.get, runs)) if assessor in counted else ():
+            share.done, share.total = share.done - 1, share.total - 1
+    return _Counts(units, units - staffed.count(), of_run, latest)
 
 
 def _assignments(round: Round) -> AssignmentQuerySet:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
-from portal.assessments.models import Assessor
+from portal.assessments.models import SHARED_FIRST, Assessor
 from scoring.assignment import shuffle_key
 from tasks.judging import Grades
 
@@ -26,8 +26,8 @@ def queue_of(assessor: Assessor) -> list[Entry]:
     The units of one item stay together, so that its source is read once. The shuffle changes with
     the number of units, or a late run's would all come up in a row.
     """
-    current = assessor.judgments.filter(is_current=True)
-    judgments = {judgment.unit_id: judgment for judgment in current}
+    current = assessor.judgments.filter(is_current=True).order_by(SHARED_FIRST)
+    judgments = {judgment.unit_id: judgment for judgment in reversed(current)}  # each unit's first
     history = assessor.judgments.order_by("-pk").values_list("unit", "pk")
     begun = dict(history)  # each unit's first
     fields = ("unit", "unit__token", "unit__item", "unit__key", "skipped")

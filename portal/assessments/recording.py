@@ -7,7 +7,7 @@ from django.utils import timezone
 from django.utils.translation import gettext_noop
 
 from portal.accounts.models import User
-from portal.assessments.models import Assessor, Judgment, Round, State, Unit
+from portal.assessments.models import SHARED_FIRST, Assessor, Judgment, Round, State, Unit
 from tasks.judging import Grades
 from tasks.problems import Fault, Refused
 
@@ -34,7 +34,8 @@ def record_judgment(
 ) -> None:
     """Saves all that the assessor has said of the unit so far, which may be one grade.
 
-    One that was given before the current one is passed over, so a retry undoes nothing.
+    One that was given before the current one is passed over, so a retry undoes nothing. A changed
+    grade counts for every run of the unit, and replaces what was imported under their name.
     """
     round, now = assessor.round, timezone.now()
     round.lock()
@@ -43,7 +44,8 @@ def record_judgment(
     if not round.form.allows(grades):
         raise Refused(NOT_ON_FORM())
     given = min(given or now, now)
-    current = assessor.judgments.filter(unit=unit, is_current=True).first()
+    theirs = assessor.judgments.filter(unit=unit, is_current=True)
+    current = theirs.order_by(SHARED_FIRST).first()
     if current and given < current.given:
         return
     if not round.practice.filter(unit=unit).exists():
@@ -55,7 +57,7 @@ def record_judgment(
     if current and not current.is_complete:
         judgment.seconds = seconds
     if current and not current.grades.items() <= grades.items():
-        assessor.judgments.filter(pk=current.pk).update(is_current=False)
+        theirs.update(is_current=False)
         judgment = Judgment(assessor=assessor, unit=unit, seconds=judgment.seconds)
     judgment.grades, judgment.comment, judgment.given = dict(grades), comment, given
     judgment.is_complete = round.form.is_complete(grades)
@@ -81,6 +83,7 @@ def adjudicate(round: Round, unit: Unit, grades: Grades, comment: str, organizer
         raise Refused(NOT_ON_FORM())
     fields = {"name": organizer.username, "grades": dict(grades), "comment": comment}
     defaults = {**fields, "user": organizer, "given": timezone.now()}
+    round.adjudications.filter(unit=unit, run__isnull=False).delete()
     round.adjudications.update_or_create(unit=unit, defaults=defaults)
     action = gettext_noop("Adjudicated unit {unit} in round {round} of {task}: {grades}")
     round.log(organizer, action, unit=unit.pk, grades=" ".join(grades.values()))

@@ -1,13 +1,13 @@
 """Judged units for an organizer to look over. No run is named, so adjudication is blind too."""
 
-from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 from django.db.models import TextChoices
 from django.utils.translation import gettext_lazy as _
 
-from portal.assessments.counting import counted_judgments
+from portal.assessments.counting import by_unit, comparable_grades, counted_judgments
 from portal.assessments.models import Adjudication, Judgment, Round, Unit
 from portal.assessments.pooling import blocks_of
 from portal.assessments.remembering import remembered
@@ -25,12 +25,22 @@ class Selection(TextChoices):
 
 
 @dataclass(frozen=True)
+class Given:
+    """One line of a unit's table. Equal judgments that a file gave for several runs are one."""
+
+    judgment: Judgment
+    runs: int | None  # how many runs it is for, unless it is for all that gave the unit
+
+
+@dataclass(frozen=True)
 class Reviewed:
     unit: Unit
     blocks: Sequence[Block]
-    judgments: Sequence[Judgment]  # each assessor's current one, and then their earlier ones
-    disputed: Sequence[str]  # the questions on which they differ
-    adjudication: Adjudication | None
+    runs: int  # how many gave it
+    given: Sequence[Given]  # each assessor's current judgments, and then their earlier ones
+    disputed: Collection[str]  # the questions on which they differ
+    adjudication: Adjudication | None  # for all its runs
+    imported_adjudications: Sequence[Adjudication]  # each for one of them
 
 
 def select_units(round: Round, selection: str) -> list[int]:
@@ -50,40 +60,67 @@ def select_units(round: Round, selection: str) -> list[int]:
     if selection in narrowed:
         return list(dict.fromkeys(narrowed[selection].values_list("pk", flat=True)))
 
-    disputed = remembered([round], "disputed", lambda: _disputed_units(round))
+    disputed = _disputes(round)
     if selection != Selection.UNSETTLED:
         return list(disputed)
     settled = set(round.adjudications.values_list("unit", flat=True))
     return [pk for pk in disputed if pk not in settled]
 
 
-def _disputed_units(round: Round) -> list[int]:
-    given, form = defaultdict(list), round.form
-    for row in counted_judgments(round, adjudicated=False):
-        given[row.unit].append(row.grades)
-    ids = round.units.order_by("item", "key").values_list("pk", flat=True)
-    names, scales = form.names, {q.name: q.ordinal_values for q in form.questions}
-    disputed = [pk for pk in ids if _disputed(names, given[pk])]
-    return sorted(disputed, key=lambda pk: -_distance(scales, given[pk]))
+def _disputes(round: Round) -> Mapping[int, Collection[str]]:
+    """Each disputed unit with the questions on which its assessors differ, the widest gap first."""
+
+    def find() -> dict[int, set[str]]:
+        form, questions, gaps = round.form, {}, {}
+        names = form.names
+        scales = {question.name: question.ordinal_values for question in form.questions}
+        for unit, rows in by_unit(counted_judgments(round, adjudicated=False)):
+            sets = [list(grades.values()) for grades in comparable_grades(rows)]
+            if differing := {name for given in sets for name in _disputed(names, given)}:
+                questions[unit] = differing
+                gaps[unit] = max(_distance(scales, given) for given in sets)
+        ids = round.units.order_by("item", "key").values_list("pk", flat=True)
+        ordered = sorted((pk for pk in ids if pk in gaps), key=lambda pk: -gaps[pk])
+        return {pk: questions[pk] for pk in ordered}
+
+    return remembered([round], "disputed", find)
 
 
 def review(round: Round, ids: Sequence[int]) -> list[Reviewed]:
-    units, form = Unit.objects.in_bulk(ids), round.form
-    adjudications = {found.unit_id: found for found in round.adjudications.filter(unit__in=ids)}
-    judgments = defaultdict(list)
+    units, disputes = Unit.objects.in_bulk(ids), _disputes(round)
+    gave = Unit.runs.through.objects.filter(unit__in=ids, run__rounds=round)
+    runs = Counter(gave.values_list("unit", flat=True))
+    rulings, judgments = defaultdict(list), defaultdict(list)
+    for ruling in round.adjudications.filter(unit__in=ids).order_by("pk"):
+        rulings[ruling.unit_id].append(ruling)
     given = Judgment.objects.filter(unit__in=ids).select_related("assessor")
-    for judgment in given.order_by("assessor__name", "-pk"):
+    for judgment in given.order_by("assessor__name", "-is_current", "-pk"):
         if judgment.assessor.round_id == round.pk:  # in SQL, SQLite reads the whole round
             judgments[judgment.unit_id].append(judgment)
-    return [
-        Reviewed(
+
+    def reviewed(pk: int) -> Reviewed:
+        for_all = [each for each in rulings[pk] if each.run_id is None or runs[pk] == 1]
+        return Reviewed(
             units[pk],
             blocks_of(round, units[pk]),
-            judgments[pk],
-            _disputed(form.names, [found.grades for found in judgments[pk] if found.counts]),
-            adjudications.get(pk),
+            runs[pk],
+            _lines(judgments[pk], runs[pk]),
+            disputes.get(pk, ()),
+            for_all[-1] if for_all else None,
+            [each for each in rulings[pk] if each not in for_all],
         )
-        for pk in ids
+
+    return list(map(reviewed, ids))
+
+
+def _lines(judgments: Iterable[Judgment], runs: int) -> list[Given]:
+    alike = defaultdict(list)
+    for each in judgments:
+        said = each.assessor_id, *sorted(each.grades.items()), each.comment
+        alike[said if each.run_id and each.is_current else each.pk].append(each)
+    return [
+        Given(same[0], len(same) if same[0].run_id and len(same) < runs else None)
+        for same in alike.values()
     ]
 
 

@@ -1,6 +1,6 @@
 """A round's assessors, and the work that each of them holds."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import replace
 
@@ -42,6 +42,18 @@ def teams_by_unit(round: Round) -> dict[int, set[int]]:
     for unit, team in gave.values_list("unit", "run__team"):
         found[unit].add(team)
     return found
+
+
+def runs_without_judgment(round: Round) -> dict[tuple[int, int], set[int]]:
+    """By assessor and unit, the unit's runs that the assessor's imported judgments do not name."""
+    imported = round.judgments().filter(run__isnull=False)
+    if not imported.exists():
+        return {}
+    runs, missing = runs_by_unit(round), dict[tuple[int, int], set[int]]()
+    for assessor, unit, run in imported.values_list("assessor", "unit", "run").iterator():
+        missing.setdefault((assessor, unit), set(runs[unit])).discard(run)
+    shared = set(round.judgments().filter(run=None).values_list("assessor", "unit"))
+    return {pair: left for pair, left in missing.items() if left and pair not in shared}
 
 
 def enlist(round: Round, user: User, duty: Duty = Duty.ACTIVE) -> Assessor:
@@ -179,7 +191,7 @@ def _with_holders(
     for pk, assessor, unit in assignments.values_list("pk", "assessor", "unit"):
         held[unit][str(assessor)] = pk
 
-    result, taken_back = [], list[int]()
+    result, taken_back, missing = [], list[int](), runs_without_judgment(round)
     for lot in lots:
         theirs = defaultdict(set)
         for unit in units[lot.key]:
@@ -195,6 +207,9 @@ def _with_holders(
                 holders.add(person)
             else:
                 taken_back += pks & unfinished
-        result.append(replace(lot, held_by=frozenset(holders)))
+        pairs = ((int(person), unit) for person in holders for unit in units[lot.key])
+        lacking = Counter((pair[1], run) for pair in pairs for run in missing.get(pair, ()))
+        extra = max(lacking.values(), default=0)
+        result.append(replace(lot, held_by=frozenset(holders), extra=extra))
     assignments.filter(pk__in=taken_back).delete()
     return result

@@ -7,7 +7,7 @@ from portal.assessments.importing import import_lines
 from portal.assessments.pooling import pool
 from portal.assessments.rounds import NOT_JUDGED, close_round, create_round
 from portal.campaigns.models import Task
-from tasks.judging_files import read_judgments
+from tasks.judging_files import name_key, read_judgments
 from tasks.problems import Findings, Place, Refused
 from tasks.reading.files import File
 
@@ -22,9 +22,9 @@ def import_judgments(task: Task, file: File, organizer: User | None) -> None:
 
     findings = Findings()
     lines = read_judgments(file, round.form, findings)
-    named = {line.run.casefold() for line in lines}
+    named = {name_key(line.run) for line in lines}
     runs = task.runs.exclude(rounds=round).select_related("team")
-    pool(round, (run for run in runs if run.name.casefold() in named))
+    pool(round, (run for run in runs if name_key(run.name) in named))
     import_lines(round, lines, findings, organizer)
     if known is None:
         close_round(round, organizer)

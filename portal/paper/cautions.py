@@ -9,6 +9,7 @@ from portal.assessments.counting import scored_rounds
 from portal.assessments.models import State
 from portal.assessments.pooling import units_of
 from portal.assessments.progress import whole_of
+from portal.assessments.upgrades import upgrade_steps
 from portal.campaigns.models import Task
 from portal.paper.scope import Scope
 from portal.paper.significance_tables import ranked_views
@@ -145,6 +146,7 @@ def _about_the_task(scope: Scope, task: Task) -> Iterator[str]:
 
 def _about_rounds(scope: Scope, task: Task) -> Iterator[str]:
     for round in task.rounds.filter(in_results=True):
+        yield from upgrade_steps(round)
         if round.state != State.CLOSED:
             yield _("The round “{round}” is not closed.").format(round=round.title)
         whole = whole_of(round)

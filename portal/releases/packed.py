@@ -35,10 +35,13 @@ def packed(record: Record, task_ids: Mapping[str, int]) -> Packed:
 
 
 def _judgments(task: Task) -> dict[object, str]:
-    return {
-        (round.number, unit.item, unit.key, assessor): intern(repr(sorted(grades.items())))
-        for round in task.rounds
-        for unit in round.units
-        for assessor, grades in {**unit.judgments, "": unit.adjudication}.items()
-        if grades
-    }
+    """Each assessor's grades of each response: several, if they differ from run to run."""
+    found: dict[object, str] = {}
+    for round in task.rounds:
+        for unit in round.units:
+            for assessor, grades in {**unit.judgments, "": unit.adjudication}.items():
+                if grades:
+                    key = round.number, unit.item, unit.key, assessor
+                    given = {*found.get(key, "").splitlines(), repr(sorted(grades.items()))}
+                    found[key] = intern("\n".join(sorted(given)))
+    return found

@@ -19,6 +19,7 @@ from portal.assessments.models import Duty, Round
 from portal.assessments.pooling import judgeable_runs
 from portal.assessments.progress import progress_of, remind
 from portal.assessments.scores import score_table
+from portal.assessments.upgrades import upgrade_steps
 from portal.assessments.views.access import round_action, round_page
 from portal.campaigns.models import Role, Task
 from portal.runs.models import Run
@@ -46,6 +47,7 @@ def _listed(task: Task) -> Iterable[Round]:
 def overview(request: HttpRequest, viewer: Viewer, round: Round) -> HttpResponse:
     context = {
         "progress": progress_of(round),
+        "upgrade_steps": list(upgrade_steps(round)),
         "table": None if round.makes_gold else score_table(round),
         "other_runs": _other_runs(round),
         "other_people": _other_people(round),

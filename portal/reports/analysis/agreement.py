@@ -1,46 +1,53 @@
 """Agreement in a round of judging, and among the annotators of a task's gold."""
 
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from statistics import median
 
 from django.utils.translation import get_language
 from django.utils.translation import gettext as _
 
-from portal.assessments.counting import counted_judgments
+from portal.assessments.counting import by_unit, comparable_grades, counted_judgments
 from portal.assessments.models import Round
 from portal.assessments.remembering import remembered
 from portal.campaigns.models import Task
+from portal.runs.eligibility import Purpose, counts
 from tasks.analysis.agreement import AgreementReport
 from tasks.analysis.judgments import ratings_of
 from tasks.annotations import Annotated, Annotations
-from tasks.judging import Grades
 from tasks.tables.model import Table
 
 
 def round_agreement(round: Round) -> Mapping[str, Table]:
-    """The tables of an `AgreementReport`."""
-    return remembered([round], ("agreement", get_language()), lambda: _report(round).tables())
+    """The tables of an `AgreementReport`, on the judgments of the runs that are published."""
+    runs = frozenset(run.pk for run in round.runs.all() if counts(run, Purpose.PUBLICATION))
+    question = "agreement", get_language(), runs
+    return remembered([round], question, lambda: _report(round, runs).tables())
 
 
-def _report(round: Round) -> AgreementReport:
-    annotations, pace = _annotations_and_pace(round)
+def _report(round: Round, runs: Collection[int]) -> AgreementReport:
+    annotations, pace = _annotations_and_pace(round, runs)
     return AgreementReport(annotations, _("Assessor"), pace)
 
 
-def _annotations_and_pace(round: Round) -> tuple[Annotations, dict[str, float]]:
+def _annotations_and_pace(
+    round: Round, runs: Collection[int]
+) -> tuple[Annotations, dict[str, float]]:
     """Apart from the report, so that the judgments are let go before its figures are worked out."""
-    units: dict[int, dict[str, Grades]] = defaultdict(dict)
-    times = defaultdict(list)
-    for judgment in counted_judgments(round, adjudicated=False):
-        units[judgment.unit][judgment.assessor] = judgment.grades
-        if judgment.seconds is not None:
-            times[judgment.assessor].append(judgment.seconds)
+    units, times = [], defaultdict(list)
+    for _unit, given in by_unit(counted_judgments(round, adjudicated=False)):
+        rows = [row._replace(runs=[run for run in row.runs if run in runs]) for row in given]
+        if rows := [row for row in rows if row.runs]:
+            units += comparable_grades(rows)
+        for row in rows:
+            if row.seconds is not None:
+                times[row.assessor].append(row.seconds)
     note = _(
-        "These are the grades before adjudication, and a unit that several runs share counts once. "
-        "Practice units and assessors who were left out do not count."
+        "These are the grades before adjudication. A unit that several runs share counts once, "
+        "unless an assessor graded it differently for different runs. Practice units, hidden and "
+        "withdrawn runs, and assessors who were left out do not count."
     )
-    annotations = Annotations(ratings_of(round.form, list(units.values())), note)
+    annotations = Annotations(ratings_of(round.form, units), note)
     return annotations, {assessor: median(seconds) for assessor, seconds in times.items()}
 
 

@@ -1,26 +1,33 @@
 import json
+from importlib import import_module
 
 import pytest
+from django.apps import apps
+from sklearn.metrics import cohen_kappa_score
 
 from portal.assessments.counting import counted_judgments
 from portal.assessments.exporting import judgment_lines
 from portal.assessments.importing import import_file
 from portal.assessments.models import Assessor, Judgment
-from portal.assessments.pooling import runs_by_unit
+from portal.assessments.progress import progress_of
 from portal.assessments.recording import adjudicate
-from portal.assessments.rounds import open_round
+from portal.assessments.review import select_units
+from portal.assessments.rounds import close_round, open_round
 from portal.assessments.staffing import set_left_out
 from portal.campaigns.models import Task
 from portal.exchange.importer import import_campaign
 from portal.exchange.judgments import import_judgments
 from portal.exchange.sources import Folder
+from portal.reports.analysis.agreement import round_agreement
 from portal.reports.standings import standings
 from portal.reports.tables import ResultView
+from portal.runs.models import Run
 from portal.teams.viewer import Viewer
 from tasks.judging_files import write_csv, write_xlsx
 from tasks.judging_scores import LAYOUT
 from tasks.problems import Refused
 from tasks.reading.files import File
+from tests.portal.archive.zips import archived, record_of, verified
 from tests.portal.judged import grades, work
 
 
@@ -58,22 +65,115 @@ def test_the_campaign_file_gives_the_papers_sixty_cells_however_often_it_is_impo
     assert average == pytest.approx(sum(totals) / len(totals), abs=expected["tolerance"])
 
 
-def test_equal_rows_for_a_shared_unit_count_once(judged):
+def totals(judged):
+    """Each judged run's mean of the question `total`, with A = 2, and its number of judgments."""
+    entries = standings(judged.world.viewer("organizer"), judged.task).entries.values()
+    return {
+        e.run: (e.measures["qq.total"], e.measures["qq.judgments"]) for e in entries if e.measures
+    }
+
+
+def test_a_row_counts_only_for_the_run_that_it_names(judged):
     round = judged.draft()
-    file = sheet("OURS-01,Made-Up-00001,ann,A,B,C", "theirs-01,1,Ann,a,b,c")
-    assert import_file(round, file, None) == (1, 0, 0)
-    assert import_file(round, file, None) == (0, 0, 1)
-    assert import_file(round, sheet("OURS-01,1,ann,B,B,C"), None) == (0, 1, 0)
-    (row,) = counted_judgments(round)
-    assert row.grades == grades("BBC")
-    assert sorted(runs_by_unit(round)[row.unit]) == [judged.ours.pk, judged.theirs.pk]
-    assert Judgment.objects.count() == 2
+    import_file(round, sheet("OURS-01,1,ann,A,A,A", "THEIRS-01,2,ann,C,C,C"), None)
+    assert totals(judged) == {"OURS-01": (2, 1), "THEIRS-01": (0, 1)}
+    assert [(share.done, share.total) for _, share in progress_of(round).by_run] == [(1, 1)] * 2
+    assert [(line.run, line.item) for line in judgment_lines(round)] == [
+        ("OURS-01", "00001"),
+        ("THEIRS-01", "00002"),
+    ]
+
+
+def test_an_assessor_may_grade_one_output_differently_for_two_runs(judged):
+    round = judged.draft()
+    file = sheet("OURS-01,Made-Up-00001,ann,A,A,A", "theirs-01,1,Ａｎｎ,a,a,a")
+    assert import_file(round, file, None) == (2, 0, 0)
+    assert import_file(round, file, None) == (0, 0, 2)
+    assert import_file(round, sheet("OURS-01,1,ann,B,B,B"), None) == (0, 1, 0)
+    assert totals(judged) == {"OURS-01": (1, 1), "THEIRS-01": (2, 1)}
+    assert (Assessor.objects.count(), Judgment.objects.filter(is_current=False).count()) == (1, 1)
+
+    page = judged.world.client("organizer").get(round.url("round-units"), {"show": "all"}).text
+    assert page.count("For 1 of 2 runs with this output") == 3
+    assert select_units(round, "disputed") == []
+
+
+def test_a_file_changes_a_judgment_from_the_screen_for_one_run_only(judged):
+    round = judged.open("assessor", copies=1)
+    judged.grade(round, "assessor", "同じ答え", "AAA")
+    assert import_file(round, sheet("OURS-01,1,assessor,C,C,C"), None) == (0, 1, 0)
+    assert totals(judged) == {"OURS-01": (0, 1), "THEIRS-01": (2, 1)}
+    exported = File("export.csv", write_csv(round.form, judgment_lines(round)))
+    assert import_file(round, exported, None) == (0, 0, 2)
+
+    judged.grade(round, "assessor", "同じ答え", "BBB")
+    assert totals(judged) == {"OURS-01": (1, 1), "THEIRS-01": (1, 1)}
+
+
+def test_an_imported_adjudication_holds_for_its_run_and_one_on_the_site_for_all(judged):
+    round = judged.open("assessor", copies=1)
+    judged.grade(round, "assessor", "同じ答え", "AAA")
+    rows = b"run,item,assessor,content,formed,total,status\nOURS-01,1,chair,C,C,C,adjudication"
+    import_file(round, File("ruling.csv", rows), None)
+    assert totals(judged) == {"OURS-01": (0, 1), "THEIRS-01": (2, 1)}
+    page = judged.world.client("organizer").get(round.url("round-units"), {"show": "adjudicated"})
+    assert "For 1 of 2 runs with this output" in page.text
+
+    adjudicate(round, round.units.get(text="同じ答え"), grades("BBB"), "", judged.organizer)
+    assert totals(judged) == {"OURS-01": (1, 1), "THEIRS-01": (1, 1)}
+
+
+def test_agreement_compares_differing_grades_run_by_run(judged):
+    round = judged.draft()
+    given = {"OURS-01,1": "AA", "THEIRS-01,1": "CC", "OURS-01,2": "AB", "THEIRS-01,2": "BB"}
+    rows = [
+        f"{output},{who},A,A,{code}"
+        for output, codes in given.items()
+        for who, code in zip(("ann", "bob"), codes, strict=True)
+    ]
+    import_file(round, sheet(*rows), None)
+
+    def kappa_and_units():
+        return [cell.value for cell in round_agreement(round)["questions"].rows[-1].cells[3:5]]
+
+    assert kappa_and_units() == [pytest.approx(cohen_kappa_score(list("ACAB"), list("ACBB"))), 4]
+    Run.objects.filter(pk=judged.theirs.pk).update(hidden=True)
+    assert kappa_and_units()[1] == 2
+
+
+def test_an_archive_of_differing_grades_verifies(judged, tmp_path):
+    round = judged.draft()
+    rows = ["OURS-01,1,ann,A,A,A", "THEIRS-01,1,ann,C,C,C", "OURS-01,1,bob,B,B,B"]
+    import_file(round, sheet(*rows), None)
+    close_round(round, None)
+    judged.world.score()
+    members = archived(judged.world.campaign, with_gold=True)
+    runs = record_of(members)["tasks"][-1]["runs"]
+    assert [run["human"]["qq.total"] for run in runs] == [1.5, 0]
+    passed, said = verified(members, tmp_path)
+    assert passed, said
+
+
+def test_judgments_from_an_earlier_version_are_corrected_by_their_file(judged):
+    round, client = judged.draft(), judged.world.client("organizer")
+    file = sheet("OURS-01,1,ann,A,A,A", "THEIRS-01,2,ann,C,C,C")
+    import_file(round, file, None)
+    Judgment.objects.update(run=None)  # as that version stored them
+    migration = import_module("portal.assessments.migrations.0005_mark_earlier_rounds")
+    migration.mark_imported_judgments(apps, None)
+    assert Judgment.objects.get(run_is_unknown=True).unit.text == "同じ答え"
+    assert totals(judged) == {"OURS-01": (2, 1), "THEIRS-01": (1, 2)}
+    assert "Import the original files again" in client.get(round.url("round")).text
+
+    import_file(round, file, None)
+    assert totals(judged) == {"OURS-01": (2, 1), "THEIRS-01": (0, 1)}
+    assert "Import the original files again" not in client.get(round.url("round")).text
 
 
 def test_every_bad_row_is_named_and_nothing_is_stored(judged):
     file = sheet(
         "OURS-01,1,ann,A,A,A",
-        "THEIRS-01,1,ann,A,A,B",
+        "OURS-01,1,ann,A,A,B",
         "OURS-02,1,ann,A,A,A",
         "OURS-01,4,ann,A,A,A",
         "OURS-01,2,ann,A,X,A",
@@ -96,6 +196,8 @@ def test_a_round_that_opens_after_an_import_hands_out_only_the_rest(judged):
     round = judged.draft("assessor", copies=1)
     import_file(round, sheet(*(f"OURS-01,{item},ann,A,A,A" for item in "123")), None)
     open_round(round, None)
+    assert work(round)["assessor"] == {"同じ答え", "港を作る", "駅を移す"}
+    import_file(round, sheet("THEIRS-01,1,bob,A,A,A"), None)
     assert work(round)["assessor"] == {"港を作る", "駅を移す"}
 
 
@@ -109,9 +211,9 @@ def test_an_export_brings_a_round_back_as_it_was(judged, write):
     set_left_out(round.assessors.get(name="second"), True, None)
     file = File("export", write(round.form, judgment_lines(round)))
 
-    assert import_file(round, file, None) == (0, 0, 4)
+    assert import_file(round, file, None) == (0, 0, 5)
     copy = judged.draft()
-    assert import_file(copy, file, None) == (4, 0, 0)
+    assert import_file(copy, file, None) == (5, 0, 0)
     assert counted_judgments(copy) == counted_judgments(round)
     assert judgment_lines(copy) == [line for line in judgment_lines(round) if line.grades]
 
