@@ -3,6 +3,7 @@
 import re
 
 from portal.archive.record import Record, Task
+from tasks.judging import JUDGED_SAMPLE
 
 _TEXT = """\
 # {title}
@@ -11,7 +12,7 @@ The runs, judgments and scores of this shared task: {which}.
 Written by {software}, in version {version} of its archive format.
 
 {tasks}
-
+{samples}
 ## Files
 
 | file | holds |
@@ -63,6 +64,7 @@ def readme(record: Record) -> str:
         software=record.software,
         version=record.version,
         tasks="\n".join([*header, *map(_row, record.tasks)]),
+        samples="".join(map(_sample, record.tasks)),
         gold_flag=" --gold PATH" if lacks_gold else "",
         gold_advice=_GOLD_ADVICE if lacks_gold else "",
     )
@@ -76,6 +78,13 @@ def _row(task: Task) -> str:
     ]
     cells = [f"`{task.name}`", _text(task.title), f"`{task.type}`", str(len(task.runs)), *held]
     return f"| {' | '.join(cells)} |"
+
+
+def _sample(task: Task) -> str:
+    if not (sample := task.basis and task.basis.outline.get(JUDGED_SAMPLE)):
+        return ""
+    wording = "\nThe scores of `{}` are over the {} of {} items that were judged.\n"
+    return wording.format(task.name, *sample)
 
 
 def _text(text: str) -> str:

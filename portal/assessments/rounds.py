@@ -1,6 +1,7 @@
 """A round's life: drafted, opened, joined by late runs, closed."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
+from contextlib import suppress
 from typing import Any
 
 from django.db import transaction
@@ -10,12 +11,12 @@ from portal.accounts.models import User
 from portal.assessments.counting import verdicts
 from portal.assessments.grouping import with_classes
 from portal.assessments.models import Duty, Judgment, Round, State
-from portal.assessments.pooling import draw_sample, materials, pool
+from portal.assessments.pooling import draw_sample, judgeable_runs, materials, pool, units_of
 from portal.assessments.staffing import enlist, participants, share_out
 from portal.campaigns.models import Task
 from portal.runs.models import Run
 from portal.runs.rescoring import set_gold
-from tasks.judging import Form
+from tasks.judging import Form, Verdict
 from tasks.problems import Fault, Findings, Place, Refused
 
 NOT_JUDGED = Fault("not-judged", gettext_noop("People do not judge tasks of this type."))
@@ -171,10 +172,28 @@ def close_round(round: Round, organizer: User | None) -> None:
         return
     if round.makes_gold and (decided := with_classes(round, verdicts(round))):
         reader, sheet, gold = materials(round.task)
-        files = reader.gold_from(decided, sheet, gold)
+        judged = set(round.items or reader.items(sheet)) - _unjudged_items(round, decided)
+        files = reader.gold_from_sample(decided, judged, sheet, gold)
         set_gold(round.task, files, organizer, round.task.latest_options, round.title)
+        round.gold_lacks_sample = False
+        round.save(update_fields=["gold_lacks_sample"])
     _set_state(round, State.CLOSED)
     round.log(organizer, gettext_noop("Closed round {round} of {task}"))
+
+
+def _unjudged_items(round: Round, decided: Sequence[Verdict]) -> set[str]:
+    """The items on which the round's verdicts cannot score the pooled runs fairly.
+
+    Either nobody judged any of their units, or a run of an earlier round has a response to them
+    that neither round held.
+    """
+    known = {(verdict.unit.item, verdict.unit.key) for verdict in decided}
+    items = set(round.units.values_list("item", flat=True)) - {item for item, _key in known}
+    earlier = judgeable_runs(round.task).filter(rounds__state=State.CLOSED).exclude(rounds=round)
+    for run in earlier.distinct():
+        with suppress(Refused):  # then it has no score
+            items.update(unit.item for unit in units_of(run) if (unit.item, unit.key) not in known)
+    return items
 
 
 @transaction.atomic

@@ -81,6 +81,7 @@ def _context(viewer: Viewer, run: Run) -> dict[str, Any]:
         "task": run.task,
         "scoring": run.current_scoring(),
         "sight": results.sight.value,
+        "sample_note": results.scheme.sample_note,
         "primary": primary,
         "primary_cell": printed(column, measures[results.primary]) if primary else None,
         "tables": [_own_table(results, layout) for layout in shown_layouts(results)],

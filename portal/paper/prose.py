@@ -9,7 +9,7 @@ from portal.paper.kit.model import Paragraph, Section, Sentence
 from portal.paper.numbers import Best, bests
 from portal.paper.scope import Scope
 from portal.reports.columns import label_of
-from tasks.tables.model import Table
+from tasks.tables.model import Cell, Table
 
 _COMMON_NOUNS = ("Accuracy", "Precision", "Recall")
 
@@ -84,7 +84,14 @@ class Draft:
                 direction = "higher" if measure.higher_is_better else "lower"
                 text = f"The primary measure is {label}, for which {direction} is better."
                 yield Paragraph(text, task.full_title)
+                yield from self._sample(task)
                 yield from (Paragraph(f"Signature: {each}") for each in results.signatures)
+
+    def _sample(self, task: Task) -> Iterator[Paragraph]:
+        key = f"{self._scope.tasks[task]}/items-judged"
+        if key in self.counts:
+            wording = f"Scores are over a sample of {self._counted('n', key, 'judged item')}."
+            yield Paragraph([Sentence(wording, {"n": key})])
 
     def _results(self) -> Iterator[Section]:
         for task in self._tasks():
@@ -126,6 +133,9 @@ def _counts(scope: Scope) -> dict[str, str]:
         if column.numeric
     }
     sizes = {f"{key}/items": whole.item_count(scope, task) for task, key in scope.tasks.items()}
+    for task, key in scope.tasks.items():
+        if sample := scope.results(task).scheme.sample:
+            sizes[f"{key}/items-judged"] = Cell(sample.answered)
     return counts | {key: cell.text for key, cell in sizes.items() if isinstance(cell.value, int)}
 
 

@@ -56,7 +56,8 @@ def design_notes(analysis: Analysis, names: Iterable[str]) -> list[Note]:
         else _("Resampled: {unit} (n = {units:,}); {trials:,} trials; seed {seed}.")
     )
     designs = [wording.format(measures=", ".join(of), **d._asdict()) for d, of in labels.items()]
-    return [Note(text) for text in dict.fromkeys([*designs, *remarks])]
+    remarks.append(study.results.scheme.sample_note)
+    return [Note(text) for text in dict.fromkeys([*designs, *remarks]) if text]
 
 
 def without_formula(study: Study) -> list[Note]:

@@ -61,6 +61,7 @@ class Query:
     entity_type: str
     slot: str
     node: str = ""
+    is_judged: bool = True  # in gold that was made from a sample, only these queries are scored
 
     @cached_property
     def full_slot(self) -> str:
@@ -114,6 +115,9 @@ def _read_query(element: Element, place: Place) -> Query:
         if value not in allowed:
             listed = ", ".join(allowed)
             problems.append(BAD_CHOICE(place.at(tag), value=quoted(texts[tag]), allowed=listed))
+    judged = (element.get("judged") or "yes").strip().lower()
+    if judged not in ("yes", "no"):
+        problems.append(BAD_CHOICE(place.at("judged"), value=quoted(judged), allowed="yes, no"))
     start, end = whole_number(texts["beg"]), whole_number(texts["end"])
     if start is None or end is None or not 0 <= start <= end:
         span = BAD_MENTION(place, beg=quoted(texts["beg"]), end=quoted(texts["end"]))
@@ -121,7 +125,9 @@ def _read_query(element: Element, place: Place) -> Query:
     if problems:
         raise Refused(*problems)
     mention, node = Span(start, end), texts.get("nodeid", "")
-    return Query(place.item, texts["name"], texts["docid"], mention, entity_type, slot, node)
+    return Query(
+        place.item, texts["name"], texts["docid"], mention, entity_type, slot, node, judged == "yes"
+    )
 
 
 def _shape_problems(element: Element, place: Place) -> Iterator[Problem]:
@@ -140,6 +146,8 @@ def write_queries(queries: Iterable[Query]) -> File:
     root = ElementTree.Element("queries")
     for query in queries:
         element = ElementTree.SubElement(root, "query", id=query.id)
+        if not query.is_judged:
+            element.set("judged", "no")
         values = (query.name, query.document, *query.mention, query.entity_type, query.slot)
         for tag, value in zip((*_REQUIRED, "nodeid"), (*values, query.node), strict=True):
             ElementTree.SubElement(element, tag).text = str(value)

@@ -11,7 +11,7 @@ from tasks.i18n import gettext as _
 from tasks.kbp.documents import GENRES
 from tasks.kbp.matching import OUTCOMES
 from tasks.kbp.queries import ENTITY_TYPES, SLOTS
-from tasks.scheme import Layout, Resampled, Scheme, Shown, Subset
+from tasks.scheme import Coverage, Layout, Resampled, Scheme, Shown, Subset
 from tasks.tables.model import Cell, Column, Row, Table
 from tasks.tables.results import ABSENT
 
@@ -19,7 +19,7 @@ BY_GENRE = {f"correct.{genre}": label for genre, label in GENRES.items()}
 COLUMNS = ("system", "reference", *OUTCOMES, *BY_GENRE)
 
 
-def make_scheme() -> Scheme:
+def make_scheme(sample: Coverage | None = None) -> Scheme:
     subsets = [Subset(slot, slot, "slot", slot) for slot in SLOTS]
     subsets += [
         Subset(name.lower(), _(label), "type", name) for name, label in ENTITY_TYPES.items()
@@ -32,6 +32,7 @@ def make_scheme() -> Scheme:
         subsets,
         item_measures=beside_items,
         resampled=Resampled(_("queries")),
+        sample=sample,
     )
 
 

@@ -1,15 +1,15 @@
 """Sentiment Slot Filling: who likes or dislikes whom, with the passage that shows it."""
 
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, replace
 
 from scoring.tallies import Tallies, Tally
 from tasks.base import BestRun, Checked, Outline, TaskType, Variant
 from tasks.explanations import Block
 from tasks.i18n import gettext as _
 from tasks.i18n import gettext_noop
-from tasks.judging import Judging, Unit, Verdict
+from tasks.judging import JUDGED_SAMPLE, Judging, Unit, Verdict
 from tasks.kbp.item_view import explain_query
 from tasks.kbp.judging import key_with, known_classes, pool_judging, pooled_units, show_response
 from tasks.kbp.key import Judged, judgment_table, read_key, write_key
@@ -18,12 +18,12 @@ from tasks.kbp.queries import Query, Sheet, read_sheet, write_queries
 from tasks.kbp.results import COLUMNS, genre_table, lenient_table, make_scheme
 from tasks.kbp.runs import Run, read_run
 from tasks.options import Option
-from tasks.problems import Fault, Findings, Refused
+from tasks.problems import Fault, Findings, Place, Problem, Refused
 from tasks.reading.bulk import in_bulk, opening
 from tasks.reading.files import File
 from tasks.reading.xml import is_xml
 from tasks.scheme import Coverage, Scheme
-from tasks.tables.model import Table
+from tasks.tables.model import Note, Table
 
 INCOMPLETE_GOLD = Fault(
     "incomplete-gold",
@@ -32,12 +32,28 @@ INCOMPLETE_GOLD = Fault(
         "Is this only the blank sheet, or for another task? Give both."
     ),
 )
+NONE_JUDGED = Fault(
+    "none-judged",
+    gettext_noop('Every query is marked judged="no", so nothing can be scored. Remove some marks.'),
+)
+NO_ROWS = Fault(
+    "no-key-rows",
+    gettext_noop(
+        "The key has no row for {count} of {total} queries, such as {query}, so every response "
+        'to them counts as wrong. If nobody judged them, give each <query> judged="no".'
+    ),
+)
 
 
 @dataclass(frozen=True)
 class Gold:
     sheet: Sheet
     key: Mapping[str, Sequence[Judged]]  # every query's rows
+
+    @property
+    def judged(self) -> list[Query]:
+        """The queries that are scored."""
+        return [query for query in self.sheet.queries.values() if query.is_judged]
 
 
 class SentimentSlotFilling(TaskType[Gold, Sheet, Run]):
@@ -75,10 +91,23 @@ class SentimentSlotFilling(TaskType[Gold, Sheet, Run]):
         key: dict[str, list[Judged]] = {query: [] for query in sheet.queries}
         for row in read_key(by_kind["key"], sheet.queries):
             key[row[0].query].append(row)
-        return Gold(sheet, key)
+        gold = Gold(sheet, key)
+        if not gold.judged:
+            raise Refused(NONE_JUDGED(Place(by_kind["queries"][0].name)))
+        return gold
+
+    def gold_warnings(self, gold: Gold) -> Sequence[Problem]:
+        if not (empty := [query.id for query in gold.judged if not gold.key[query.id]]):
+            return []
+        return [NO_ROWS(count=len(empty), total=len(gold.judged), query=empty[0])]
+
+    def outline(self, gold: Gold) -> Outline:
+        judged, total = len(gold.judged), len(gold.sheet.queries)
+        return {JUDGED_SAMPLE: [judged, total]} if judged < total else {}
 
     def make_sheet(self, gold: Gold) -> list[File]:
-        return [write_queries(gold.sheet.queries.values())]
+        """It does not tell which queries are scored."""
+        return [write_queries(replace(q, is_judged=True) for q in gold.sheet.queries.values())]
 
     def sheet_of(self, gold: Gold) -> Sheet:
         return gold.sheet
@@ -98,11 +127,11 @@ class SentimentSlotFilling(TaskType[Gold, Sheet, Run]):
         return Checked(run, Coverage(len(sheet.queries), len(sheet.queries)), findings.warnings)
 
     def tally(self, answers: Run, gold: Gold) -> Tallies:
-        queries = gold.sheet.queries.values()
-        return Tallies.of(COLUMNS, (_tally(q, answers, self._key(q.id, gold)) for q in queries))
+        return Tallies.of(COLUMNS, (_tally(q, answers, self._key(q.id, gold)) for q in gold.judged))
 
     def scheme(self, outline: Outline) -> Scheme:
-        return make_scheme()
+        sample = outline.get(JUDGED_SAMPLE)
+        return make_scheme(Coverage(*sample) if sample else None)
 
     def variants(self) -> Sequence[Variant]:
         modes = dict.fromkeys([self.options["mode"], *MODES])
@@ -126,14 +155,22 @@ class SentimentSlotFilling(TaskType[Gold, Sheet, Run]):
     def known_groups(self, item: str, gold: Gold) -> Mapping[int, Sequence[str]]:
         return known_classes(gold.key.get(item, ()))
 
-    def gold_from(self, verdicts: Sequence[Verdict], sheet: Sheet, gold: Gold | None) -> list[File]:
+    def gold_from_sample(
+        self, verdicts: Sequence[Verdict], judged: Collection[str], sheet: Sheet, gold: Gold | None
+    ) -> list[File]:
+        """The queries that are scored are those judged now, and those that the key had judged."""
         queries = (gold.sheet if gold else sheet).queries
         key = [row for row in key_with(verdicts, _rows(gold)) if row[0].query in queries]
-        return [write_queries(queries.values()), write_key(key)]
+        scored = {*judged, *(q.id for q in gold.judged if gold.key[q.id])} if gold else set(judged)
+        marked = (replace(query, is_judged=query.id in scored) for query in queries.values())
+        return [write_queries(marked), write_key(key)]
 
     def overview_tables(self, best: Sequence[BestRun], gold: Gold) -> Sequence[Table]:
         own = [run.tallies[self.options["mode"]] for run in best]
-        return [lenient_table(best), genre_table(own), judgment_table(_rows(gold))]
+        rows = [row for query in gold.judged for row in gold.key[query.id]]
+        tables = [lenient_table(best), genre_table(own), judgment_table(rows)]
+        note = self.scheme(self.outline(gold)).sample_note
+        return [replace(table, notes=[Note(note)]) for table in tables] if note else tables
 
     def _key(self, query: str, gold: Gold) -> QueryKey:
         return QueryKey(gold.key[query], Matching(self.options["mode"], self.options["nocase"]))

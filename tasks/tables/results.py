@@ -112,6 +112,7 @@ def result_table(
         SOME_PARTS_MARK: _("Enters some of the parts: scored on those, and ranked part by part."),
     }
     notes[:0] = [Note(text, mark) for mark, text in wordings.items() if mark in used]
+    notes += [Note(scheme.sample_note)] if scheme.sample else []
     return Table(layout.title, columns, rows, notes)
 
 

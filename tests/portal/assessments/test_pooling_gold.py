@@ -2,8 +2,10 @@
 
 import json
 from collections import defaultdict
+from importlib import import_module
 
 import pytest
+from django.apps import apps
 from django.urls import reverse
 
 from portal.assessments.recording import record_judgment
@@ -12,14 +14,16 @@ from portal.campaigns.materials import set_documents, set_sheet
 from portal.campaigns.models import Role, Task
 from portal.exchange.importer import import_campaign
 from portal.exchange.sources import Folder
-from portal.paper.building import Contents
+from portal.paper.building import Contents, build_paper
 from portal.paper.cautions import cautions
 from portal.paper.scope import Scope
 from portal.runs.models import Run
-from portal.runs.rescoring import accept_proposal
+from portal.runs.rescoring import accept_proposal, set_gold
 from tasks.kbp.key import CHOICES
 from tasks.problems import Refused
 from tasks.reading.files import File
+from tests.portal.archive.zips import archived, verified
+from tests.portal.paper.papers import prose, texts
 
 TEXT = "Norlund Mills praised Acme. Norlund Mills thanked Acme Corp. Norlund Mills likes Bolt."
 QUERIES = b"""<queries><query id="Q1"><name>Norlund Mills</name><docid>D1</docid><beg>0</beg>
@@ -44,8 +48,9 @@ def add_pool_task(world):
     return task
 
 
-def judged_round(world, task, runs, grades_of):
-    round = create_round(task, runs, [world.users["assessor"]], None, title="Pool", copies=1)
+def judged_round(world, task, runs, grades_of, **fields):
+    people = [world.users["assessor"]]
+    round = create_round(task, runs, people, None, title="Pool", copies=1, **fields)
     open_round(round, None)
     assessor = round.assessors.get()
     for unit in round.units.all():
@@ -147,29 +152,116 @@ def partition(rows):
     return {frozenset(members) for members in classes.values()}
 
 
-def test_the_campaign_without_its_key_gets_the_official_scores_by_judging(world, shared_data):
-    folder = shared_data / "kbp-sentiment"
+def task_without_key(world, folder):
     lines = (folder / "campaign.toml").read_text().splitlines()
     without_key = "\n".join(line for line in lines if not line.startswith("gold"))
     campaign = import_campaign(File("campaign.toml", without_key.encode()), Folder(folder))
     campaign.grant(world.users["assessor"], Role.ASSESSOR)
-    task = Task.objects.of(campaign).get()
-    assert {run.status for run in task.runs.with_status()} == {"waiting"}
+    return Task.objects.of(campaign).get()
 
-    official = key_rows((folder / "key.tsv").read_bytes())
+
+def judge_as_in(official, world, task, runs, skipped=(), **fields):
+    """Closes a round whose assessor gives the key's judgments, and accepts its scores."""
 
     def row(unit):
         query, slot, *cited = unit.details["response"]
         return official[f"{query}:{slot}", *cited]
 
-    round = judged_round(
-        world, task, task.runs.all(), lambda unit: dict(zip(CHOICES, row(unit)[0], strict=True))
-    )
-    for item in set(round.units.values_list("item", flat=True)):
+    def grades(unit):
+        return {} if unit.item in skipped else dict(zip(CHOICES, row(unit)[0], strict=True))
+
+    round = judged_round(world, task, runs, grades, **fields)
+    for item in set(round.units.values_list("item", flat=True)) - set(skipped):
         sort_into(world, round, item, lambda unit: int(row(unit)[1]) or 1000 + unit.pk)
+    close_and_accept(world, round)
+    return round
+
+
+def close_and_accept(world, round):
     close_round(round, None)
     world.score()
-    task.refresh_from_db()
+    round.task.refresh_from_db()
+    if round.task.proposed_basis:
+        accept_proposal(round.task, None)
+        round.task.refresh_from_db()
+
+
+def assert_scored_over(queries, task, folder):
+    """Counts each run's lines and classes in the files, without our reader."""
+    official = key_rows((folder / "key.tsv").read_bytes())
+    classes = partition({r: v for r, v in official.items() if r[0].split(":")[0] in queries})
+    for run in task.runs.all():
+        lines = (folder / f"runs/{run.name}.tsv").read_text().splitlines()
+        given = [
+            (f"{query}:{slot}", *cited[:5])
+            for query, slot, _name, *cited in (line.split("\t") for line in lines)
+            if query in queries and cited[0] != "NIL"
+        ]
+        correct = sum(not members.isdisjoint(given) for members in classes)
+        expected = [correct, len(given), len(classes), 0]
+        assert counts(run, "correct", "system", "reference", "unjudged") == expected
+
+
+def test_a_round_on_a_sample_scores_the_judged_queries_and_says_so(world, shared_data, tmp_path):
+    folder = shared_data / "kbp-sentiment"
+    task, official = task_without_key(world, folder), key_rows((folder / "key.tsv").read_bytes())
+    round = judge_as_in(official, world, task, task.runs.all(), sample=3)
+    assert_scored_over(round.items, task, folder)
+
+    note, campaign = "Scores are over the 3 of 24 queries that were judged.", task.campaign
+    campaign.grant(world.users["organizer"], Role.ORGANIZER)
+    for url in (task.url("results"), task.runs.first().get_absolute_url()):
+        assert note in world.client("organizer").get(url).text
+    paper = build_paper(campaign)
+    scores = [t for key, t in paper.tables.items() if "sentiment" in key and "runs" not in key]
+    assert len(scores) > 5
+    assert all(note in [each.text for each in table.notes] for table in scores)
+    assert [size for _, size in texts(paper.tables["data-sets"])] == ["24", "3"]
+    assert "a sample of 3 judged items" in prose(paper)
+    members = archived(campaign, with_gold=True, with_documents=True)
+    assert "over the 3 of 24 items that were judged" in members["README.md"].decode()
+    passed, said = verified(members, tmp_path)
+    assert passed, said
+
+
+def test_a_query_is_scored_once_every_pooled_run_is_judged_on_it(world, shared_data):
+    folder = shared_data / "kbp-sentiment"
+    task, official = task_without_key(world, folder), key_rows((folder / "key.tsv").read_bytes())
+    first, *others = sorted({response[0].split(":")[0] for response in official})
+    judge_as_in(official, world, task, task.runs.all(), skipped=others)
+    assert_scored_over([first], task, folder)
+    judge_as_in(official, world, task, task.runs.all()[:1])
+    assert [counts(run, "unjudged") for run in task.runs.all()] == [[0]] * 5
+    judge_as_in(official, world, task, task.runs.all())
+    assert task.scheme().sample is None
+    assert [counts(run, "unjudged") for run in task.runs.all()] == [[0]] * 5
+
+
+def test_a_sample_that_an_earlier_version_closed_is_corrected_by_closing_again(world, shared_data):
+    folder = shared_data / "kbp-sentiment"
+    task, official = task_without_key(world, folder), key_rows((folder / "key.tsv").read_bytes())
+    round = judge_as_in(official, world, task, task.runs.all(), sample=3)
+    files = task.basis.gold.files.as_sent()
+    set_gold(task, [File(f.name, f.data.replace(b' judged="no"', b"")) for f in files], None)
+    world.score()
+    accept_proposal(task, None)
+    migration = import_module("portal.assessments.migrations.0005_mark_earlier_rounds")
+    migration.mark_sampled_pools(apps, None)
+    assert "Open the round again" in str(cautions(Scope.of_campaign(task.campaign)))
+
+    round = Task.objects.get(pk=task.pk).rounds.get()
+    open_round(round, None)
+    close_and_accept(world, round)
+    assert_scored_over(round.items, round.task, folder)
+    assert "Open the round again" not in str(cautions(Scope.of_campaign(task.campaign)))
+
+
+def test_the_campaign_without_its_key_gets_the_official_scores_by_judging(world, shared_data):
+    folder = shared_data / "kbp-sentiment"
+    task, official = task_without_key(world, folder), key_rows((folder / "key.tsv").read_bytes())
+    campaign = task.campaign
+    assert {run.status for run in task.runs.with_status()} == {"waiting"}
+    judge_as_in(official, world, task, task.runs.all())
 
     (made,) = (file for file in task.basis.gold.files.as_sent() if file.name == "key.tsv")
     ours = key_rows(made.data)

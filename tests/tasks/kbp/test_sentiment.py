@@ -4,9 +4,11 @@ from hypothesis import strategies as st
 
 from tasks.kbp.matching import MODES, OUTCOMES
 from tasks.kbp.sentiment import SentimentSlotFilling
+from tasks.reading.files import File
 from tests.tasks.kbp.made_up import (
     DOCUMENTS,
     QUERIES,
+    check,
     line,
     lines_file,
     nil,
@@ -163,3 +165,22 @@ def test_the_counts_add_up_and_do_not_depend_on_order(run, key, options):
 def test_the_whole_pool_finds_every_class(key, options):
     measures = score_drawn(list(key), key, options)
     assert picked(measures, "correct", "unjudged") == (measures["reference"], 0)
+
+
+def test_a_query_that_is_marked_as_not_judged_is_not_scored():
+    task, key = SentimentSlotFilling(), lines_file("key.tsv", [row()])
+    answers = check([line(), line(query="Q2")]).answers
+    unmarked = read_gold([row()])
+    assert task.tally(answers, unmarked).column("system").sum() == 2  # as in SFScore
+    assert [warning.code for warning in task.gold_warnings(unmarked)] == ["no-key-rows"]
+
+    def marked(old, new):
+        return [key, File("queries.xml", QUERIES.data.replace(old, new))]
+
+    gold = task.read_gold(marked(b'id="Q2"', b'id="Q2" judged="no"'))
+    scheme = task.scheme(task.outline(gold))
+    assert scheme.scores(task.tally(answers, gold)).measures["precision"] == 1
+    assert scheme.sample_note == "Scores are over the 1 of 2 queries that were judged."
+    assert task.make_sheet(gold) == task.make_sheet(unmarked)
+    assert refusal(task.read_gold, marked(b"id=", b'judged="no" id='))[0][0] == "none-judged"
+    assert refusal(task.read_gold, marked(b"id=", b'judged="0" id='))[0][0] == "bad-choice"
