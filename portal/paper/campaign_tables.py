@@ -134,16 +134,22 @@ def item_count(scope: Scope, task: Task) -> Cell:
 
 
 def _sizes(scope: Scope, task: Task) -> dict[str, int]:
-    """The items of the whole, and of each part, by what the part adds to the task's title."""
-    results = scope.results(task)
-    scored = [entry.coverage for entry in results.entries.values() if entry.measures]
-    if scored and scored[0][WHOLE].total:
+    """The items of the whole and of each part, by what the part adds to the task's title.
+
+    It holds only known sizes: none where a script scores the task, and no part's without gold.
+    """
+    results, reader = scope.results(task), task.task_type()
+    if reader.scored_elsewhere:
+        return {}
+    if sample := results.scheme.sample:
+        return {"": sample.total, ", judged sample": sample.answered}
+    if scored := [entry for run, entry in results.entries.items() if run in results.origins]:
+        coverage = scored[0].coverage
         parts = {f": {s.label}": s.name for s in results.scheme.subsets if s.is_part}
         parts = {"": WHOLE, **(parts if len(parts) > 1 else {})}
-        return {label: scored[0][name].total for label, name in parts.items() if name in scored[0]}
+        return {label: coverage[name].total for label, name in parts.items() if name in coverage}
     if task.sheet is None:
         return {}
-    reader = task.task_type()
     return {"": len(reader.items(parsed_sheet(reader, task.sheet, task.documents)))}
 
 

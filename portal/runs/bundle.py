@@ -58,6 +58,7 @@ def _safe(name: str) -> str:
 
 
 def _row(campaign: Campaign, run: Run, paths: Iterable[str]) -> dict[str, object]:
+    counts_items = not run.task.task_type().scored_elsewhere
     return {
         "phase": run.task.phase.slug,
         "task": run.task.slug,
@@ -66,8 +67,8 @@ def _row(campaign: Campaign, run: Run, paths: Iterable[str]) -> dict[str, object
         "received": run.received.astimezone(campaign.zone).isoformat("T", "seconds"),
         "source": run.source,
         "status": run.status,
-        "answered": run.answered,
-        "total": run.total,
+        "answered": run.answered if counts_items else None,
+        "total": run.total if counts_items else None,
         "late": run.late,
         "withdrawn": run.withdrawn is not None,
         "hidden": run.hidden,

@@ -5,12 +5,15 @@ from django.test import Client
 from django.urls import reverse
 from django.utils import timezone
 
+from portal.archive.capture import capture
 from portal.external.scorings import issue_token
+from portal.paper.building import build_paper
 from portal.reports.standings import standings
 from portal.runs.models import Scoring
 from portal.runs.rescoring import accept_proposal, set_options
 from tasks.problems import Refused
 from tasks.reading.files import File
+from tests.portal.paper.papers import texts
 from tests.portal.world import as_upload, shifted
 
 
@@ -131,3 +134,19 @@ def test_an_export_with_external_scores_can_be_imported(scripted):
     scripted.script_task.save()
     _, copy = scripted.exported_and_imported(scripted.script_task)
     assert (copy.primary, copy.runs.with_status().get().status) == ("f", "waiting")
+
+
+def test_no_count_of_items_is_printed_where_only_the_script_knows_it(scripted):
+    task = scripted.script_task
+    assert report(scripted, claim(scripted), measures={"f": 0.5}).status_code < 300
+    paper = build_paper(scripted.campaign)
+    assert texts(paper.tables["data-sets"]) == [["Formal run, spans", "3"]]
+    assert "formal-own-script/items" not in paper.numbers
+
+    client = scripted.client("teammate")
+    receipt = client.get(reverse("run-receipt", args=[scripted.campaign.slug, scripted.run.pk]))
+    for text in (client.get(scripted.run.get_absolute_url()).text, receipt.getvalue().decode()):
+        assert "run.txt" in text
+        assert "Items answered" not in text
+    [recorded] = capture(scripted.campaign, [task]).tasks[0].runs
+    assert recorded.scorings[0].coverage == {}
