@@ -15,7 +15,7 @@ from portal.exchange.sources import Bundle
 from portal.external.importing import import_scores
 from portal.organize.setup.baselines import enter_baseline
 from portal.runs.eligibility import Purpose, counts
-from portal.runs.models import Run, Scoring, Source, Status
+from portal.runs.models import Run, Source, Status
 from portal.teams.models import Team
 from tasks.poliinfo.segmentation import Segmentation
 from tasks.reading.archives import pack
@@ -187,7 +187,7 @@ def test_what_was_made_elsewhere_is_never_called_verified(world, tmp_path):
     task = world.add_task("own", "external", [])
     run = world.send(File("run.txt", b"anything"), task=task, scored=False)
     task.external_columns.create(name="score", label="Score")
-    Scoring.objects.filter(run=run).update(status="scored", measures={"score": 0.5})
+    run.scorings.update(status="scored", measures={"score": 0.5}, coverage={"": [1, 1]})
     passed, said = verified(archived(world.campaign), tmp_path)
     assert not passed
     assert "Not checked: formal/own: the scores" in said

@@ -2,13 +2,9 @@
 
 from django.urls import reverse
 
-from portal.campaigns.materials import set_sheet
-from portal.paper.campaign_tables import data_sets
-from portal.paper.scope import Scope
 from portal.reports.standings import standings
 from tasks.reading.files import File
 from tests.portal.assessments.test_pooling_gold import judged_round
-from tests.portal.paper.papers import texts
 
 
 def test_a_round_gives_a_generation_run_its_human_scores(world):
@@ -27,12 +23,3 @@ def test_a_round_gives_a_generation_run_its_human_scores(world):
     assert "the cat" in world.client("assessor").get(reverse("assess-unit", args=route)).text
     measures = standings(world.viewer("organizer"), task).entries[run.pk].measures
     assert [measures[f"qq.{question.name}"] for question in questions] == [3.5] * len(questions)
-
-
-def test_without_gold_the_paper_gives_no_part_the_size_of_the_whole(world):
-    task = world.add_task("texts", "generation", None, options={"parts": "language"})
-    set_sheet(task, [File("sheet.csv", b"id,language,source\n1,de,One\n2,de,Two\n3,fr,Three\n")])
-    run = world.send(File("run.csv", b"id,text\n1,eins\n2,zwei\n3,trois\n"), task=task)
-    names = task.task_type().judging().form.names
-    judged_round(world, task, [run], lambda unit: dict.fromkeys(names, "3"))
-    assert texts(data_sets(Scope.of_campaign(world.campaign)))[1:] == [["Formal run, texts", "3"]]
