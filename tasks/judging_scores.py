@@ -13,12 +13,13 @@ from scoring.tallies import Tallies, Tally
 from tasks.i18n import gettext as _
 from tasks.judging import Form, Grades, Question
 from tasks.scheme import Layout, Scheme, Shown, Subset
-from tasks.tables.model import Cell, Row, Table
+from tasks.tables.model import Cell, Note, Row, Table
 from tasks.tables.results import ABSENT
 
 PREFIX = "qq."
 COUNT = "qq.judgments"
 LAYOUT = "quality"
+AVERAGE_MARK = "#"
 
 
 class Reading(NamedTuple):
@@ -130,13 +131,18 @@ def with_average_row(table: Table, of: Callable[[str], Collection[str]] | None =
 
     `of` gives the names of the runs that count in a column. Without it, all do.
     """
-    run, cells = [column.key for column in table.columns].index("run"), []
+    if not table.rows:
+        return table
+    run = [column.key for column in table.columns].index("run")
+    cells, left_out = [], set[str]()
     for index, column in enumerate(table.columns):
-        names = of(column.key) if of else None
-        rows = [row for row in table.rows if names is None or row.cells[run].value in names]
-        values = [v for row in rows if isinstance(v := row.cells[index].value, float)]
-        if column.key == "run":
-            cells.append(Cell(_("Average")))
-        else:
-            cells.append(Cell(fmean(values)) if values else ABSENT)
-    return replace(table, rows=[*table.rows, Row(cells, apart=True)]) if table.rows else table
+        given = [(row.cells[run].text, row.cells[index].value) for row in table.rows]
+        scores = [(name, value) for name, value in given if isinstance(value, float)]
+        excluded = {name for name, _value in scores}.difference(of(column.key)) if of else set()
+        values = [value for name, value in scores if name not in excluded]
+        cells.append(Cell(fmean(values)) if values else ABSENT)
+        left_out |= excluded
+    cells[run] = Cell(_("Average"), marks=(AVERAGE_MARK,) if left_out else ())
+    note = _("These runs are left out of some or all averages: {runs}")
+    notes = [Note(note.format(runs=", ".join(sorted(left_out))), AVERAGE_MARK)] if left_out else []
+    return replace(table, rows=[*table.rows, Row(cells, apart=True)], notes=[*table.notes, *notes])

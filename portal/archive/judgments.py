@@ -44,7 +44,7 @@ def _round(round: Round, number: int, run_names: Mapping[int, str]) -> record.Ro
     given = dict(by_unit(counted_judgments(round, adjudicated=False)))
     rulings = adjudications_by_run(round, gave)
     classes = dict(round.classes.values_list("unit", "number"))
-    units = []
+    units: list[record.Unit] = []
     for unit in round.units.iterator():
         response = {"text": unit.text, "details": unit.details, "class": classes.get(unit.pk)}
         graded, ruled = grades_by_run(given.get(unit.pk, ())), rulings.get(unit.pk, {})

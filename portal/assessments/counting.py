@@ -92,7 +92,7 @@ def adjudications_by_run(
 def _adjudicated(
     rows: Sequence[Counted], rulings: Mapping[int, Mapping[int, Adjudication]]
 ) -> list[Counted]:
-    result, judged = [], set()
+    result, judged = [], set[tuple[int, int]]()
     for row in rows:
         if row.unit in rulings:
             judged.update((row.unit, run) for run in row.runs)

@@ -6,11 +6,10 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from django.db import transaction
-from django.utils import timezone
 from django.utils.translation import gettext_noop
 
 from portal.accounts.models import User
-from portal.assessments.models import Assessor, Assignment, Duty, Judgment, Round
+from portal.assessments.models import Adjudication, Assessor, Assignment, Duty, Judgment, Round
 from portal.assessments.pooling import materials, runs_by_unit
 from portal.assessments.staffing import share_out, teams_by_unit, teams_of_people
 from tasks.judging_files import ADJUDICATION, LEFT_OUT, JudgmentLine, name_key, read_judgments
@@ -141,7 +140,7 @@ def _store_judgments(
     Judgment.objects.bulk_create(new.values())
     held = (Assignment(assessor_id=j.assessor_id, unit_id=j.unit_id) for j in new.values())
     Assignment.objects.bulk_create(held, ignore_conflicts=True)
-    left_out = {key.assessor for key, line in lines.items() if line.status == LEFT_OUT}
+    left_out = {k.assessor for k, line in lines.items() if k.assessor and line.status == LEFT_OUT}
     round.assessors.filter(pk__in=left_out).update(left_out=True)
     return replaces
 
@@ -150,16 +149,15 @@ def _store_adjudications(round: Round, lines: Mapping[_Key, JudgmentLine]) -> li
     current = {
         _Key(found.unit_id, found.run_id, None): found for found in round.adjudications.all()
     }
-    replaces = []
+    new, replaces = {}, []
     for key, line in lines.items():
         before = current.get(key) or current.get(key._replace(run=None))
         if not before or before.grades != line.grades:
             fields = {"name": line.assessor, "grades": line.grades, "comment": line.comment}
-            defaults = {**fields, "user": None, "given": timezone.now()}
-            round.adjudications.update_or_create(
-                unit_id=key.unit, run_id=key.run, defaults=defaults
-            )
+            new[key] = Adjudication(round=round, unit_id=key.unit, run_id=key.run, **fields)
             replaces.append(before is not None)
+    round.adjudications.filter(pk__in=[current[key].pk for key in new if key in current]).delete()
+    Adjudication.objects.bulk_create(new.values())
     return replaces
 
 

@@ -73,7 +73,16 @@ def whole_of(round: Round) -> Share:
 
 
 def _of_assessor(round: Round) -> Mapping[int, Share]:
-    return remembered([round], "shares", lambda: _shares(_assignments(round), "assessor"))
+    def count() -> dict[int, Share]:
+        shares = _shares(_assignments(round), "assessor")
+        # A file may hold a judgment for each run of a unit, which is still one assignment.
+        imported = round.judgments().filter(run__isnull=False).values_list("assessor")
+        for assessor, more in imported.annotate(more=Count("pk") - Count("unit", distinct=True)):
+            if share := shares.get(assessor):
+                share.done, share.total = share.done + more, share.total + more
+        return shares
+
+    return remembered([round], "shares", count)
 
 
 def _count(round: Round) -> _Counts:
@@ -84,8 +93,9 @@ def _count(round: Round) -> _Counts:
     of_run = _shares(counting, "unit__runs")
     counted = set(round.assessors.filter(left_out=False).values_list("pk", flat=True))
     for (assessor, _unit), runs in runs_without_judgment(round).items():
-        for share in filter(None, map(of_run.get, runs)) if assessor in counted else ():
-            share.done, share.total = share.done - 1, share.total - 1
+        if assessor in counted:  # their assignment was counted for all the unit's runs
+            for share in filter(None, map(of_run.get, runs)):
+                share.done, share.total = share.done - 1, share.total - 1
     return _Counts(units, units - staffed.count(), of_run, latest)
 
 

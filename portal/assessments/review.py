@@ -1,6 +1,6 @@
 """Judged units for an organizer to look over. No run is named, so adjudication is blind too."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
@@ -11,6 +11,7 @@ from portal.assessments.counting import by_unit, comparable_grades, counted_judg
 from portal.assessments.models import Adjudication, Judgment, Round, Unit
 from portal.assessments.pooling import blocks_of
 from portal.assessments.remembering import remembered
+from scoring.assignment import shuffle_key
 from tasks.explanations import Block
 from tasks.judging import Grades
 
@@ -28,8 +29,8 @@ class Selection(TextChoices):
 class Given:
     """One line of a unit's table. Equal judgments that a file gave for several runs are one."""
 
-    judgment: Judgment
-    runs: int | None  # how many runs it is for, unless it is for all that gave the unit
+    judgment: Judgment | Adjudication
+    runs: Sequence[int]  # which of the unit's runs it is for, counted from 1; empty for all
 
 
 @dataclass(frozen=True)
@@ -40,7 +41,7 @@ class Reviewed:
     given: Sequence[Given]  # each assessor's current judgments, and then their earlier ones
     disputed: Collection[str]  # the questions on which they differ
     adjudication: Adjudication | None  # for all its runs
-    imported_adjudications: Sequence[Adjudication]  # each for one of them
+    imported_adjudications: Sequence[Given]  # each for one of them
 
 
 def select_units(round: Round, selection: str) -> list[int]:
@@ -89,7 +90,9 @@ def _disputes(round: Round) -> Mapping[int, Collection[str]]:
 def review(round: Round, ids: Sequence[int]) -> list[Reviewed]:
     units, disputes = Unit.objects.in_bulk(ids), _disputes(round)
     gave = Unit.runs.through.objects.filter(unit__in=ids, run__rounds=round)
-    runs = Counter(gave.values_list("unit", flat=True))
+    numbers: dict[int, dict[int | None, int]] = defaultdict(dict)  # which stand for the runs' names
+    for unit, run in sorted(gave.values_list("unit", "run"), key=lambda pair: shuffle_key(*pair)):
+        numbers[unit][run] = len(numbers[unit]) + 1
     rulings, judgments = defaultdict(list), defaultdict(list)
     for ruling in round.adjudications.filter(unit__in=ids).order_by("pk"):
         rulings[ruling.unit_id].append(ruling)
@@ -99,29 +102,32 @@ def review(round: Round, ids: Sequence[int]) -> list[Reviewed]:
             judgments[judgment.unit_id].append(judgment)
 
     def reviewed(pk: int) -> Reviewed:
-        for_all = [each for each in rulings[pk] if each.run_id is None or runs[pk] == 1]
+        runs = numbers[pk]
+        for_all = [each for each in rulings[pk] if each.run_id is None or len(runs) == 1]
+        for_one = [each for each in rulings[pk] if each not in for_all and each.run_id in runs]
         return Reviewed(
             units[pk],
             blocks_of(round, units[pk]),
-            runs[pk],
-            _lines(judgments[pk], runs[pk]),
+            len(runs),
+            _lines(judgments[pk], runs),
             disputes.get(pk, ()),
             for_all[-1] if for_all else None,
-            [each for each in rulings[pk] if each not in for_all],
+            [Given(each, [runs[each.run_id]]) for each in for_one],
         )
 
     return list(map(reviewed, ids))
 
 
-def _lines(judgments: Iterable[Judgment], runs: int) -> list[Given]:
+def _lines(judgments: Iterable[Judgment], numbers: Mapping[int | None, int]) -> list[Given]:
     alike = defaultdict(list)
     for each in judgments:
         said = each.assessor_id, *sorted(each.grades.items()), each.comment
         alike[said if each.run_id and each.is_current else each.pk].append(each)
-    return [
-        Given(same[0], len(same) if same[0].run_id and len(same) < runs else None)
-        for same in alike.values()
-    ]
+    lines = []
+    for same in alike.values():
+        runs = sorted(numbers[each.run_id] for each in same if each.run_id in numbers)
+        lines.append(Given(same[0], runs if len(runs) < len(numbers) else []))
+    return lines
 
 
 def _disputed(questions: Sequence[str], given: Sequence[Grades]) -> list[str]:

@@ -1,10 +1,11 @@
 """Marks what only an organizer can correct, since the site kept too little to do it."""
 
+from django.apps.registry import Apps
 from django.db import migrations
 from django.db.models import Count, F
 
 
-def mark_imported_judgments(apps, schema_editor):
+def mark_imported_judgments(apps: Apps, schema_editor: object) -> None:
     """The screen timed each judgment, so one with no time came from a file."""
     Judgment = apps.get_model("assessments", "Judgment")
     untimed = Judgment.objects.filter(is_current=True, is_complete=True, seconds=None)
@@ -13,7 +14,7 @@ def mark_imported_judgments(apps, schema_editor):
     Judgment.objects.filter(pk__in=shared.values("pk")).update(run_is_unknown=True)
 
 
-def mark_sampled_pools(apps, schema_editor):
+def mark_sampled_pools(apps: Apps, schema_editor: object) -> None:
     Round = apps.get_model("assessments", "Round")
     pools = Round.objects.filter(task__type="kbp-sentiment", state="closed", sample__isnull=False)
     pools.update(gold_lacks_sample=True)

@@ -5,8 +5,11 @@ from django.utils import timezone
 
 from portal.assessments.rounds import add_runs, close_round
 from portal.campaigns.materials import set_sheet
+from portal.paper.campaign_tables import data_sets
+from portal.paper.scope import Scope
 from portal.reports.standings import standings
 from tests.portal.judged import OURS, THEIRS, summaries
+from tests.portal.paper.papers import texts
 
 
 def graded_round(judged):
@@ -68,6 +71,8 @@ def test_a_task_with_no_gold_is_judged_by_people_alone(judged):
     assert (best["rank"], best["measures"]["single.qq.total"]) == (1, pytest.approx(5 / 3))
     assert rows(judged, "organizer")["OURS-01"]["rank"] == 2
     assert "1.667" in world.client("organizer").get(judged.task.url("results")).text
+    sizes = texts(data_sets(Scope.of_campaign(world.campaign)))
+    assert [row for row in sizes if "people" in row[0]] == [["people, Formal run", "3"]]
 
 
 def test_a_pilot_round_stays_out_of_the_results(judged):

@@ -94,7 +94,8 @@ def test_an_assessor_may_grade_one_output_differently_for_two_runs(judged):
     assert (Assessor.objects.count(), Judgment.objects.filter(is_current=False).count()) == (1, 1)
 
     page = judged.world.client("organizer").get(round.url("round-units"), {"show": "all"}).text
-    assert page.count("For 1 of 2 runs with this output") == 3
+    assert sorted(page.count(f"For no. {n} of the 2 runs") for n in "12") == [1, 2]
+    assert progress_of(round).whole.done == 2
     assert select_units(round, "disputed") == []
 
 
@@ -117,7 +118,7 @@ def test_an_imported_adjudication_holds_for_its_run_and_one_on_the_site_for_all(
     import_file(round, File("ruling.csv", rows), None)
     assert totals(judged) == {"OURS-01": (0, 1), "THEIRS-01": (2, 1)}
     page = judged.world.client("organizer").get(round.url("round-units"), {"show": "adjudicated"})
-    assert "For 1 of 2 runs with this output" in page.text
+    assert "of the 2 runs with this output" in page.text
 
     adjudicate(round, round.units.get(text="同じ答え"), grades("BBB"), "", judged.organizer)
     assert totals(judged) == {"OURS-01": (1, 1), "THEIRS-01": (1, 1)}

@@ -140,7 +140,7 @@ def test_no_count_of_items_is_printed_where_only_the_script_knows_it(scripted):
     task = scripted.script_task
     assert report(scripted, claim(scripted), measures={"f": 0.5}).status_code < 300
     paper = build_paper(scripted.campaign)
-    assert texts(paper.tables["data-sets"]) == [["Formal run, spans", "3"]]
+    assert texts(paper.tables["data-sets"]) == [["spans, Formal run", "3"]]
     assert "formal-own-script/items" not in paper.numbers
 
     client = scripted.client("teammate")

@@ -170,6 +170,8 @@ def test_the_page_the_paper_the_average_and_the_tests_count_the_same_runs(
     assert len(figure.points) == len(total)
     view = ResultView.chosen(judged.world.viewer("organizer"), judged.task, {"view": "quality"})
     assert column(view.table(), "qq.total")["Average"].value == pytest.approx(np.mean(total))
+    is_noted = any("averages: THEIRS-01" in note.text for note in view.table().notes)
+    assert is_noted == (not is_counted and "withdrawn" not in facts)
     assert len(Study.of(view).covered("qq.total")) == len(total)
 
 
