@@ -1,7 +1,13 @@
-"""Ranked retrieval, topic by topic. ir_measures computes every value, and loads on first use."""
+"""Ranked retrieval, topic by topic, with the values of `trec_eval -c` in version 10.
 
+ir_measures computes them, and loads on first use. It holds trec_eval 9 and other programs, so the
+places where those differ from version 10 are corrected here.
+"""
+
+import ast
 from collections.abc import Mapping, Sequence
 from functools import cache
+from typing import Any
 
 Qrels = Mapping[str, dict[str, int]]  # topic, document, grade
 Run = Mapping[str, dict[str, float]]  # topic, document, score
@@ -11,21 +17,43 @@ HIGHEST_GRADE = 1000  # trec_eval keeps a counter for every grade up to the high
 DEEPEST_CUTOFF = 1_000_000
 
 
+def parse_measure(name: str) -> Any:
+    """The measure that ir_measures spells `NAME(PARAMETER=VALUE, …)@CUTOFF`.
+
+    Its own parser needs `ast.Num`, which Python 3.14 no longer has.
+    """
+    from ir_measures.measures import registry
+
+    def build(node: ast.expr) -> Any:
+        match node:
+            case ast.Name(id=known):
+                return registry[known]
+            case ast.Call(func=ast.Name() as bare, args=[], keywords=given):
+                return build(bare)(**{str(k.arg): ast.literal_eval(k.value) for k in given})
+            case ast.BinOp(ast.Name() | ast.Call() as uncut, ast.MatMult(), ast.Constant(cutoff)):
+                return build(uncut) @ cutoff
+        raise ValueError(name)
+
+    return build(ast.parse(name, mode="eval").body)
+
+
 @cache
 def is_known(name: str) -> bool:
     """Whether ir_measures, as it is installed here, can compute a measure of this name."""
     if name in USUAL:
         return True
-    import ir_measures
-
     try:
-        parameters = ir_measures.parse_measure(name).params
+        measure = parse_measure(name)
+        measure.validate_params()
+        parameters = measure.params
+        if parameters.get("rel", 1) < 0:
+            return False
         # trec_eval meets these by ending the process.
         if not 1 <= parameters.get("cutoff", 1) <= DEEPEST_CUTOFF or not all(
             0 <= gain <= HIGHEST_GRADE for gain in parameters.get("gains", {}).values()
         ):
             return False
-    except Exception:  # its parser has no error of its own
+    except Exception:  # ir_measures has no error of its own
         return False
     return takes_grade(name, 1)
 
@@ -49,23 +77,49 @@ def is_count(name: str) -> bool:
         return False
     import ir_measures
 
-    return isinstance(ir_measures.parse_measure(name).aggregator(), ir_measures.SumAgg)
+    return isinstance(parse_measure(name).aggregator(), ir_measures.SumAgg)
 
 
 def by_topic(names: Sequence[str], qrels: Qrels, run: Run) -> dict[str, dict[str, float]]:
-    """Each measure for each judged topic. One that the run leaves out gets 0."""
-    import ir_measures
-
+    """Each measure for each judged topic. One that the run leaves out scores 0, and is counted."""
     # Some providers take only numbers as topics.
     numbers = {topic: str(number) for number, topic in enumerate(qrels, 1)}
     judged = {numbers[topic]: _safe(grades) for topic, grades in qrels.items()}
-    ranked = {numbers[topic]: scores for topic, scores in run.items() if topic in numbers}
-    values: dict[str, dict[str, float]] = {number: {} for number in judged}
+    ranked = {numbers[topic]: _without_ties(run[topic]) for topic in qrels if run.get(topic)}
     # One at a time: asked together, a measure can inherit another's gains or `judged_only`.
-    for name in names:
-        for found in ir_measures.iter_calc([ir_measures.parse_measure(name)], judged, ranked):
-            values[found.query_id][name] = found.value
-    return {topic: values[number] for topic, number in numbers.items()}
+    values = {name: _values(name, judged, ranked) for name in names}
+    return {topic: {name: values[name][n] for name in names} for topic, n in numbers.items()}
+
+
+def _values(name: str, qrels: Qrels, run: Run) -> dict[str, float]:
+    measure = parse_measure(name)
+    if measure.NAME == "IPrec":
+        return {t: _interpolated_precision(measure, qrels[t], run.get(t, {})) for t in qrels}
+    if is_count(name):  # NumRel and NumQ include a topic that has no documents
+        run = {topic: run.get(topic, {}) for topic in qrels}
+    return {found.query_id: found.value for found in measure.iter_calc(qrels, run)}
+
+
+def _without_ties(scores: Mapping[str, float]) -> dict[str, float]:
+    """Whole numbers as scores, so that every provider sees trec_eval's order.
+
+    Providers break ties in different ways, and trec_eval 9 reads a score in single precision.
+    """
+    order = in_rank_order(scores)
+    return dict(zip(order, map(float, range(len(order), 0, -1)), strict=True))
+
+
+def _interpolated_precision(
+    measure: Any, grades: Mapping[str, int], scores: Mapping[str, float]
+) -> float:
+    """IPrec. Version 10 rounds the recall to the nearest number of documents; 9 rounded it up."""
+    relevant = {document for document, grade in grades.items() if grade >= measure["rel"]}
+    needed = int(measure["recall"] * len(relevant) + 0.5)
+    order = in_rank_order(scores)
+    if measure["judged_only"]:
+        order = [document for document in order if grades.get(document, -1) >= 0]
+    hits = [rank for rank, document in enumerate(order, 1) if document in relevant]
+    return max((found / rank for found, rank in enumerate(hits, 1) if found >= needed), default=0.0)
 
 
 def _safe(grades: dict[str, int]) -> dict[str, int]:

@@ -1,13 +1,15 @@
 """Matches a run's topics to the sheet's."""
 
-from collections.abc import Iterator, Sequence
+import re
+import unicodedata
+from collections.abc import Iterable, Iterator, Sequence
 
 from tasks.base import Checked
 from tasks.general.catalog import Catalog
 from tasks.general.parts import listed, part_in_name
 from tasks.general.text_files import UNCLEAR_PART
 from tasks.i18n import gettext_noop
-from tasks.problems import Fault, Findings, Place
+from tasks.problems import Fault, Findings, Place, Problem, quoted
 from tasks.ranking.trec import Scores, read_run
 from tasks.reading.files import File
 from tasks.scheme import Coverage
@@ -27,6 +29,13 @@ TOO_DEEP = Fault(
     "too-deep",
     gettext_noop("This topic has {count} documents. Keep only the best {limit}."),
 )
+MISSPELLED_TOPIC = Fault(
+    "misspelled-topic",
+    gettext_noop(
+        "The run has the topic {written}, and the sheet has {known}. If they are the same topic, "
+        "spell it as the sheet does. If not, remove its lines."
+    ),
+)
 UNKNOWN_TOPICS = Fault(
     "unknown-topics", gettext_noop("These topics are not on the sheet, and are ignored: {topics}.")
 )
@@ -34,13 +43,21 @@ MISSING_TOPICS = Fault(
     "missing-topics", gettext_noop("These topics have no documents, so they score 0: {topics}.")
 )
 
+# What spellings of one id differ in: quotation marks, a prefix, leading zeros, a final ".0".
+_DECORATION = re.compile(
+    r"""["']|(?<!\d)[_-]|^(?:q|qid|query|topic)(?=[_-]?\d)|(?<![\d.])0+(?=\d)|\.0+$"""
+)
 
-def check_run(files: Sequence[File], catalog: Catalog, depth: int) -> Checked[Scores]:
+
+def check_run(
+    files: Sequence[File], catalog: Catalog, depth: int, allow_rising: bool
+) -> Checked[Scores]:
     """The documents for each item. Within a part that the run enters, none is an answer too."""
     findings = Findings()
     answers: Scores = {}
     for file in files:
-        for item, ranked in _known_topics(file, catalog, findings):
+        scores = read_run(file, findings, allow_rising)
+        for item, ranked in _known_topics(file, scores, catalog, findings):
             if answers.setdefault(item, ranked) is not ranked:
                 findings.refuse(TOPIC_IN_TWO_FILES(Place(file.name, item=item)))
             elif 0 < depth < len(ranked):
@@ -56,9 +73,9 @@ def check_run(files: Sequence[File], catalog: Catalog, depth: int) -> Checked[Sc
 
 
 def _known_topics(
-    file: File, catalog: Catalog, findings: Findings
+    file: File, scores: Scores, catalog: Catalog, findings: Findings
 ) -> Iterator[tuple[str, dict[str, float]]]:
-    if not (scores := read_run(file, findings)):
+    if not scores:
         return
     place = Place(file.name)
     if catalog.part_by_id:
@@ -72,5 +89,18 @@ def _known_topics(
     if len(unknown) == len(scores):
         findings.refuse(NO_KNOWN_TOPIC(place, topics=listed(items)))
     elif unknown:
+        findings.refuse(*_misspelled(place, unknown, items))
         findings.warn(UNKNOWN_TOPICS(place, topics=listed(unknown)))
     yield from ((items[topic], ranked) for topic, ranked in scores.items() if topic in items)
+
+
+def _misspelled(place: Place, unknown: Iterable[str], known: Iterable[str]) -> Iterator[Problem]:
+    """Ignoring `07` where the sheet has `7` would score an answered topic as 0."""
+    spellings = {_bare(topic): topic for topic in known}
+    for topic in unknown:
+        if meant := spellings.get(_bare(topic)):
+            yield MISSPELLED_TOPIC(place, written=quoted(topic), known=quoted(meant))
+
+
+def _bare(topic: str) -> str:
+    return _DECORATION.sub("", unicodedata.normalize("NFKC", topic).casefold())

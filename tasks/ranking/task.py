@@ -56,6 +56,15 @@ DEPTH = Option(
     gettext_noop("The most documents that a run may list for one topic, or 0 for no limit."),
     bounds=(0, 100_000),
 )
+RISING_SCORES = Option(
+    "rising_scores",
+    "refuse",
+    gettext_noop(
+        "Whether a run whose scores rise as the rank gets worse is refused, or is scored by its "
+        "scores, as trec_eval does."
+    ),
+    choices=("refuse", "allow"),
+)
 
 DECIMALS = 4
 _MEASURE_NAME = re.compile(r"(?:\([^()]*\)|[^\s,])+")
@@ -70,8 +79,15 @@ class Gold:
 class Ranking(TaskType[Gold, Catalog, trec.Scores]):
     name = "ranking"
     title = gettext_noop("Ranking (TREC runs and qrels)")
-    version = "1"
-    declared_options = (MEASURES, DEPTH, PARTS)
+    version = "2"
+    corrections = {
+        "2": gettext_noop(
+            "Tied and nearly tied scores, the counts of a missing topic, and IPrec now follow "
+            "trec_eval 10. A run whose scores reverse its ranks, or that spells a topic "
+            "differently from the sheet, is refused."
+        )
+    }
+    declared_options = (MEASURES, DEPTH, RISING_SCORES, PARTS)
 
     def __init__(self, options: Mapping[str, object] | None = None) -> None:
         super().__init__(options)
@@ -124,11 +140,11 @@ class Ranking(TaskType[Gold, Catalog, trec.Scores]):
 
     @in_bulk
     def check(self, files: Sequence[File], sheet: Catalog) -> Checked[trec.Scores]:
-        return check_run(files, sheet, self.options["depth"])
+        allow_rising = self.options["rising_scores"] == "allow"
+        return check_run(files, sheet, self.options["depth"], allow_rising)
 
     def tally(self, answers: trec.Scores, gold: Gold) -> Tallies:
-        retrieved = {item: ranked for item, ranked in answers.items() if ranked}
-        values = retrieval.by_topic(self.measures, gold.grades, retrieved)
+        values = retrieval.by_topic(self.measures, gold.grades, answers)
         rows = []
         for part, items in gold.catalog.parts.items():
             is_entered = any(item in answers for item in items.values())

@@ -50,6 +50,21 @@ RISING_SCORES = Fault(
         "Only scores count, and the highest comes first."
     ),
 )
+REVERSED_SCORES = Fault(
+    "reversed-scores",
+    gettext_noop(
+        "Throughout this file, the scores rise as the rank gets worse, so ranks and scores give "
+        "opposite orders. If the scores are distances, negate them. If the highest score is the "
+        "best, correct the ranks, or ask the organizers to set rising_scores=allow."
+    ),
+)
+SWAPPED_FIELDS = Fault(
+    "swapped-fields",
+    gettext_noop(
+        "The rank is {rank} and the score is {score}. Are they swapped? "
+        "Write {form}, with a whole number as the rank."
+    ),
+)
 
 QRELS_FORM = ("TOPIC", "0", "DOCUMENT", "GRADE")
 RUN_FORM = ("TOPIC", "Q0", "DOCUMENT", "RANK", "SCORE", "TAG")
@@ -73,22 +88,33 @@ def read_qrels(file: File, grades: Grades, findings: Findings) -> None:
             findings.refuse(REPEATED_DOCUMENT(place, document=quoted(document)))
 
 
-def read_run(file: File, findings: Findings) -> Scores:
+def read_run(file: File, findings: Findings, allow_rising: bool = False) -> Scores:
+    """Only the scores order documents. The ranks serve to find a file that is meant otherwise."""
     scores: Scores = {}
-    last_topic, last_rank, last_score, is_warned = "", "", 0.0, False
-    for line, (topic, _, document, rank, text, _) in _rows(file, RUN_FORM, findings):
-        ranked, score = scores.setdefault(topic, {}), _number(text)
+    latest: dict[str, tuple[float, float]] = {}  # each topic's latest rank and score
+    rises, falls = None, False
+    for line, (topic, _, document, rank_text, text, _) in _rows(file, RUN_FORM, findings):
+        ranked, rank, score = scores.setdefault(topic, {}), _number(rank_text), _number(text)
         if not math.isfinite(score):
             findings.refuse(BAD_SCORE(Place(file.name, line, topic, "SCORE"), value=quoted(text)))
         elif document in ranked:
             place = Place(file.name, line, topic)
             findings.refuse(REPEATED_DOCUMENT(place, document=quoted(document)))
+        elif not ranked and text in ("0", "1") and rank % 1 > 0:
+            place, form = Place(file.name, line, topic), " ".join(RUN_FORM)
+            findings.refuse(SWAPPED_FIELDS(place, rank=rank_text, score=text, form=form))
         ranked[document] = score
-        is_rising = topic == last_topic and score > last_score
-        if is_rising and not is_warned and _number(rank) > _number(last_rank):
-            findings.warn(RISING_SCORES(Place(file.name, line, topic)))
-            is_warned = True
-        last_topic, last_rank, last_score = topic, rank, score
+        last_rank, last_score = latest.get(topic, (rank, score))
+        latest[topic] = rank, score
+        if (slope := (rank - last_rank) * (score - last_score)) < 0:
+            falls = True
+        elif slope > 0 and not rises:
+            rises = Place(file.name, line, topic)
+    # Ranks that agree with the scores in some places are left over from before a re-ranking.
+    if rises and (falls or allow_rising):
+        findings.warn(RISING_SCORES(rises))
+    elif rises:
+        findings.refuse(REVERSED_SCORES(rises))
     return scores
 
 

@@ -1,10 +1,8 @@
+import json
 import subprocess
 import sys
 
-import ir_measures
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 from tasks.problems import Refused
 from tasks.ranking.task import Ranking
@@ -41,27 +39,18 @@ def test_values_worked_out_by_hand():
     assert (measures["RR"], measures["P@10"]) == pytest.approx((0.75, 0.15))
 
 
-MEASURES = "AP RR P@3 nDCG@5 R@100 Bpref RR@2 Judged@3 NumRelRet P(rel=2,judged_only=True)@2"
-DOCUMENTS = st.sampled_from("abcdefg")
-
-
-def by_topic(values):
-    ranked = st.dictionaries(DOCUMENTS, values, min_size=1)
-    return st.dictionaries(st.sampled_from(["1", "02", "q3"]), ranked)
-
-
-@given(by_topic(st.integers(0, 3)), by_topic(st.integers(-2, 2).map(lambda n: n / 2)))
-def test_it_equals_ir_measures_on_the_same_files(qrels, run):
-    qrels, run = qrels | {"4": {"a": 1}}, run | {"4": {"b": 1.0}}
-    qrels = "".join(f"{t} 0 {d} {grade}\n" for t in qrels for d, grade in qrels[t].items())
-    run = "".join(f"{t} Q0 {d} 0 {score} tag\n" for t in run for d, score in run[t].items())
-    theirs = {
-        name: ir_measures.parse_measure(name).calc_aggregate(
-            list(ir_measures.read_trec_qrels(qrels)), list(ir_measures.read_trec_run(run))
-        )
-        for name in MEASURES.split()
-    }
-    assert scored(run, qrels, measures=MEASURES)[0].measures == pytest.approx(theirs)
+@pytest.mark.parametrize(
+    ("run", "qrels", "expected"),
+    [
+        # Of tied documents, the later id comes first.
+        ("1 Q0 a 1 1 t\n1 Q0 b 2 1 t", "1 0 b 1", {"RR@1": 1, "Judged@1": 1, "P@1": 1}),
+        ("1 Q0 a 1 16777217 t\n1 Q0 b 2 16777216 t", "1 0 a 1", {"AP": 1, "RR": 1}),
+        ("1 Q0 a 1 2e300 t\n1 Q0 b 2 1e300 t", "1 0 a 1", {"AP": 1}),
+        ("1 Q0 a 1 1 t", QRELS, {"NumQ": 2, "NumRel": 3, "NumRet": 1, "NumRelRet": 1}),
+    ],
+)
+def test_ties_near_ties_and_missing_topics_are_read_as_trec_eval_10_does(run, qrels, expected):
+    assert scored(run, qrels, measures=" ".join(expected))[0].measures == expected
 
 
 def test_one_measures_gains_do_not_reach_another():
@@ -80,9 +69,48 @@ def test_a_missing_topic_scores_0_and_an_unjudged_one_is_ignored():
     assert [warning.code for warning in checked.warnings] == ["unknown-topics", "missing-topics"]
 
 
-def test_distances_given_as_scores_bring_a_warning():
-    (warning,) = scored("1 Q0 a 1 0.1 t\n1 Q0 b 2 0.2 t\n2 Q0 a 1 5 t")[1].warnings
-    assert (warning.code, warning.place.line) == ("rising-scores", 2)
+DISTANCES = ["1 Q0 a 1 0.1 t", "1 Q0 b 2 0.2 t", "2 Q0 a 1 5 t", "2 Q0 d 2 6 t"]
+
+
+@pytest.mark.parametrize("order", [(0, 1, 2, 3), (3, 2, 1, 0), (0, 2, 1, 3)])
+def test_distances_given_as_scores_are_refused_in_any_order_of_lines(order):
+    run = "\n".join(DISTANCES[at] for at in order)
+    assert [found[0] for found in problems(run=run)] == ["reversed-scores"]
+    assert scored(run, rising_scores="allow")[0].measures["RR"] == 0.5
+
+
+def test_ranks_from_before_a_reranking_are_ignored():
+    scores, checked = scored("1 Q0 b 1 0.1 t\n1 Q0 a 2 0.9 t\n1 Q0 c 3 0.5 t\n2 Q0 a 1 5 t")
+    assert scores.measures["AP"] == 1
+    assert [(w.code, w.place.line) for w in checked.warnings] == [("rising-scores", 2)]
+
+
+def test_a_rank_in_the_place_of_the_score_is_refused():
+    assert problems(run="1 Q0 a 12.5 1 t\n1 Q0 b 9.25 2 t") == [("swapped-fields", "run.txt", 1)]
+
+
+@pytest.mark.parametrize(
+    ("known", "written"),
+    [
+        *(("7", written) for written in ("07", "7.0", "q7", "Topic-007", "７", '"7"')),
+        ("007", "7"),
+        ("MB-07", "mb7"),
+    ],
+)
+def test_a_topic_that_is_spelled_differently_is_refused_with_both_spellings(known, written):
+    with pytest.raises(Refused) as refusal:
+        scored(f"{written} Q0 a 1 1 t\n10 Q0 a 1 1 t", f"{known} 0 a 1\n10 0 a 1")
+    (problem,) = refusal.value.problems
+    assert problem.parameters == {
+        "written": json.dumps(written, ensure_ascii=False),
+        "known": f'"{known}"',
+    }
+
+
+@pytest.mark.parametrize(("known", "other"), [("7", "70"), ("1-11", "11-1"), ("1.1", "1.01")])
+def test_another_topic_is_not_taken_for_a_spelling(known, other):
+    scores, _ = scored(f"{other} Q0 a 1 1 t\n10 Q0 a 1 1 t", f"{known} 0 a 1\n10 0 a 1")
+    assert scores.measures["AP"] == 0.5
 
 
 @pytest.mark.parametrize("end", ["\r\n", "\r", " \n\n"])
@@ -126,6 +154,7 @@ def test_a_malformed_judgment_is_refused_by_its_place(line, code):
         ({"depth": 2}, "too-deep"),
         ({"qrels": "1 0 a 0"}, "nothing-relevant"),
         *(({"measures": m}, "unknown-measure") for m in ("", "MAPP", "P@0", "P", "P(rel=0)@5")),
+        *(({"measures": m}, "unknown-measure") for m in ("P(2)@5", "P@5@5", "P(rel=x)@5", "IPrec")),
     ],
 )
 def test_other_refusals(given, code):
