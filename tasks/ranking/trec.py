@@ -2,6 +2,7 @@
 
 import math
 import re
+import unicodedata
 from collections.abc import Iterator, Sequence
 from itertools import chain, islice
 
@@ -58,6 +59,14 @@ REVERSED_SCORES = Fault(
         "best, correct the ranks, or ask the organizers to set rising_scores=allow."
     ),
 )
+ERROR_AS_TOPIC = Fault(
+    "error-as-topic",
+    gettext_noop("{value} is a spreadsheet's error, not a topic. Write the topic's id."),
+)
+TOPIC_IN_TWO_WIDTHS = Fault(
+    "topic-in-two-widths",
+    gettext_noop("The topics {one} and {other} differ only in width. Spell them the same way."),
+)
 SWAPPED_FIELDS = Fault(
     "swapped-fields",
     gettext_noop(
@@ -73,12 +82,18 @@ Grades = dict[str, dict[str, int]]  # by topic and document
 Scores = dict[str, dict[str, float]]
 
 _BARE_TOPIC = re.compile(r"[\w.:/-]+")
+_SPREADSHEET_ERROR = re.compile(r"#(N/A|DIV/0!|NAME\?|NULL!|NUM!|REF!|VALUE!)(?=\s)")
+_QUOTED_FIELD = re.compile(r'(?<!\S)"([^\s"]+)"(?!\S)')
 _TAGGED_TOPIC = re.compile(r"""<num>\s*(?:Number:)?\s*([^\s<]+)|<topic\s+number=["']([^"']+)""")
 
 
 def read_qrels(file: File, grades: Grades, findings: Findings) -> None:
     """Adds the file's judgments to `grades`. One that is repeated unchanged counts once."""
+    spellings = {unicodedata.normalize("NFKC", topic): topic for topic in grades}
     for line, (topic, _, document, text) in _rows(file, QRELS_FORM, findings):
+        if (first := spellings.setdefault(unicodedata.normalize("NFKC", topic), topic)) != topic:
+            place = Place(file.name, line, field="TOPIC")
+            findings.refuse(TOPIC_IN_TWO_WIDTHS(place, one=quoted(first), other=quoted(topic)))
         grade = whole_number(text)
         if grade is None or abs(grade) > HIGHEST_GRADE:
             place = Place(file.name, line, topic, "GRADE")
@@ -138,7 +153,12 @@ def run_lines(topic: str, documents: Sequence[str], tag: str) -> Iterator[str]:
 def _filled_lines(file: File) -> Iterator[tuple[int, str]]:
     # Files that were joined with `cat` may bring a byte order mark each.
     lines = enumerate((line.lstrip("\ufeff").strip() for line in read_lines(file)), 1)
-    filled = ((number, line) for number, line in lines if line and line[0] != "#")
+    # An accent may be part of its letter or follow it, and both spell the same id.
+    filled = (
+        (number, unicodedata.normalize("NFC", line))
+        for number, line in lines
+        if line and (line[0] != "#" or _SPREADSHEET_ERROR.match(line))
+    )
     if (first := next(filled, None)) is None:
         raise Refused(EMPTY_FILE(Place(file.name)))
     return chain([first], filled)
@@ -165,10 +185,14 @@ def _rows(file: File, form: tuple[str, ...], findings: Findings) -> Iterator[tup
         return
     names: set[str] = set()  # the topics that have passed as such
     for number, line in lines:
-        fields = line.split()
+        # R and some spreadsheets put every text in quotation marks.
+        fields = (_QUOTED_FIELD.sub(r"\1", line) if '"' in line else line).split()
         if len(fields) != len(form):
             place, wanted = Place(file.name, number), " ".join(form)
             findings.refuse(BAD_LINE(place, count=len(fields), wanted=len(form), form=wanted))
+        elif line[0] == "#":
+            place = Place(file.name, number, field="TOPIC")
+            findings.refuse(ERROR_AS_TOPIC(place, value=fields[0]))
         elif fields[0] in names or as_name(fields[0]):
             names.add(fields[0])
             yield number, fields

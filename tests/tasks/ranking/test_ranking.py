@@ -92,7 +92,7 @@ def test_a_rank_in_the_place_of_the_score_is_refused():
 @pytest.mark.parametrize(
     ("known", "written"),
     [
-        *(("7", written) for written in ("07", "7.0", "q7", "Topic-007", "７", '"7"')),
+        *(("7", written) for written in ("07", "7.0", "q7", "Topic-007", "７", "'7")),
         ("007", "7"),
         ("MB-07", "mb7"),
     ],
@@ -111,6 +111,13 @@ def test_a_topic_that_is_spelled_differently_is_refused_with_both_spellings(know
 def test_another_topic_is_not_taken_for_a_spelling(known, other):
     scores, _ = scored(f"{other} Q0 a 1 1 t\n10 Q0 a 1 1 t", f"{known} 0 a 1\n10 0 a 1")
     assert scores.measures["AP"] == 0.5
+
+
+@pytest.mark.parametrize(
+    "run", ['1 "Q0" "café" 1 0.5 "t"', '"1" "Q0" "café" "1" "0.5" "t"', "1 Q0 cafe\u0301 1 0.5 t"]
+)
+def test_quotation_marks_and_a_separate_accent_spell_the_same_document(run):
+    assert scored(run, "1 0 café 1")[0].measures["AP"] == 1
 
 
 @pytest.mark.parametrize("end", ["\r\n", "\r", " \n\n"])
@@ -139,6 +146,8 @@ def test_a_malformed_line_of_a_run_is_refused_by_its_place(line, code):
         ("1 0 z 0.5", "bad-grade"),
         ("1 0 z 2000000000", "bad-grade"),
         ("1 0 a 1", "repeated-document"),
+        ("#N/A 0 z 1", "error-as-topic"),
+        ("１ 0 z 1", "topic-in-two-widths"),
     ],
 )
 def test_a_malformed_judgment_is_refused_by_its_place(line, code):
