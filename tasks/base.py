@@ -7,6 +7,7 @@ from typing import Any, ClassVar, Generic, TypeVar
 
 from scoring.tallies import Tallies
 from tasks.explanations import Block
+from tasks.i18n import gettext as _
 from tasks.judging import Judging, Unit, Verdict
 from tasks.options import Option, resolve_options
 from tasks.problems import Problem, Refused
@@ -86,7 +87,11 @@ class TaskType(ABC, Generic[Gold, Sheet, Answers]):
 
     @abstractmethod
     def scheme(self, outline: Outline) -> Scheme:
-        """The measures and tables. The outline is empty while a task has no gold."""
+        """The measures and tables. The outline is empty while a task has no gold.
+
+        For an outline that an earlier version stored, the measures must still give that version's
+        numbers from that version's tallies.
+        """
 
     def outline(self, gold: Gold) -> Outline:
         return {}
@@ -165,6 +170,23 @@ class TaskType(ABC, Generic[Gold, Sheet, Answers]):
             "gold": gold_digest[:12],
         }
         return "|".join(f"{name}:{value}" for name, value in parts.items())
+
+    def corrections_since(self, signature: str) -> list[str]:
+        """What the versions after this signature's have corrected, in the reader's language."""
+        versions, then = list(self.corrections), signature_parts(signature).get("version")
+        if then == self.version or _is_higher(then, self.version):
+            return []
+        later = versions[versions.index(then) + 1 :] if then in versions else versions
+        return [_(self.corrections[version]) for version in later]
+
+
+def signature_parts(signature: str) -> dict[str, str]:
+    return dict(part.partition(":")[::2] for part in signature.split("|"))
+
+
+def _is_higher(one: str | None, other: str) -> bool:
+    """An archive may come from a later release. Only versions that are numbers have an order."""
+    return bool(one and one.isdecimal() and other.isdecimal() and int(one) > int(other))
 
 
 AnyTaskType = TaskType[Any, Any, Any]

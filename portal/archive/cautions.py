@@ -14,6 +14,10 @@ from tasks.problems import Fault, Place, Problem
 NOT_RELEASED = Fault("not-released", gettext_noop("Its results have not been released yet."))
 BEING_SCORED = Fault("being-scored", gettext_noop("Some runs are still being scored."))
 UNDER_REVIEW = Fault("under-review", gettext_noop("A re-scoring awaits your review."))
+TWO_SCORERS = Fault(
+    "two-scorers",
+    gettext_noop("The runs were scored by different versions of the scorer. Score them again."),
+)
 BEING_JUDGED = Fault(
     "being-judged", gettext_noop("A round of judging that counts in the results is not closed.")
 )
@@ -26,10 +30,14 @@ def unsettled(task: Task) -> list[Problem]:
         round.state == State.OPEN or (round.state == State.DRAFT and round.judgments().exists())
         for round in scored_rounds(task)
     )
+    scored = Scoring.objects.filter(
+        basis=task.basis, is_primary=True, status=Status.SCORED, run__withdrawn=None
+    )
     reasons = [
         (NOT_RELEASED, not task.is_released),
         (BEING_SCORED, Scoring.objects.filter(unfinished, basis=task.basis).exists()),
         (UNDER_REVIEW, task.proposed_basis_id is not None),
+        (TWO_SCORERS, scored.values("signature").distinct().count() > 1),
         (BEING_JUDGED, being_judged),
     ]
     return [fault(Place(str(task))) for fault, applies in reasons if applies]

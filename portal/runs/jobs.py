@@ -18,8 +18,9 @@ from portal.runs.confinement import confined
 from portal.runs.models import Run, Scoring, Status
 from portal.runs.performing import offer_to_workers, perform, perform_here
 from portal.runs.queues import ELSEWHERE
-from portal.runs.scorer import RunRefused, feedback_measures, score
+from portal.runs.scorer import RunRefused, feedback_measures, gold_problems, present_outline, score
 from tasks.problems import Fault, Problem
+from tasks.registry import type_names
 
 CRASHED = Fault(
     "scorer-failed",
@@ -30,7 +31,10 @@ TOO_GREEDY = Fault(
     "scorer-out-of-memory", gettext_noop("Scoring needed more than {megabytes} MB of memory.")
 )
 NO_LONGER_FITS = Fault(
-    "no-longer-fits", gettext_noop("The run does not fit the task's present options: {reason}")
+    "no-longer-fits",
+    gettext_noop(
+        "The task's options or its scorer have changed, and the run is now refused: {reason}"
+    ),
 )
 
 GO_ON_SECONDS = 1  # a message has one time limit, so later variants get messages of their own
@@ -98,10 +102,14 @@ def process_with_variants(scoring_id: int) -> bool:
 
 
 def _score(confinement: Confinement, scoring: Scoring, ours: QuerySet[Scoring]) -> None:
-    task, scheme = scoring.run.task, scoring.basis.scheme()
+    task, basis = scoring.run.task, scoring.basis
     subset = task.subset
     with confinement():
+        if _awaits_corrected_gold(scoring):
+            ours.update(status=Status.WAITING)
+            return
         tallies, fields = score(scoring)
+        scheme = basis.task_type().scheme(present_outline(basis))
         feedback = feedback_measures(scheme, tallies, subset)
     # Uploads need this lock too, so nothing slow is done under it.
     with transaction.atomic():
@@ -109,6 +117,13 @@ def _score(confinement: Confinement, scoring: Scoring, ours: QuerySet[Scoring]) 
         if task.subset != subset:
             feedback = feedback_measures(scheme, tallies, task.subset)
         ours.update(status=Status.SCORED, finished=Now(), feedback=feedback, **fields)
+
+
+def _awaits_corrected_gold(scoring: Scoring) -> bool:
+    """Whether an upgraded scorer refuses the gold in force. That is not the run's failure."""
+    basis = scoring.basis
+    is_in_force = basis.pk == scoring.run.task.basis_id
+    return is_in_force and bool(gold_problems(basis)) and basis.type in type_names()
 
 
 def _reason(error: Exception) -> Problem:

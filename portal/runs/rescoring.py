@@ -9,12 +9,12 @@ from django.utils.translation import gettext_noop
 
 from portal.accounts.models import User
 from portal.campaigns.materials import make_basis, sheet_from
-from portal.campaigns.models import Basis, Task
+from portal.campaigns.models import Basis, FileSet, Task
 from portal.campaigns.parsed import parsed_sheet
 from portal.runs.jobs import queue_scorings
 from portal.runs.models import UNFINISHED, Scoring, Status
 from portal.runs.queues import LONG
-from portal.runs.scorer import feedback_measures
+from portal.runs.scorer import feedback_measures, scheme_of
 from tasks.problems import Fault, Findings, Place, Refused
 from tasks.reading.files import File
 from tasks.registry import task_type
@@ -43,6 +43,8 @@ def set_gold(
 
 
 def _prepare_basis(task: Task, basis: Basis, organizer: User | None) -> Finish:
+    if task.basis and task.basis.is_outdated:
+        _replace_refused_sheets(task, basis)
     # Uploads wait for the lock, so the runs that are in already are queued before it is taken.
     runs = list(task.runs.all())
     queue_scorings(runs, basis, LONG)
@@ -63,6 +65,16 @@ def _prepare_basis(task: Task, basis: Basis, organizer: User | None) -> Finish:
             _adopt(task, basis, organizer)
 
     return finish
+
+
+def _replace_refused_sheets(task: Task, basis: Basis) -> None:
+    """Runs keep the sheet that they were checked against, unless an upgraded scorer refuses it."""
+    for sheet in FileSet.objects.filter(pk__in=task.runs.values("sheet")):
+        try:
+            parsed_sheet(task.task_type(), sheet, task.documents)
+        except Refused:
+            readable = task.sheet if task.sheet_is_given else sheet_from(basis)
+            task.runs.filter(sheet=sheet).update(sheet=readable)
 
 
 def do_without_gold(task: Task) -> None:
@@ -136,9 +148,9 @@ def prepare_subset(task: Task, items: Sequence[str], source: str = "") -> Finish
 
 
 def _with_feedback(scored: QuerySet[Scoring], items: Sequence[str]) -> list[Scoring]:
-    scorings = list(scored.only("basis", "tallies_digest").prefetch_related("basis"))
+    scorings = list(scored.only("basis", "signature", "tallies_digest").prefetch_related("basis"))
     for scoring in scorings:
-        scoring.feedback = feedback_measures(scoring.basis.scheme(), scoring.tallies(), items)
+        scoring.feedback = feedback_measures(scheme_of(scoring), scoring.tallies(), items)
     return scorings
 
 

@@ -1,15 +1,17 @@
 """From a stored run to its tallies and measures."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import Any
 
 from portal.campaigns import storage
+from portal.campaigns.models import Basis
 from portal.campaigns.parsed import parsed_answers, parsed_gold, parsed_sheet
 from portal.runs.models import Run, Scoring
 from scoring.measures import Values
 from scoring.tallies import Tallies
-from tasks.base import AnyTaskType
-from tasks.problems import Refused
+from tasks.base import AnyTaskType, Outline
+from tasks.problems import Problem, Refused
 from tasks.scheme import Scheme
 from tasks.sittings import TakenTwice
 
@@ -18,6 +20,39 @@ FEEDBACK_DECIMALS = 4
 
 class RunRefused(Refused):
     """The check no longer takes a stored run. Its problems, unlike the gold's, are no secret."""
+
+
+def gold_problems(basis: Basis) -> Sequence[Problem]:
+    """Why the installed scorer refuses a gold that an earlier one accepted. For organizers only."""
+    if not basis.is_outdated:
+        return []
+    return _gold_problems(basis, basis.task_type().signature(basis.gold.digest))
+
+
+@lru_cache(maxsize=256)  # the dashboard asks every few seconds; the signature is only a key
+def _gold_problems(basis: Basis, signature: str) -> Sequence[Problem]:
+    try:
+        parsed_gold(basis.task_type(), basis.gold.files)
+    except Refused as refusal:
+        return refusal.problems
+    return []
+
+
+def present_outline(basis: Basis) -> Outline:
+    """The outline as the installed scorer makes it. After an upgrade, the stored one is not."""
+    if not basis.is_outdated:
+        outline: Outline = basis.outline
+        return outline
+    reader = basis.task_type()
+    return reader.outline(parsed_gold(reader, basis.gold.files))
+
+
+def scheme_of(scoring: Scoring) -> Scheme:
+    """The scheme that fits the scoring's stored tallies."""
+    basis = scoring.basis
+    if basis.shares_scorer_with(scoring.signature):
+        return basis.scheme()
+    return basis.task_type().scheme(present_outline(basis))
 
 
 def read_answers(run: Run, reader: AnyTaskType) -> Any:
@@ -38,7 +73,7 @@ def score(scoring: Scoring) -> tuple[Tallies, dict[str, Any]]:
     basis = scoring.basis
     reader, scorer = basis.task_type(), basis.task_type(scoring.variant)
     tallies = scorer.tally(read_answers(scoring.run, reader), parsed_gold(reader, basis.gold.files))
-    scores = scorer.scheme(basis.outline).scores(tallies)
+    scores = scorer.scheme(present_outline(basis)).scores(tallies)
     return tallies, {
         "signature": scorer.signature(basis.gold.digest),
         "measures": scores.measures,

@@ -15,6 +15,7 @@ from django.utils.translation import gettext as _
 
 from portal.campaigns.models import Campaign, Role, Task
 from portal.teams.viewer import Viewer
+from tasks.problems import Refused
 
 CAMPAIGN = "campaigns/<slug:campaign>/"
 TASK = f"{CAMPAIGN}phases/<slug:phase>/tasks/<slug:task>/"
@@ -71,7 +72,10 @@ def for_roles(*roles: Role) -> Callable[[View], View]:
                 task = find_task(viewer.campaign, route.pop("phase"), route["task"])
                 context["task"] = route["task"] = task
             with timezone.override(viewer.campaign.zone):
-                response = view(request, viewer, **route)
+                try:
+                    response = view(request, viewer, **route)
+                except Refused as refusal:
+                    response = _unavailable(request, viewer, refusal)
                 if isinstance(response, TemplateResponse):
                     response.context_data = {**context, **(response.context_data or {})}
                     response.render()
@@ -80,3 +84,9 @@ def for_roles(*roles: Role) -> Callable[[View], View]:
         return checked
 
     return decorate
+
+
+def _unavailable(request: HttpRequest, viewer: Viewer, refusal: Refused) -> TemplateResponse:
+    """For a page that needs stored files which are now refused. The cause may quote gold."""
+    problems = refusal.problems if viewer.is_organizer else []
+    return TemplateResponse(request, "unavailable.html", {"problems": problems}, status=409)

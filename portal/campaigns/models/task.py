@@ -12,7 +12,7 @@ from portal.campaigns.models.bounds import FITS_INTEGER, FITS_SMALL_INTEGER
 from portal.campaigns.models.campaign import Campaign, Phase
 from portal.campaigns.models.content import Audience
 from portal.campaigns.models.files import FileSet
-from tasks.base import AnyTaskType, Variant
+from tasks.base import AnyTaskType, Variant, signature_parts
 from tasks.registry import stored_type
 from tasks.scheme import Scheme
 
@@ -224,3 +224,14 @@ class Basis(models.Model):
     def is_outdated(self) -> bool:
         """Whether an upgrade has changed the scorer or its dictionary since."""
         return self.task_type().signature(self.gold.digest) != self.signature
+
+    @property
+    def corrections(self) -> list[str]:
+        """What the scorer's later versions have corrected."""
+        return self.task_type().corrections_since(self.signature)
+
+    def shares_scorer_with(self, signature: str) -> bool:
+        """False for a scoring that was made after an upgrade. A variant's options do not count."""
+        ours, theirs = signature_parts(self.signature), signature_parts(signature)
+        compared = ours.keys() & theirs.keys() - self.options.keys()
+        return all(ours[name] == theirs[name] for name in compared)

@@ -13,7 +13,10 @@ from django.utils.translation import gettext as _
 from portal.campaigns.models import Campaign, Feedback, Task
 from portal.campaigns.models.task import has_passed
 from portal.runs.models import UNFINISHED, Run, Scoring, Source, Status
+from portal.runs.scorer import gold_problems
 from portal.teams.models import Extension, Registration, Team
+
+PROBLEMS_SHOWN = 3
 
 
 @dataclass(frozen=True)
@@ -41,6 +44,7 @@ class Alert(NamedTuple):
     task: Task
     text: str
     route: str  # of the task's page that cures it
+    details: Sequence[str] = ()
 
 
 def competing_teams(campaign: Campaign) -> QuerySet[Team]:
@@ -108,6 +112,26 @@ def alerts(turnout: Turnout) -> Iterator[Alert]:
         yield Alert(task, text, "task-files")
     if task.proposed_basis_id:
         yield Alert(task, _("A re-scoring waits for you to accept or discard it."), "rescoring")
-    elif task.basis and task.basis.is_outdated:
+    elif alert := upgrade_alert(task):
+        yield alert
+
+
+def upgrade_alert(task: Task) -> Alert | None:
+    """What an upgrade means for the task's scores, and the next step."""
+    if task.basis is None or not task.basis.is_outdated:
+        return None
+    corrections = task.basis.corrections
+    if problems := gold_problems(task.basis):
+        text = _(
+            "Since an upgrade, the scorer refuses this task's gold. The stored scores stay, and "
+            "new runs wait. Upload a corrected gold, or set the option that is named below."
+        )
+        return Alert(task, text, "task-files", [*map(str, problems[:PROBLEMS_SHOWN])])
+    if corrections:
+        text = _(
+            "A corrected scorer is available. It scores new runs already. Earlier runs keep "
+            "their scores until you re-score them and accept the result."
+        )
+    else:
         text = _("An upgrade has changed the scorer since these runs were scored.")
-        yield Alert(task, text, "rescoring-upgrade")
+    return Alert(task, text, "rescoring-upgrade", corrections)

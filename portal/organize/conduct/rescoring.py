@@ -14,7 +14,7 @@ from django.views.decorators.http import require_POST
 from django_htmx.http import HttpResponseClientRefresh
 
 from portal.campaigns.models import Basis, Task
-from portal.organize.conduct.overview import failures
+from portal.organize.conduct.overview import failures, upgrade_alert
 from portal.organize.conduct.telling import telling_refusals
 from portal.reports.columns import label_of, score_names
 from portal.reports.movement import movement
@@ -42,10 +42,13 @@ def page(request: HttpRequest, viewer: Viewer, task: Task) -> HttpResponse:
     context: dict[str, Any] = {"bases": _bases(task).order_by("-pk")}
     if (proposed := task.proposed_basis) and task.basis:
         context |= _progress(proposed)
+        context["corrections"] = [] if proposed.is_outdated else task.basis.corrections
         if context["done"] == context["total"]:
             before, after = (standings(viewer, task, basis=b) for b in (task.basis, proposed))
             context |= _compared(request, before, after)
             context["failures"] = failures(proposed.scorings.all())
+    else:
+        context["alert"] = upgrade_alert(task)
     return TemplateResponse(request, "organize/conduct/rescoring.html", context)
 
 
