@@ -11,7 +11,7 @@ from django.utils import timezone
 
 from portal.reports.columns import column_for, printed
 from portal.reports.items import ITEMS_A_PAGE, Explanation
-from portal.reports.results import Results
+from portal.reports.results import LaterOrigin, Results
 from portal.reports.standings import own_results
 from portal.reports.tables import shown_layouts
 from portal.runs.choices import is_settled
@@ -64,6 +64,7 @@ def items(request: HttpRequest, viewer: Viewer, run_id: int) -> HttpResponse:
         "scoring": scoring,
         "variants": scoring.basis.variants(),
         "order": order,
+        "explanation": explanation,
         "overview": explanation.overview(),
         "page": paged,
         "items": [explanation.item(position) for position in paged],
@@ -80,6 +81,7 @@ def _context(viewer: Viewer, run: Run) -> dict[str, Any]:
         "run": run,
         "task": run.task,
         "scoring": run.current_scoring(),
+        "is_scored_later": isinstance(results.origins.get(run.pk), LaterOrigin),
         "sight": results.sight.value,
         "primary": primary,
         "primary_cell": printed(column, measures[results.primary]) if primary else None,

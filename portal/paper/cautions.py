@@ -141,6 +141,8 @@ def _about_the_task(scope: Scope, task: Task) -> Iterator[str]:
         yield _("A re-scoring awaits your review. The tables have the scores from before it.")
     if len(scope.results(task).signatures) > 1:
         yield _("The runs were scored by different versions of the scorer. Score them again.")
+    elif task.basis and task.basis.is_outdated:
+        yield _("An upgrade has changed the scorer since these runs were scored.")
 
 
 def _about_rounds(scope: Scope, task: Task) -> Iterator[str]:

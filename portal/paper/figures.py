@@ -12,7 +12,7 @@ from portal.paper.models import Choice
 from portal.paper.scope import Scope
 from portal.paper.selection import view_of
 from portal.reports.columns import column_for, label_of, printed
-from portal.reports.results import Results
+from portal.reports.results import LaterOrigin, Results
 from portal.reports.tables import shown_layouts
 from portal.runs.models import Source
 from scoring.measures import Measure, evaluate_items
@@ -69,7 +69,9 @@ def _difficulty(scope: Scope, task: Task, measure: Measure, choice: Choice) -> P
     """Each item's mean over the teams' runs for which the measure is defined on it."""
     results = view_of(scope, task, choice.runs).results
     picked = [run.pk for run in results.blind if run.source != Source.BASELINE]
-    origins = (results.origins[run] for run in picked if run in results.origins)
+    origins = [results.origins[run] for run in picked if run in results.origins]
+    if any(isinstance(each, LaterOrigin) for each in origins):  # a caution asks for a re-scoring
+        return None
     by_run = [evaluate_items(measure, each.tallies()) for each in origins if each.tallies_digest]
     if not by_run:
         return None

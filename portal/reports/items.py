@@ -1,5 +1,6 @@
 """Why a run scored as it did, item by item. All of this shows gold."""
 
+import json
 import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -7,10 +8,12 @@ from dataclasses import dataclass
 from portal.campaigns.parsed import parsed_gold
 from portal.reports.external import external_measure
 from portal.runs.models import Scoring
-from portal.runs.scorer import read_answers
+from portal.runs.scorer import read_answers, scheme_of
 from scoring.measures import Measure, evaluate_items
 from scoring.ranks import sort_key
+from tasks.base import Outline
 from tasks.explanations import Block
+from tasks.problems import Refused
 from tasks.tables.model import Cell
 
 ITEMS_A_PAGE = 20
@@ -25,13 +28,20 @@ class ExplainedItem:
 
 
 class Explanation:
+    """The stored scores of each item, with details if the installed scorer can still give them."""
+
     def __init__(self, scoring: Scoring) -> None:
         basis = scoring.basis
         self._scorer = basis.task_type(scoring.variant)
-        self._gold = parsed_gold(basis.task_type(), basis.gold.files)
-        self._answers = read_answers(scoring.run, basis.task_type())
-        self._tallies = scoring.tallies()
-        scheme = basis.scheme()
+        self._tallies, scheme = scoring.tallies(), scheme_of(scoring)
+        self.is_outdated = scoring.signature != self._scorer.signature(basis.gold.digest)
+        reader = basis.task_type()
+        try:
+            self._gold = parsed_gold(reader, basis.gold.files)
+            self._answers = read_answers(scoring.run, reader)
+            self.has_details = not self.is_outdated or self._fits_gold(basis.outline)
+        except Refused:
+            self.has_details = False
         measures: Iterable[Measure] = filter(None, map(scheme.measure, scheme.item_measures))
         if self._scorer.scored_elsewhere:
             columns = scoring.run.task.external_columns.filter(name__in=self._tallies.columns)
@@ -42,7 +52,16 @@ class Explanation:
             for values in [evaluate_items(measure, self._tallies)]
         ]
 
+    def _fits_gold(self, stored: Outline) -> bool:
+        """A corrected reader may find other items or labels in the same gold."""
+        scorer, gold = self._scorer, self._gold
+        outline = json.loads(json.dumps(scorer.outline(gold)))
+        is_same = all(outline[key] == stored[key] for key in outline.keys() & stored.keys())
+        return is_same and set(scorer.items(scorer.sheet_of(gold))) >= set(self._tallies.items)
+
     def overview(self) -> Sequence[Block]:
+        if not self.has_details:
+            return []
         return self._scorer.explain_run(self._tallies, self._gold)
 
     def positions(self, order: str) -> list[int]:
@@ -71,6 +90,6 @@ class Explanation:
 
     def blocks(self, item: str) -> Sequence[Block]:
         """Nothing for an item that the gold lacks, as one that was judged before a correction."""
-        if item not in self._tallies.items:
+        if not self.has_details or item not in self._tallies.items:
             return []
         return self._scorer.explain_item(item, self._answers, self._gold)

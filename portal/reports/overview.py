@@ -7,6 +7,7 @@ from portal.campaigns.parsed import parsed_gold
 from portal.reports.results import Results
 from portal.runs.models import Run, Source, Status
 from tasks.base import BestRun, TaskType
+from tasks.problems import Refused
 from tasks.tables.model import Table
 from tasks.tables.results import rank_entries
 
@@ -22,7 +23,11 @@ def own_tables(results: Results) -> Sequence[Table]:
     if basis is None:
         return []
     reader = basis.task_type()
-    return reader.overview_tables(_best_runs(results), parsed_gold(reader, basis.gold.files))
+    try:
+        gold = parsed_gold(reader, basis.gold.files)
+    except Refused:  # since an upgrade; the other tables need no gold
+        return []
+    return reader.overview_tables(_best_runs(results), gold)
 
 
 def _best_runs(results: Results) -> list[BestRun]:

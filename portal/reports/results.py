@@ -1,12 +1,13 @@
 """A task's runs with their measures, as far as one viewer may see them."""
 
 from collections.abc import Callable, Collection, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from typing import NamedTuple
 
 from django.urls import reverse
 from django.utils.translation import gettext as _
+from django.utils.translation import gettext_noop
 from pydantic_core import from_json
 
 from portal.campaigns import storage
@@ -16,10 +17,19 @@ from portal.runs.models import Run, Scoring, Status
 from portal.teams.viewer import Sight, Viewer
 from scoring.measures import Values
 from scoring.tallies import Tallies
+from tasks.problems import Fault, Refused
 from tasks.scheme import WHOLE, Coverage, Scheme
 from tasks.tables.results import Entry
 
 FEW_RUNS = 100  # more are nearly all of a task's, and naming them costs more than it saves
+
+MIXED_SCORERS = Fault(
+    "mixed-scorers",
+    gettext_noop(
+        "Some runs were scored after an upgrade of the scorer. "
+        "This needs the organizers to re-score every run first."
+    ),
+)
 
 
 class Origin(NamedTuple):
@@ -30,6 +40,13 @@ class Origin(NamedTuple):
 
     def tallies(self) -> Tallies:
         return Tallies.from_bytes(storage.get(self.tallies_digest))
+
+
+class LaterOrigin(Origin):
+    """Of a run that was scored after an upgrade. Its tallies may not fit the task's scheme."""
+
+    def tallies(self) -> Tallies:
+        raise Refused(MIXED_SCORERS())
 
 
 @dataclass(frozen=True)
@@ -93,18 +110,24 @@ def scored_results(
     rows = {run: rest for run, *rest in found}
 
     entries, origins, pages = {}, {}, _run_urls(viewer.campaign)
+    signatures = {signature for _digest, signature, *_numbers in rows.values()}
+    later = {found for found in signatures if basis and not basis.shares_scorer_with(found)}
+    marked = later if len(signatures) > 1 else set()
     coverage_in = cache(_coverage)  # most runs have the same
     for run in runs:
         measures: Values = {}
+        signature = ""
         if row := rows.get(run.id):
             digest, signature, covered, *scores = row
-            origins[run.id], coverage = Origin(digest, signature), coverage_in(covered)
+            origins[run.id] = (LaterOrigin if signature in later else Origin)(digest, signature)
+            coverage = coverage_in(covered)
             for text in scores:
                 measures |= from_json(text)
         else:
             coverage = {WHOLE: Coverage(run.answered, run.total)}
         is_open = viewer.is_organizer or run.team == viewer.team
-        entries[run.id] = _entry(run, measures, coverage, pages(run.id) if is_open else "")
+        entry = _entry(run, measures, coverage, pages(run.id) if is_open else "")
+        entries[run.id] = _marked_as_later(entry) if signature in marked else entry
     scheme = basis.scheme() if basis else task.scheme()
     automatic = {measure.name for measure in scheme.measures} if basis else set()
     return Results(task, viewer, sight, scheme, runs, entries, origins, automatic)
@@ -135,6 +158,14 @@ def _entry(run: Run, measures: Values, coverage: Mapping[str, Coverage], link: s
         notes=_notes(run),
         link=link,
     )
+
+
+def _marked_as_later(entry: Entry) -> Entry:
+    note = _(
+        "Scored by a later version of the scorer. Its scores and rank are not comparable with "
+        "the others until the organizers re-score every run."
+    )
+    return replace(entry, notes=[*entry.notes, note])
 
 
 def _notes(run: Run) -> list[str]:
