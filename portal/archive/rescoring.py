@@ -1,15 +1,18 @@
 """Scores a task's runs again, and compares."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from portal.archive.record import Basis, Run, Scoring
 from portal.archive.report import Report
 from portal.archive.scorer import Lacking, Scorer, numbers_of
+from tasks.base import signature_parts
 from tasks.problems import Refused
 from tasks.reading.files import digest_of
 
 
-def check_scorings(scorer: Scorer, report: Report) -> None:
+def check_scorings(scorer: Scorer, report: Report, same_release: bool) -> None:
+    """`same_release` says whether this release of formalrun wrote the archive."""
     task = scorer.task
     runs = [run for run in task.runs if run.scorings]
     if not runs:
@@ -23,24 +26,15 @@ def check_scorings(scorer: Scorer, report: Report) -> None:
             f"{task.name}: the scores of its runs. They need version {task.basis.gold_version} "
             f"of the gold, byte for byte: {Lacking(lacking)}. Give it with --gold PATH."
         )
-    elif digest_of(scorer.gold_files) != task.basis.gold_digest:
-        report.faults.append(f"{task.name}: the gold is not the one that the signatures name.")
     else:
-        check = _Check(scorer, task.basis, report)
-        for run in runs:
-            check.run(run)
+        _Check(scorer, task.basis, report, same_release).runs(runs)
 
 
 class _Check:
-    def __init__(self, scorer: Scorer, basis: Basis, report: Report) -> None:
+    def __init__(self, scorer: Scorer, basis: Basis, report: Report, same_release: bool) -> None:
         self.scorer, self.task, self.basis, self.report = scorer, scorer.task, basis, report
-        self.skipped = set() if scorer.has_documents else set(self.task.rest_on_documents)
-        if self.skipped:
-            names = sorted(self.skipped, key=len)
-            report.beyond.append(
-                f"{self.task.name}: {len(names)} measures that rest on the documents, such as "
-                f"{names[0]}. Give {Lacking(self.task.documents)} with --gold PATH."
-            )
+        self.same_release = same_release
+        self.skipped: set[str] = set()
         self.judged = {
             (name, unit.item): unit.key
             for round in self.task.rounds
@@ -49,10 +43,34 @@ class _Check:
             for name in unit.runs
         }
 
-    def run(self, run: Run) -> None:
+    def runs(self, runs: Sequence[Run]) -> None:
+        same = [[self._has_same_scorer(run, scoring) for scoring in run.scorings] for run in runs]
+        try:
+            if digest_of(self.scorer.gold_files) != self.basis.gold_digest:
+                line = f"{self.task.name}: the gold is not the one that the signatures name."
+                self.report.faults.append(line)
+                return
+            _ = self.scorer.gold
+        except Refused as refusal:
+            line = f"{self.task.name}: its gold is now refused: {refusal.problems[0]}"
+            self._misread(same_scorer=any(map(all, same))).append(line)
+            return
+        if self.task.rest_on_documents and not self.scorer.has_documents:
+            self.skipped = set(self.task.rest_on_documents)
+            names = sorted(self.skipped, key=len)
+            self.report.beyond.append(
+                f"{self.task.name}: {len(names)} measures that rest on the documents, such as "
+                f"{names[0]}. Give {Lacking(self.task.documents)} with --gold PATH."
+            )
+        for run, same_scorer in zip(runs, same, strict=True):
+            self._run(run, same_scorer)
+
+    def _misread(self, same_scorer: bool) -> list[str]:
+        """Where to list a file that is now read otherwise. All types share one reader."""
+        return self.report.faults if same_scorer and self.same_release else self.report.other_scorer
+
+    def _run(self, run: Run, same: Sequence[bool]) -> None:
         place = f"{self.task.name}, {run.name}"
-        # A list, so that every scoring's signature is looked at.
-        same = [self._has_same_scorer(run, scoring) for scoring in run.scorings]
         try:
             answers = self.scorer.answers(run)
         except Lacking as lacking:
@@ -66,7 +84,7 @@ class _Check:
         for scoring, same_scorer in zip(run.scorings, same, strict=True):
             if scoring.variant in self.scorer.variants:
                 self._compare(run, scoring, answers, same_scorer)
-        self._check_judged_responses(run, answers)
+        self._check_judged_responses(run, answers, all(same))
 
     def _compare(self, run: Run, scoring: Scoring, answers: Any, same_scorer: bool) -> None:
         scores = self.scorer.scores(answers, scoring.variant)
@@ -83,9 +101,10 @@ class _Check:
         needed = [*(file for sheet in sheets for file in sheet), *self.task.documents]
         if lacking := self.scorer.lacking(needed):
             advice = f"It was checked against {Lacking(lacking)}. Give that with --gold PATH."
-            self.report.lacking.append(f"{line} {advice}")
+            lines = self.report.lacking if same_scorer else self.report.other_scorer
+            lines.append(f"{line} {advice}")
         else:
-            (self.report.faults if same_scorer else self.report.other_scorer).append(line)
+            self._misread(same_scorer).append(line)
 
     def _has_same_scorer(self, run: Run, scoring: Scoring) -> bool:
         """A signature that differs in gold or options is a fault, and not another version."""
@@ -93,7 +112,8 @@ class _Check:
         if (variant := self.scorer.variants.get(scoring.variant)) is None:
             self.report.lacking.append(f"{place}: this formalrun has no variant {scoring.variant}.")
             return False
-        then, now = _parts(scoring.signature), _parts(variant.signature(self.basis.gold_digest))
+        then = signature_parts(scoring.signature)
+        now = signature_parts(variant.signature(self.basis.gold_digest))
         differing = [name for name in then | now if then.get(name) != now.get(name)]
         given = {"type", "gold", *(then.keys() & variant.options.keys())}
         if wrong := [name for name in differing if name in given]:
@@ -103,9 +123,11 @@ class _Check:
             self.report.notes.append(
                 f"{self.task.name}: another scorer version. It was {old}, and here it is {new}."
             )
+            corrections = variant.corrections_since(scoring.signature)
+            self.report.notes += [f"{self.task.name}: corrected since: {c}" for c in corrections]
         return not changed
 
-    def _check_judged_responses(self, run: Run, answers: Any) -> None:
+    def _check_judged_responses(self, run: Run, answers: Any, same_scorer: bool) -> None:
         if not self.judged:
             return
         scorer = self.scorer
@@ -113,10 +135,6 @@ class _Check:
         pairs = {(unit.item, unit.key) for unit in given}
         for item in dict.fromkeys(unit.item for unit in given):
             if (key := self.judged.get((run.name, item))) and (item, key) not in pairs:
-                self.report.faults.append(
+                (self.report.faults if same_scorer else self.report.other_scorer).append(
                     f"{self.task.name}, {run.name}, item {item}: another response was judged."
                 )
-
-
-def _parts(signature: str) -> dict[str, str]:
-    return dict(part.partition(":")[::2] for part in signature.split("|"))

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
+from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
@@ -29,22 +30,26 @@ def verify(path: Path, gold: Sequence[Path] = ()) -> Report:
         supplies = find_supplies(gold, [f for task in tasks for f in task.files() if not f.path])
         members.check()
         unranked = [team.get("code", "") for team in archive.record.teams if not team.get("ranked")]
+        same_release = archive.record.software == f"formalrun {version('formalrun')}"
         for task in tasks:
             _check_task(
                 task,
                 lambda f: members.get(f) if f.path else supplies.get(f.sha256),
                 unranked,
                 report,
+                same_release,
             )
     return report
 
 
-def _check_task(task: Task, fetch: Fetch, unranked_teams: Collection[str], report: Report) -> None:
+def _check_task(
+    task: Task, fetch: Fetch, unranked_teams: Collection[str], report: Report, same_release: bool
+) -> None:
     try:
         if task.type in type_names():
             scorer = Scorer(task, fetch)
             scheme = scorer.reader.scheme(task.basis.outline if task.basis else {})
-            check_scorings(scorer, report)
+            check_scorings(scorer, report, same_release)
             _check_human_scores(task, scheme, report)
             _check_who_is_ranked(task, scheme, unranked_teams, report)
         else:
