@@ -1,4 +1,6 @@
-PYTHON ?= python3.11
+# The first of these that is Python 3.11 or later. `make PYTHON=…` names another.
+PYTHON ?= $(shell for name in python3 python3.14 python3.13 python3.12 python3.11; do \
+	$$name -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null && echo $$name && break; done)
 BIN := .venv/bin
 INSTALL := $(BIN)/pip install --quiet $(PIP_FLAGS) --constraint constraints.txt --editable
 PYTEST := OPENBLAS_NUM_THREADS=1 $(BIN)/pytest
@@ -40,7 +42,8 @@ messages: .venv/installed-dev
 		--extension html,txt,py --ignore tests --ignore examples --ignore 'formalrun-*'
 
 $(BIN)/pip:
-	$(PYTHON) -m venv .venv
+	$(or $(PYTHON),$(error formalrun needs Python 3.11 or later, and none was found. \
+		Install one, or name it: make PYTHON=/path/to/python)) -m venv .venv
 
 # Installing also compiles the translations.
 .venv/installed: pyproject.toml constraints.txt $(wildcard $(CATALOG)) | $(BIN)/pip
