@@ -24,7 +24,7 @@ ON_ONE_SITE = [
 # Shell blocks by their page and how they start, with the reason or the test that stands in.
 NOT_RUN = {
     ("README.md", "make demo"): "it installs; tests/site/test_wheel.py serves the demo",
-    ("docs/deployment.md", "python3.11 -m venv"): "tests/site/test_wheel.py",
+    ("docs/deployment.md", "python3 -m venv"): "tests/site/test_wheel.py",
     ("docs/deployment.md", "export FORMALRUN_URL=https"): "tests/deploy/test_stack.py",
     ("docs/deployment.md", "cd deploy"): "it needs Docker; tests/deploy/test_stack.py",
     ("docs/deployment.md", "useradd"): "it changes the machine; tests/deploy/test_files.py",
