@@ -113,7 +113,7 @@ class _Check:
             self.report.lacking.append(f"{place}: this formalrun has no variant {scoring.variant}.")
             return False
         then = signature_parts(scoring.signature)
-        now = signature_parts(variant.signature(self.basis.gold_digest))
+        now = signature_parts(variant.signature(self.basis.gold_digest, self.basis.outline))
         differing = [name for name in then | now if then.get(name) != now.get(name)]
         given = {"type", "gold", *(then.keys() & variant.options.keys())}
         if wrong := [name for name in differing if name in given]:
