@@ -34,7 +34,8 @@ class Explanation:
         basis = scoring.basis
         self._scorer = basis.task_type(scoring.variant)
         self._tallies, scheme = scoring.tallies(), scheme_of(scoring)
-        self.is_outdated = scoring.signature != self._scorer.signature(basis.gold.digest)
+        installed = self._scorer.signature(basis.gold.digest, basis.outline)
+        self.is_outdated = scoring.signature != installed
         reader = basis.task_type()
         try:
             self._gold = parsed_gold(reader, basis.gold.files)

@@ -1,6 +1,7 @@
 """New gold or new options. Every run is scored again before the task's numbers move."""
 
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from typing import Any
 
 from django.db import transaction
@@ -10,11 +11,11 @@ from django.utils.translation import gettext_noop
 from portal.accounts.models import User
 from portal.campaigns.materials import make_basis, sheet_from
 from portal.campaigns.models import Basis, FileSet, Task
-from portal.campaigns.parsed import parsed_sheet
+from portal.campaigns.parsed import parsed_gold, parsed_sheet
 from portal.runs.jobs import queue_scorings
 from portal.runs.models import UNFINISHED, Scoring, Status
 from portal.runs.queues import LONG
-from portal.runs.scorer import feedback_measures, scheme_of
+from portal.runs.scorer import feedback_measures, gold_problems, scheme_of
 from tasks.problems import Fault, Findings, Place, Refused
 from tasks.reading.files import File
 from tasks.registry import task_type
@@ -44,7 +45,7 @@ def set_gold(
 
 def _prepare_basis(task: Task, basis: Basis, organizer: User | None) -> Finish:
     if task.basis and task.basis.is_outdated:
-        _replace_refused_sheets(task, basis)
+        _replace_unusable_sheets(task, task.basis, basis)
     # Uploads wait for the lock, so the runs that are in already are queued before it is taken.
     runs = list(task.runs.all())
     queue_scorings(runs, basis, LONG)
@@ -67,14 +68,22 @@ def _prepare_basis(task: Task, basis: Basis, organizer: User | None) -> Finish:
     return finish
 
 
-def _replace_refused_sheets(task: Task, basis: Basis) -> None:
-    """Runs keep the sheet that they were checked against, unless an upgraded scorer refuses it."""
+def _replace_unusable_sheets(task: Task, old: Basis, new: Basis) -> None:
+    """Gives the new sheet to runs whose own sheet an upgraded scorer cannot use.
+
+    It may refuse that sheet, or read the gold so differently that they have no item in common.
+    """
+    basis = new if gold_problems(old) else old
+    reader = basis.task_type()
+    if reader.scored_elsewhere:
+        return
+    items = set(reader.items(reader.sheet_of(parsed_gold(reader, basis.gold.files))))
     for sheet in FileSet.objects.filter(pk__in=task.runs.values("sheet")):
-        try:
-            parsed_sheet(task.task_type(), sheet, task.documents)
-        except Refused:
-            readable = task.sheet if task.sheet_is_given else sheet_from(basis)
-            task.runs.filter(sheet=sheet).update(sheet=readable)
+        with suppress(Refused):
+            if items.intersection(reader.items(parsed_sheet(reader, sheet, task.documents))):
+                continue
+        usable = task.sheet if task.sheet_is_given else sheet_from(new)
+        task.runs.filter(sheet=sheet).update(sheet=usable)
 
 
 def do_without_gold(task: Task) -> None:

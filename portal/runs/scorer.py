@@ -26,7 +26,7 @@ def gold_problems(basis: Basis) -> Sequence[Problem]:
     """Why the installed scorer refuses a gold that an earlier one accepted. For organizers only."""
     if not basis.is_outdated:
         return []
-    return _gold_problems(basis, basis.task_type().signature(basis.gold.digest))
+    return _gold_problems(basis, basis.task_type().signature(basis.gold.digest, basis.outline))
 
 
 @lru_cache(maxsize=256)  # the dashboard asks every few seconds; the signature is only a key
@@ -73,9 +73,10 @@ def score(scoring: Scoring) -> tuple[Tallies, dict[str, Any]]:
     basis = scoring.basis
     reader, scorer = basis.task_type(), basis.task_type(scoring.variant)
     tallies = scorer.tally(read_answers(scoring.run, reader), parsed_gold(reader, basis.gold.files))
-    scores = scorer.scheme(present_outline(basis)).scores(tallies)
+    outline = present_outline(basis)
+    scores = scorer.scheme(outline).scores(tallies)
     return tallies, {
-        "signature": scorer.signature(basis.gold.digest, basis.outline),
+        "signature": scorer.signature(basis.gold.digest, outline),
         "measures": scores.measures,
         "breakdowns": scores.breakdowns,
         "coverage": scores.coverage,

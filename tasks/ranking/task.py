@@ -26,7 +26,7 @@ from tasks.ranking.item_view import explain_topic
 from tasks.ranking.runs import check_run
 from tasks.reading.bulk import in_bulk
 from tasks.reading.files import File
-from tasks.scheme import WHOLE, Layout, Resampled, Scheme, Shown
+from tasks.scheme import Layout, Resampled, Scheme, Shown
 from tasks.tables.model import Table
 
 UNKNOWN_MEASURE = Fault(
@@ -129,8 +129,8 @@ class Ranking(TaskType[Gold, Catalog, trec.Scores]):
         return Catalog.of(Fields(), parts)
 
     def _by_part(self, files: Sequence[File]) -> list[tuple[str, File]]:
-        parts = name_parts([f.name for f in files]) if self.options["parts"] == "files" else {}
-        return [(parts.get(file.name, WHOLE), file) for file in files]
+        parts = name_parts([file.name for file in files], self.options["parts"])
+        return [(parts[file.name], file) for file in files]
 
     def items(self, sheet: Catalog) -> Sequence[str]:
         return sheet.items

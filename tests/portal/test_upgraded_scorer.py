@@ -15,12 +15,13 @@ from portal.significance.analyses import computed
 from portal.significance.studies import Study
 from scoring.measures import Measure, ratio
 from scoring.tallies import Tallies, Tally
+from tasks.base import Checked
 from tasks.poliinfo.segmentation import Segmentation
 from tasks.poliinfo.summarization import Summarization
 from tasks.problems import Fault, Place, Refused
 from tasks.ranking.task import Ranking
 from tasks.reading.files import File
-from tasks.scheme import Layout, Scheme, Shown
+from tasks.scheme import Coverage, Layout, Scheme, Shown
 from tests.portal.archive.zips import archived, forged, record_of, verified
 from tests.portal.test_access import TABLES, routes_of
 from tests.portal.world import GOLD_SPANS, as_upload, shifted, spans_file
@@ -196,6 +197,20 @@ def test_runs_whose_sheet_is_refused_are_rescored_with_the_corrected_golds(world
     world.change_task(options={"partial": "allow"})
     press(world, world.task, "task-files", {"kind": "gold", "gold-upload": corrected})
     assert world.task.proposed_basis.scorings.get().status == "scored"
+
+
+def test_runs_are_rescored_when_the_gold_is_now_read_as_other_items(world, upgrade, monkeypatch):
+    misread = Ranking().read_gold([File("qrels", b"x 0 a 1")])
+    with monkeypatch.context() as earlier:
+        earlier.setattr(Ranking, "read_gold", lambda self, files: misread)
+        earlier.setattr(Ranking, "check", lambda *given: Checked({"x": {}}, Coverage(1, 1)))
+        task = world.add_task("search", "ranking", [File("qrels", b"1 0 a 1\n")])
+        run = world.send(File("run", b"1 Q0 b 1 2 t\n1 Q0 a 2 1 t\n"), task=task)
+    upgrade(Ranking)
+    assert "cannot show the answers" in page(world, reverse("run-items", args=["made-up", run.pk]))
+    press(world, task, "rescoring-upgrade")
+    accept(world, task)
+    assert values(world, "AP", task) == [0.5]
 
 
 def test_a_rescoring_shows_the_run_that_is_now_refused(world, upgrade):
