@@ -9,7 +9,9 @@ from portal.campaigns import parsed
 from portal.reports.standings import standings
 from portal.reports.tables import ResultView
 from portal.runs import scorer
+from portal.runs.jobs import queue_scorings
 from portal.runs.models import Run, Scoring
+from portal.runs.queues import UPLOADS
 from portal.runs.rescoring import set_subset
 from portal.significance.analyses import computed
 from portal.significance.studies import Study
@@ -22,7 +24,7 @@ from tasks.problems import Fault, Place, Refused
 from tasks.ranking.task import Ranking
 from tasks.reading.files import File
 from tasks.scheme import Coverage, Layout, Scheme, Shown
-from tests.portal.archive.zips import archived, forged, record_of, verified
+from tests.portal.archive.zips import archived, forged, judge, record_of, verified
 from tests.portal.test_access import TABLES, routes_of
 from tests.portal.world import GOLD_SPANS, as_upload, shifted, spans_file
 
@@ -117,6 +119,17 @@ def test_a_table_of_two_scorers_says_so_and_is_neither_tested_nor_released(world
     accept(world, world.task)
     assert LATER not in page(world, world.task.url("results"))
     assert "two-scorers" not in [problem.code for problem in unsettled(world.task)]
+
+
+def test_the_paper_is_made_while_a_judged_task_has_two_scorers(world, upgrade):
+    judged = judge(world)
+    upgrade(Summarization)
+    judged.ours.scorings.all().delete()
+    queue_scorings([judged.ours], judged.task.basis, UPLOADS)
+    world.score()
+    assert "different versions of the scorer" in page(world, reverse("paper", args=["made-up"]))
+    answer = world.client("organizer").get(judged.task.url("correlation"))
+    assert (answer.status_code, "re-score every run" in answer.text) == (409, True)
 
 
 def test_each_run_is_measured_with_the_outline_of_its_own_scorer(world, upgrade, monkeypatch):
