@@ -2,6 +2,7 @@
 
 import math
 import re
+import unicodedata
 from collections.abc import Iterator, Sequence
 from itertools import chain, islice
 
@@ -50,6 +51,29 @@ RISING_SCORES = Fault(
         "Only scores count, and the highest comes first."
     ),
 )
+REVERSED_SCORES = Fault(
+    "reversed-scores",
+    gettext_noop(
+        "Throughout this file, the scores rise as the rank gets worse, so ranks and scores give "
+        "opposite orders. If the scores are distances, negate them. If the highest score is the "
+        "best, correct the ranks, or ask the organizers to set rising_scores=allow."
+    ),
+)
+ERROR_AS_TOPIC = Fault(
+    "error-as-topic",
+    gettext_noop("{value} is a spreadsheet's error, not a topic. Write the topic's id."),
+)
+TOPIC_IN_TWO_WIDTHS = Fault(
+    "topic-in-two-widths",
+    gettext_noop("The topics {one} and {other} differ only in width. Spell them the same way."),
+)
+SWAPPED_FIELDS = Fault(
+    "swapped-fields",
+    gettext_noop(
+        "The rank is {rank} and the score is {score}. Are they swapped? "
+        "Write {form}, with a whole number as the rank."
+    ),
+)
 
 QRELS_FORM = ("TOPIC", "0", "DOCUMENT", "GRADE")
 RUN_FORM = ("TOPIC", "Q0", "DOCUMENT", "RANK", "SCORE", "TAG")
@@ -58,12 +82,18 @@ Grades = dict[str, dict[str, int]]  # by topic and document
 Scores = dict[str, dict[str, float]]
 
 _BARE_TOPIC = re.compile(r"[\w.:/-]+")
+_SPREADSHEET_ERROR = re.compile(r"#(N/A|DIV/0!|NAME\?|NULL!|NUM!|REF!|VALUE!)(?=\s)")
+_QUOTED_FIELD = re.compile(r'(?<!\S)"([^\s"]+)"(?!\S)')
 _TAGGED_TOPIC = re.compile(r"""<num>\s*(?:Number:)?\s*([^\s<]+)|<topic\s+number=["']([^"']+)""")
 
 
 def read_qrels(file: File, grades: Grades, findings: Findings) -> None:
     """Adds the file's judgments to `grades`. One that is repeated unchanged counts once."""
+    spellings = {unicodedata.normalize("NFKC", topic): topic for topic in grades}
     for line, (topic, _, document, text) in _rows(file, QRELS_FORM, findings):
+        if (first := spellings.setdefault(unicodedata.normalize("NFKC", topic), topic)) != topic:
+            place = Place(file.name, line, field="TOPIC")
+            findings.refuse(TOPIC_IN_TWO_WIDTHS(place, one=quoted(first), other=quoted(topic)))
         grade = whole_number(text)
         if grade is None or abs(grade) > HIGHEST_GRADE:
             place = Place(file.name, line, topic, "GRADE")
@@ -73,22 +103,33 @@ def read_qrels(file: File, grades: Grades, findings: Findings) -> None:
             findings.refuse(REPEATED_DOCUMENT(place, document=quoted(document)))
 
 
-def read_run(file: File, findings: Findings) -> Scores:
+def read_run(file: File, findings: Findings, allow_rising: bool = False) -> Scores:
+    """Only the scores order documents. The ranks serve to find a file that is meant otherwise."""
     scores: Scores = {}
-    last_topic, last_rank, last_score, is_warned = "", "", 0.0, False
-    for line, (topic, _, document, rank, text, _) in _rows(file, RUN_FORM, findings):
-        ranked, score = scores.setdefault(topic, {}), _number(text)
+    latest: dict[str, tuple[float, float]] = {}  # each topic's latest rank and score
+    rises, falls = None, False
+    for line, (topic, _, document, rank_text, text, _) in _rows(file, RUN_FORM, findings):
+        ranked, rank, score = scores.setdefault(topic, {}), _number(rank_text), _number(text)
         if not math.isfinite(score):
             findings.refuse(BAD_SCORE(Place(file.name, line, topic, "SCORE"), value=quoted(text)))
         elif document in ranked:
             place = Place(file.name, line, topic)
             findings.refuse(REPEATED_DOCUMENT(place, document=quoted(document)))
+        elif not ranked and text in ("0", "1") and rank % 1 > 0:
+            place, form = Place(file.name, line, topic), " ".join(RUN_FORM)
+            findings.refuse(SWAPPED_FIELDS(place, rank=rank_text, score=text, form=form))
         ranked[document] = score
-        is_rising = topic == last_topic and score > last_score
-        if is_rising and not is_warned and _number(rank) > _number(last_rank):
-            findings.warn(RISING_SCORES(Place(file.name, line, topic)))
-            is_warned = True
-        last_topic, last_rank, last_score = topic, rank, score
+        last_rank, last_score = latest.get(topic, (rank, score))
+        latest[topic] = rank, score
+        if (slope := (rank - last_rank) * (score - last_score)) < 0:
+            falls = True
+        elif slope > 0 and not rises:
+            rises = Place(file.name, line, topic)
+    # Ranks that agree with the scores in some places are left over from before a re-ranking.
+    if rises and (falls or allow_rising):
+        findings.warn(RISING_SCORES(rises))
+    elif rises:
+        findings.refuse(REVERSED_SCORES(rises))
     return scores
 
 
@@ -112,7 +153,12 @@ def run_lines(topic: str, documents: Sequence[str], tag: str) -> Iterator[str]:
 def _filled_lines(file: File) -> Iterator[tuple[int, str]]:
     # Files that were joined with `cat` may bring a byte order mark each.
     lines = enumerate((line.lstrip("\ufeff").strip() for line in read_lines(file)), 1)
-    filled = ((number, line) for number, line in lines if line and line[0] != "#")
+    # An accent may be part of its letter or follow it, and both spell the same id.
+    filled = (
+        (number, unicodedata.normalize("NFC", line))
+        for number, line in lines
+        if line and (line[0] != "#" or _SPREADSHEET_ERROR.match(line))
+    )
     if (first := next(filled, None)) is None:
         raise Refused(EMPTY_FILE(Place(file.name)))
     return chain([first], filled)
@@ -139,10 +185,14 @@ def _rows(file: File, form: tuple[str, ...], findings: Findings) -> Iterator[tup
         return
     names: set[str] = set()  # the topics that have passed as such
     for number, line in lines:
-        fields = line.split()
+        # R and some spreadsheets put every text in quotation marks.
+        fields = (_QUOTED_FIELD.sub(r"\1", line) if '"' in line else line).split()
         if len(fields) != len(form):
             place, wanted = Place(file.name, number), " ".join(form)
             findings.refuse(BAD_LINE(place, count=len(fields), wanted=len(form), form=wanted))
+        elif line[0] == "#":
+            place = Place(file.name, number, field="TOPIC")
+            findings.refuse(ERROR_AS_TOPIC(place, value=fields[0]))
         elif fields[0] in names or as_name(fields[0]):
             names.add(fields[0])
             yield number, fields
