@@ -58,6 +58,8 @@ class TaskType(ABC, Generic[Gold, Sheet, Answers]):
     declared_options: ClassVar[Sequence[Option]] = ()
     variants_label: ClassVar[str] = ""
     scored_elsewhere: ClassVar[bool] = False  # by `formalrun scorer`, and not by a worker
+    # Whether files' names and folders can change what is read. Answers must then compare by `==`.
+    names_decide_parts: ClassVar[bool] = False
 
     def __init__(self, options: Mapping[str, object] | None = None) -> None:
         self.options = resolve_options(self.declared_options, options or {})

@@ -32,6 +32,7 @@ class External(TaskType[None, None, None]):
     version = "1"
     declared_options = (SCRIPT_VERSION,)
     scored_elsewhere = True
+    names_decide_parts = True
 
     def read_gold(self, files: Sequence[File]) -> None:
         return None

@@ -78,6 +78,7 @@ class Tabular(TaskType[Gold[Answer], Sheet, Mapping[str, Answer]]):
     """
 
     format_options: ClassVar[Sequence[str]] = ("id", "part", "parts")
+    names_decide_parts = True
 
     @property
     def fields(self) -> Fields:

@@ -46,6 +46,7 @@ class Generation(TaskType[Gold, Sheet, Texts]):
     title = gettext_noop("Text generation (ROUGE, BLEU and chrF)")
     version = "1"
     declared_options = OPTIONS
+    names_decide_parts = True
 
     @cached_property
     def settings(self) -> Settings:

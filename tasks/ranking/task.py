@@ -72,6 +72,7 @@ class Ranking(TaskType[Gold, Catalog, trec.Scores]):
     title = gettext_noop("Ranking (TREC runs and qrels)")
     version = "1"
     declared_options = (MEASURES, DEPTH, PARTS)
+    names_decide_parts = True
 
     def __init__(self, options: Mapping[str, object] | None = None) -> None:
         super().__init__(options)
