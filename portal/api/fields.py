@@ -10,7 +10,7 @@ from rest_framework import serializers
 from portal.api.parsing import json_object
 from portal.forms import as_file
 from tasks.problems import Place, Problem
-from tasks.reading.files import File
+from tasks.reading.files import Encoding, File
 
 
 class ProblemSerializer(serializers.Serializer[Problem]):
@@ -29,10 +29,16 @@ class RefusalSerializer(serializers.Serializer[Any]):
     problems = ProblemSerializer(many=True)
 
 
+class EncodingNameField(serializers.CharField):
+    def to_representation(self, value: Encoding) -> str:
+        return value if isinstance(value, str) else ",".join(sorted(set(value.values())))
+
+
 class StoredFileSerializer(serializers.Serializer[Any]):
     name = serializers.CharField()
     size = serializers.IntegerField(help_text="In bytes.")
     sha256 = serializers.CharField(source="digest")
+    encoding = EncodingNameField(required=False, help_text="If its sender named one.")
 
 
 @extend_schema_field({"type": "string", "format": "binary"})

@@ -2,15 +2,19 @@
 
 from typing import Any
 
+from django.core.exceptions import ValidationError
 from django.utils.translation import gettext_lazy as _
 from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
 from portal.api.fields import AnswersField, ProblemSerializer, StoredFileSerializer, UploadField
+from portal.forms import with_paths
 from portal.reports.results import Results
 from portal.runs.models import Run
 from portal.runs.questions import LONGEST_DESCRIPTION, questions_of
+from tasks.problems import Place
 from tasks.reading import limits
+from tasks.reading.text import codec_name, with_encoding
 
 NO_FILE = _("There is no file. Send the run as multipart/form-data, in fields named file.")
 SCOPE = "The items behind the scores that you see: `whole`, `subset` or `none`."
@@ -23,6 +27,25 @@ class FilesSerializer(serializers.Serializer[Any]):
         max_length=limits.FILES,
         error_messages=dict.fromkeys(["required", "null", "empty", "not_a_list"], NO_FILE),
     )
+    encoding = serializers.CharField(
+        max_length=40,
+        allow_blank=True,
+        required=False,
+        help_text="Of the files that are not Unicode, such as `cp932` or `windows-1252`.",
+    )
+    paths = serializers.CharField(
+        allow_blank=True,
+        required=False,
+        help_text='Where folders matter, a JSON array with each file\'s path: `["de/run.csv"]`.',
+    )
+
+    def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
+        encoding = codec_name(attrs.get("encoding", ""), Place(field="encoding"))
+        try:
+            files = with_paths(attrs["file"], attrs.get("paths", ""))
+        except ValidationError as error:
+            raise serializers.ValidationError({"paths": error.messages}) from error
+        return {**attrs, "file": with_encoding(files, encoding)}
 
 
 class RunChangeSerializer(serializers.Serializer[Any]):

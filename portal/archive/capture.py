@@ -251,7 +251,12 @@ def _rankings(results: Results) -> list[record.Ranking]:
 
 def _stored(files: FileSet | None) -> list[record.Stored]:
     entries: Sequence[dict[str, Any]] = files.entries if files else []
-    return [record.Stored(name=e["name"], sha256=e["digest"], size=e["size"]) for e in entries]
+    return [
+        record.Stored(
+            name=e["name"], sha256=e["digest"], size=e["size"], encoding=e.get("encoding", "")
+        )
+        for e in entries
+    ]
 
 
 def _plain(value: Any) -> Any:

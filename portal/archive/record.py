@@ -32,6 +32,7 @@ class Stored(Part):
     sha256: Annotated[str, Field(pattern=r"^[0-9a-f]{64}$")]
     size: int
     path: str | None = None  # in the zip, unless it is left out
+    encoding: str | dict[str, str] = ""  # of what is not Unicode; written only if there is one
 
 
 class Basis(Part):
@@ -144,6 +145,14 @@ class Task(Part):
         yield from self.documents
         yield from (file for run in self.runs for sat in run.sittings for file in sat.files)
 
+    def assume_encodings(self, of_runs: str, of_others: str) -> None:
+        """Give an encoding to the files that have none, as those of an older archive."""
+        for file in (file for run in self.runs for sat in run.sittings for file in sat.files):
+            file.encoding = file.encoding or of_runs
+        others = [self.basis.gold if self.basis else [], *self.sheets, self.documents]
+        for file in (file for files in others for file in files):
+            file.encoding = file.encoding or of_others
+
 
 class Record(Part):
     format: str = FORMAT
@@ -178,4 +187,6 @@ def _validate_in_place(parts: list[Any], kind: type[Part]) -> None:
 
 
 def _as_json(value: Part | Form) -> object:
+    if isinstance(value, Stored):
+        return value.model_dump(exclude=None if value.encoding else {"encoding"})
     return dict(value) if isinstance(value, Part) else _FORM.dump_python(value, mode="json")

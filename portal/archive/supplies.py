@@ -35,4 +35,4 @@ def _candidates(path: Path, sizes: Collection[int]) -> Iterator[File]:
         if is_packed or size in sizes:
             yield (file := File(member.name, member.read_bytes()))
             with suppress(Refused):  # a damaged zip holds nothing that is wanted
-                yield from unpack([file]) if is_packed else []
+                yield from unpack([file], stored=True) if is_packed else []

@@ -6,13 +6,14 @@ from typing import Any
 from django.db import transaction
 from django.utils.translation import gettext_noop
 
-from portal.campaigns.models import Basis, FileSet, Task
+from portal.campaigns.models import Basis, FileSet, GoldVersion, Task
 from portal.campaigns.parsed import parsed_gold, parsed_sheet
 from tasks.base import AnyTaskType
 from tasks.problems import Fault, Findings, Place, Problem, Refused
-from tasks.reading.archives import unpack
+from tasks.reading.archives import require_readable_names, unpack
 from tasks.reading.files import File, digest_of
 from tasks.registry import task_type
+from tasks.sheet_fields import require_same_fields
 
 NOT_IN_SHEET = Fault(
     "not-in-sheet",
@@ -33,6 +34,8 @@ SHEET_IS_GOLD = Fault(
 def set_sheet(task: Task, files: Sequence[File]) -> None:
     """Runs that are already in stay with the sheet that they were checked against."""
     reader, plain = task.task_type(), unpack(files)
+    if reader.names_decide_parts:
+        require_readable_names(plain)
     reader.read_sheet(plain, task.documents.unpacked() if task.documents else [])
     if reader.holds_answers(plain):
         raise Refused(SHEET_IS_GOLD(Place(plain[0].name)))
@@ -90,19 +93,22 @@ def make_basis(
     """The basis for this gold and these options; the same again if the task has had it before."""
     reader = task_type(task.type)(options)
     plain = unpack(files) if files or not reader.scored_elsewhere else []
+    if reader.names_decide_parts:
+        require_readable_names(plain)
     gold = reader.read_gold(plain)
     if task.sheet and task.sheet_is_given:
         _refuse_gold_as_sheet(plain, task.sheet.unpacked())
         _refuse_unasked_items(reader, gold, parsed_sheet(reader, task.sheet, task.documents))
-    stored, digest = FileSet.objects.store(plain), digest_of(plain)
+    elif task.sheet and task.basis and task.basis.gold.files.as_sent() != plain:
+        require_same_fields(_present_sheet(reader, task.basis, task.sheet), reader.make_sheet(gold))
+    stored, digest = FileSet.objects.store(plain), digest_of(plain, reader.names_decide_parts)
     with transaction.atomic():
         task.lock()
-        version, _ = task.gold_versions.get_or_create(
-            digest=digest,
-            defaults={"number": task.gold_versions.count() + 1, "files": stored, "note": note},
+        version = _same_version(task, stored, digest) or task.gold_versions.create(
+            digest=digest, number=task.gold_versions.count() + 1, files=stored, note=note
         )
         return version.bases.get_or_create(
-            signature=reader.signature(digest),
+            signature=reader.signature(version.digest),
             defaults={
                 "type": task.type,
                 "options": reader.options,
@@ -115,6 +121,31 @@ def sheet_from(basis: Basis) -> FileSet | None:
     reader = basis.task_type()
     files = reader.make_sheet(parsed_gold(reader, basis.gold.files))
     return FileSet.objects.store(files) if files else None
+
+
+def _same_version(task: Task, files: FileSet, digest: str) -> GoldVersion | None:
+    """Return the task's gold version with these files, if it has one.
+
+    Digests are computed again, since the oldest stored ones cover neither folders nor encodings.
+    """
+    contents = sorted(entry["digest"] for entry in files.entries)
+    with_folders = task.task_type().names_decide_parts
+    for version in task.gold_versions.select_related("files"):
+        has_contents = sorted(entry["digest"] for entry in version.files.entries) == contents
+        if has_contents and digest_of(version.files.as_sent(), with_folders) == digest:
+            return version
+    return None
+
+
+def _present_sheet(reader: AnyTaskType, basis: Basis, sheet: FileSet) -> list[File]:
+    """Return the sheet that the gold in force gives with the reader's options.
+
+    A field that new options leave out on purpose is thus not missed.
+    """
+    try:
+        return reader.make_sheet(parsed_gold(reader, basis.gold.files))
+    except Refused:  # by the new options, or by a later version of the type
+        return sheet.as_sent() if reader.options == basis.task_type().options else []
 
 
 def _refuse_gold_as_sheet(gold: Sequence[File], sheet: Sequence[File]) -> None:

@@ -5,7 +5,7 @@ import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from portal.cli.common import Commands, add_command, add_data_dir
+from portal.cli.common import Commands, add_command, add_data_dir, add_encoding
 from portal.cli.output import writing_to
 from portal.cli.site import open_site
 
@@ -31,6 +31,8 @@ def add_commands(commands: Commands) -> None:
         metavar="PATH",
         help="a file, zip or folder with gold, sheets or documents that the archive lacks",
     )
+    add_encoding(parser, "an older archive's files")
+    add_encoding(parser, "its gold, sheets or documents", "--gold-encoding")
 
 
 def add_source(parser: argparse.ArgumentParser) -> None:
@@ -72,6 +74,6 @@ def verify(options: argparse.Namespace) -> int:
     """Score an archive's runs again, with no server, and name whatever differs."""
     from portal.archive import verifying
 
-    report = verifying.verify(options.file, options.gold)
+    report = verifying.verify(options.file, options.gold, options.encoding, options.gold_encoding)
     print("\n".join(report.lines()))
     return int(not report.passed)

@@ -4,16 +4,18 @@ import argparse
 import sys
 from pathlib import Path
 
-from portal.cli.common import Commands, add_command, add_data_dir, add_group
+from portal.cli.common import Commands, add_command, add_data_dir, add_encoding, add_group
 from portal.cli.output import writing_to
 from portal.cli.site import open_site
 from tasks.reading.files import read_paths
+from tasks.reading.text import with_encoding
 
 
 def add_commands(commands: Commands) -> None:
     group = add_group(commands, "campaign", "Move a campaign in or out as campaign.toml.")
     parser = add_command(group, "import", import_file)
     parser.add_argument("file", type=Path, metavar="FILE.toml", help="or its folder, or a zip")
+    add_encoding(parser, "files")
     add_data_dir(parser)
     parser = add_command(group, "export", export_file)
     parser.add_argument("slug", metavar="SLUG")
@@ -26,7 +28,7 @@ def add_commands(commands: Commands) -> None:
 def import_file(options: argparse.Namespace) -> int:
     """Create or update a campaign, and score its runs."""
     path = options.file / "campaign.toml" if options.file.is_dir() else options.file
-    (file,) = read_paths([path])
+    (file,) = with_encoding(read_paths([path]), options.encoding)
     open_site(options.data_dir)
     from portal.campaigns.materials import gold_warnings
     from portal.campaigns.models import Task
@@ -39,7 +41,7 @@ def import_file(options: argparse.Namespace) -> int:
     if path.suffix.lower() == ".zip":
         campaign = import_campaign(*open_bundle(file))
     else:
-        campaign = import_campaign(file, Folder(path.parent))
+        campaign = import_campaign(file, Folder(path.parent, options.encoding))
     score_here(Scoring.objects.filter(run__team__campaign=campaign))
     failed = False
     for task in Task.objects.of(campaign):

@@ -1,5 +1,6 @@
 """The REST API from the outside. Whatever goes wrong is raised as `Refused`."""
 
+import json
 import os
 import re
 import time
@@ -92,6 +93,8 @@ class Client:
     ) -> tuple[Json, int]:
         """The answer and its status. Safe to repeat: the same files give the same run."""
         parts = [("file", (file.base_name, file.data)) for file in files]
+        if any("/" in file.name for file in files):
+            fields = {**fields, "paths": json.dumps([file.name for file in files])}
         form = self._http.build_request("POST", path, data=fields, files=parts)
         body = form.read()
         response = self._send(

@@ -5,6 +5,9 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TypeAlias
 
+from tasks.problems import Refused
+from tasks.reading.text import codec_name
+
 Commands: TypeAlias = "argparse._SubParsersAction[argparse.ArgumentParser]"
 Command = Callable[[argparse.Namespace], int | None]
 
@@ -19,6 +22,23 @@ def add_command(commands: Commands, name: str, command: Command) -> argparse.Arg
 def add_group(commands: Commands, name: str, summary: str) -> Commands:
     parser = commands.add_parser(name, help=summary, description=summary)
     return parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
+
+
+def add_encoding(parser: argparse.ArgumentParser, files: str, flag: str = "--encoding") -> None:
+    parser.add_argument(
+        flag,
+        type=_encoding,
+        default="",
+        metavar="NAME",
+        help=f"for {files} not in Unicode, such as cp932 or windows-1252",
+    )
+
+
+def _encoding(name: str) -> str:
+    try:
+        return codec_name(name)
+    except Refused as refusal:
+        raise argparse.ArgumentTypeError(str(refusal)) from refusal
 
 
 def add_data_dir(parser: argparse.ArgumentParser) -> None:

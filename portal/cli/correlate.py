@@ -6,10 +6,11 @@ import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from portal.cli.common import Commands, add_command
+from portal.cli.common import Commands, add_command, add_encoding
 from tasks.i18n import gettext_noop
 from tasks.problems import Fault, Place, Refused
 from tasks.reading.files import File, read_paths
+from tasks.reading.text import with_encoding
 
 if TYPE_CHECKING:
     from scoring.correlation import Correlation
@@ -28,6 +29,7 @@ def add_commands(commands: Commands) -> None:
         help="CSV or XLSX with the columns system, document, and one for each measure",
     )
     parser.add_argument("--human", required=True, metavar="COLUMN", help="the human score")
+    add_encoding(parser, "a CSV file")
     parser.add_argument("--json", action="store_true", help="print one line of JSON")
     parser.add_argument(
         "--plots", type=Path, metavar="FILE.html", help="also write the report with its plots"
@@ -44,7 +46,7 @@ def correlate(options: argparse.Namespace) -> int:
     if options.plots and options.plots.resolve() == options.file.resolve():
         options.parser.error("--plots would overwrite the scores. Name another file.")
     try:
-        study, warnings = read_study(_read(options.file), options.human)
+        study, warnings = read_study(_read(options.file, options.encoding), options.human)
         report = linked_report(study)
         if options.plots:
             _write(options.plots, to_html(report))
@@ -62,10 +64,10 @@ def correlate(options: argparse.Namespace) -> int:
     return 0
 
 
-def _read(path: Path) -> File:
+def _read(path: Path, encoding: str) -> File:
     if path.is_dir():
         raise Refused(NOT_A_FILE(Place(str(path))))
-    return read_paths([path])[0]
+    return with_encoding(read_paths([path]), encoding)[0]
 
 
 def _write(path: Path, text: str) -> None:

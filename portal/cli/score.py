@@ -7,12 +7,13 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from portal.cli.common import Commands, add_command
+from portal.cli.common import Commands, add_command, add_encoding
 from portal.cli.output import print_json, show
 from tasks.names import run_label
 from tasks.problems import Problem, Refused
-from tasks.reading.archives import unpack
+from tasks.reading.archives import require_readable_names, unpack
 from tasks.reading.files import File, clean_name, digest_of, read_paths
+from tasks.reading.text import with_encoding
 
 if TYPE_CHECKING:
     from tasks.base import AnyTaskType
@@ -27,12 +28,14 @@ def add_commands(commands: Commands) -> None:
     _add_common_arguments(parser)
     parser.add_argument("runs", nargs="+", type=Path, metavar="RUN", help=FILES)
     _add_paths(parser, "--gold", required=True)
+    add_encoding(parser, "gold", "--gold-encoding")
 
     parser = add_command(commands, "check", check)
     _add_common_arguments(parser)
     parser.add_argument("run", type=Path, metavar="RUN", help=FILES)
     _add_paths(parser, "--sheet", required=True)
     _add_paths(parser, "--documents", required=False)
+    add_encoding(parser, "a sheet or documents", "--gold-encoding")
 
 
 def _add_common_arguments(parser: argparse.ArgumentParser) -> None:
@@ -41,6 +44,7 @@ def _add_common_arguments(parser: argparse.ArgumentParser) -> None:
         "--set", action="append", default=[], metavar="KEY=VALUE", help="an option of the type"
     )
     parser.add_argument("--json", action="store_true", help="print one line of JSON a run")
+    add_encoding(parser, "runs")
 
 
 def _add_paths(parser: argparse.ArgumentParser, flag: str, required: bool) -> None:
@@ -56,19 +60,21 @@ def score(options: argparse.Namespace) -> int:
 
     scorer = _task_type(options)
     try:
-        gold_files = _read(options.gold)
+        gold_files = _read(options.gold, options.gold_encoding)
+        if scorer.names_decide_parts:
+            require_readable_names(gold_files)
         gold = scorer.read_gold(gold_files)
         sheet = scorer.sheet_of(gold)
     except Refused as refusal:
         return _report_refusal(refusal, options)
     scheme = scorer.scheme(scorer.outline(gold))
-    signature = scorer.signature(digest_of(gold_files))
+    signature = scorer.signature(digest_of(gold_files, scorer.names_decide_parts))
     of_gold = scorer.gold_warnings(gold)
 
     entries = []
     for path, label in zip(options.runs, _labels(options.runs), strict=True):
         try:
-            checked = scorer.check(_read([path]), sheet)
+            checked = scorer.check(_read([path], options.encoding), sheet)
         except Refused as refusal:
             _report_refusal(refusal, options, run=label)
             continue
@@ -95,9 +101,9 @@ def check(options: argparse.Namespace) -> int:
     """Check a run against the answer sheet, as the upload form does."""
     checker = _task_type(options)
     try:
-        documents = _read(options.documents) if options.documents else []
-        sheet = checker.read_sheet(_read(options.sheet), documents)
-        checked = checker.check(_read([options.run]), sheet)
+        documents = _read(options.documents, options.gold_encoding) if options.documents else []
+        sheet = checker.read_sheet(_read(options.sheet, options.gold_encoding), documents)
+        checked = checker.check(_read([options.run], options.encoding), sheet)
     except Refused as refusal:
         return _report_refusal(refusal, options)
     if options.json:
@@ -122,8 +128,8 @@ def _task_type(options: argparse.Namespace) -> "AnyTaskType":
         raise
 
 
-def _read(paths: Sequence[Path]) -> list[File]:
-    return unpack(read_paths(paths))
+def _read(paths: Sequence[Path], encoding: str) -> list[File]:
+    return unpack(with_encoding(read_paths(paths), encoding))
 
 
 def _labels(paths: Sequence[Path]) -> list[str]:

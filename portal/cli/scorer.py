@@ -24,7 +24,8 @@ def add_commands(commands: Commands) -> None:
         "script",
         nargs="+",
         metavar="WORD",
-        help="after --, the script's command line, with {run}, and perhaps {gold} and {output}",
+        help="after --, the script's command line, with {run}, and perhaps {gold}, {output}, "
+        "{encoding} and {gold_encoding}",
     )
 
 

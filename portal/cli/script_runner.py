@@ -63,14 +63,16 @@ def _score(site: httpx.Client, job: dict[str, Any], script: Sequence[str], timeo
 
     try:
         with tempfile.TemporaryDirectory() as folder:
-            paths = {"output": Path(folder, "output")}
-            for name in ("run", "gold"):
+            values: dict[str, object] = {"output": Path(folder, "output")}
+            for name, encoding in (("run", "encoding"), ("gold", "gold_encoding")):
+                values[encoding] = "utf-8"
                 if any(f"{{{name}}}" in word for word in script):
-                    data = site.get(f"{claim}{name}/").raise_for_status().content
-                    paths[name] = _lay_out(zip_members(File(name, data)), Path(folder, name))
+                    answer = site.get(f"{claim}{name}/").raise_for_status()
+                    files = zip_members(File(name, answer.content))
+                    values[name] = _lay_out(files, Path(folder, name))
+                    values[encoding] = answer.headers.get("Formalrun-Encoding", "utf-8")
             command = [
-                re.sub(r"\{(run|gold|output)\}", lambda m: str(paths[m[1]]), word)
-                for word in script
+                re.sub(r"\{(\w+)\}", lambda m: str(values.get(m[1], m[0])), word) for word in script
             ]
             report, output = _run(command, Path(folder), timeout, renew)
         site.post(f"{claim}report/", json={**asdict(report), "output": output}).raise_for_status()

@@ -8,7 +8,7 @@ from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from portal.cli.common import Commands, add_command
+from portal.cli.common import Commands, add_command, add_encoding
 from portal.cli.output import print_json, say, show
 from portal.cli.remote import Json, WrongCall, add_site_arguments, as_problem, text, with_client
 from portal.cli.target import find_target
@@ -44,6 +44,7 @@ def add_commands(commands: Commands) -> None:
         metavar="RUN",
         help="the same",
     )
+    add_encoding(parser, "files")
     add_site_arguments(parser)
     add("--phase", metavar="SLUG", help="needed only if several open tasks fit")
     add("--task", "-l", "--language", metavar="SLUG", help="needed only if several open tasks fit")
@@ -91,7 +92,8 @@ def submit(options: argparse.Namespace, client: "Client") -> int:
     size = sum(len(file.data) for file in files)
     say(_("Sending {size:,} bytes to {task}.").format(size=size, task=target))
     if options.check:
-        checked, _status = client.upload(f"{target.path}check/", files, {}, _show_progress)
+        fields = {"encoding": options.encoding}
+        checked, _status = client.upload(f"{target.path}check/", files, fields, _show_progress)
         _print_checked(checked, options.json)
         return 0
 
@@ -111,7 +113,9 @@ def submit(options: argparse.Namespace, client: "Client") -> int:
 
 
 def _fields(options: argparse.Namespace) -> Json:
-    fields = {"description": options.description, "no_leaderboard": options.no_leaderboard}
+    fields = {
+        name: getattr(options, name) for name in ("description", "no_leaderboard", "encoding")
+    }
     if options.answer:
         fields["answers"] = json.dumps(dict(options.answer))
     return fields

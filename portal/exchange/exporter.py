@@ -13,7 +13,7 @@ from portal.exchange.sources import CAMPAIGN_FILE
 from portal.exchange.task_importer import SPECIAL_KEYS
 from portal.runs.models import Run
 from tasks.reading.archives import pack
-from tasks.reading.files import File, is_litter
+from tasks.reading.files import Encoding, File, may_be_litter
 
 Table = dict[str, Any]
 
@@ -27,7 +27,7 @@ def export_campaign(campaign: Campaign, with_gold: bool = False, with_runs: bool
 def campaign_settings(campaign: Campaign) -> Table:
     lists = ("pages", "milestones", "data", "teams", "phases")
     pages = [_table(page, schema.PageSection) for page in campaign.pages.all()]
-    return {**_table(campaign, schema.CampaignFile, *lists), "pages": pages}
+    return {**_table(campaign, schema.CampaignFile, "encoding", *lists), "pages": pages}
 
 
 def task_settings(task: Task) -> Table:
@@ -75,12 +75,15 @@ class _Exporter:
         runs = list(task.runs.select_related("team", "files")) if self.with_runs else []
         runs = [run for run in runs if self.with_gold or not run.is_made_from_gold]
         runs.sort(key=lambda run: (run.team.code, run.number))
-        needs_sheet = task.sheet_is_given or (runs and not gold)
+        sheet = task.sheet if task.sheet_is_given or (runs and not gold) else None
         table = {
             **task_settings(task),
             "gold": self._add(f"{folder}/gold", gold),
-            "sheets": self._add(f"{folder}/sheets", task.sheet if needs_sheet else None),
+            "sheets": self._add(f"{folder}/sheets", sheet),
             "documents": self._add(f"{folder}/documents", task.documents),
+            "gold_encoding": _encoding(gold),
+            "sheets_encoding": _encoding(sheet),
+            "documents_encoding": _encoding(task.documents),
             "runs": [f"{folder}/runs/*"] if runs else [],
             "run_facts": [self._run(run, f"{folder}/runs") for run in runs],
         }
@@ -92,7 +95,8 @@ class _Exporter:
 
     def _run(self, run: Run, folder: str) -> Table:
         self._add(f"{folder}/{run.name}", run.files)
-        facts = {**_table(run, schema.RunSection, "baseline"), "baseline": run.is_made_from_gold}
+        facts = _table(run, schema.RunSection, "baseline", "encoding")
+        facts |= {"baseline": run.is_made_from_gold, "encoding": _encoding(run.files)}
         facts["ranked"] &= not run.is_late_upload  # the organizers will have entered its copy
         usual = schema.RunSection(name="").model_dump()
         return {key: value for key, value in facts.items() if value != usual[key]}
@@ -117,6 +121,18 @@ def _table(record: models.Model, section: type[schema.Section], *leaving: str) -
     return {key: getattr(record, key) for key in section.model_fields if key not in leaving}
 
 
+def _encoding(files: FileSet | None) -> Encoding:
+    """Return the encoding of the files that have one, or each one's by digest if they differ."""
+    entries = [entry for entry in files.entries if "encoding" in entry] if files else []
+    if all(entry["encoding"] == entries[0]["encoding"] for entry in entries):
+        return entries[0]["encoding"] if entries else ""
+    by_digest: dict[str, str] = {}
+    for entry in entries:
+        named = entry["encoding"]
+        by_digest |= {entry["digest"]: named} if isinstance(named, str) else named
+    return by_digest
+
+
 def _forget_imported_columns(task: Task, table: Table) -> None:
     """Their scores stay behind, and an import refuses a measure that it does not know."""
     gone = set(task.external_columns.filter(is_imported=True).values_list("name", flat=True))
@@ -130,7 +146,7 @@ def _forget_imported_columns(task: Task, table: Table) -> None:
 
 def _kept(name: str) -> str:
     """A name that the import will not pass over, as it would a README or a dot file."""
-    return f"_{name.replace('/', '_')}" if is_litter(name) else name
+    return f"_{name.replace('/', '_')}" if may_be_litter(name) else name
 
 
 def _lines(items: Iterable[str]) -> bytes:

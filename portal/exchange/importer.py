@@ -69,7 +69,7 @@ def load(job: Import, spec: CampaignFile) -> Campaign:
         _lock_all_before_tasks(campaign)
     else:
         action = gettext_noop("Created the campaign")
-    settings = spec.given("pages", "milestones", "data", "teams", "phases")
+    settings = spec.given("encoding", "pages", "milestones", "data", "teams", "phases")
     times = {key: settings.pop(key) for key in ["registration_closes"] if key in settings}
     job.save(campaign, "", settings)
     job.save(campaign, "", times)  # only now is the zone known
@@ -81,6 +81,8 @@ def load(job: Import, spec: CampaignFile) -> Campaign:
         with job.validating(f"teams.{team.code}"):
             enrol_team(campaign, team.code, **team.given("code"))
     for phase in spec.phases:
+        for task in phase.tasks:
+            task.encoding = task.encoding or spec.encoding
         _load_phase(job, phase)
     arrange(campaign.phases.all(), [phase.slug for phase in spec.phases])
     campaign.log(job.organizer, action)

@@ -8,6 +8,8 @@ from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Fie
 from pydantic_core import PydanticCustomError
 
 from portal.campaigns.times import validate_year
+from tasks.problems import Refused
+from tasks.reading.text import codec_name
 from tasks.reading.values import whole_number
 
 
@@ -19,6 +21,16 @@ def _in_range(moment: dt.datetime) -> dt.datetime:
     return moment
 
 
+def _known_encoding(named: Any) -> Any:
+    """Check an encoding's name, or those of a table of them."""
+    if isinstance(named, dict):
+        return {digest: _known_encoding(str(name)) for digest, name in named.items()}
+    try:
+        return codec_name(str(named)) or ("utf-8" if named else "")
+    except Refused as error:
+        raise PydanticCustomError("encoding", "{reason}", {"reason": str(error)}) from error
+
+
 # TOML has no null, so `false` takes a time or a limit away.
 _false_is_none = BeforeValidator(lambda value: None if value is False else value)
 Paths = Annotated[list[str], BeforeValidator(lambda v: [v] if isinstance(v, str) else v)]
@@ -27,6 +39,7 @@ Moment = Annotated[Time | None, _false_is_none]
 _whole = BeforeValidator(lambda value: value if (n := whole_number(value)) is None else n)
 Count = Annotated[int, Field(ge=0, le=1_000_000, strict=True), _whole]
 Limit = Annotated[Count | None, _false_is_none]
+Encoding = Annotated[str | dict[str, str], BeforeValidator(_known_encoding)]
 Audience = Literal["everyone", "participants", "organizers"]
 Label = Annotated[str, Field(min_length=1, max_length=200)]
 
@@ -56,6 +69,7 @@ class RunSection(Section):
     """What a run's files do not say. It counts only when the run is first entered."""
 
     name: str
+    encoding: Encoding = ""
     received: Time | None = None
     withdrawn: Moment = None
     description: Annotated[str, Field(max_length=2000)] = ""
@@ -99,6 +113,10 @@ class TaskSection(Section):
     runs: Paths = []
     run_facts: list[RunSection] = []
     judgments: str = ""
+    encoding: Encoding = ""
+    gold_encoding: Encoding = ""
+    sheets_encoding: Encoding = ""
+    documents_encoding: Encoding = ""
 
 
 class PhaseSection(Section):
@@ -148,6 +166,7 @@ class CampaignFile(Section):
     title: str
     description: str = ""
     timezone: str = "UTC"
+    encoding: Encoding = ""
     registration_closes: Moment = None
     needs_approval: bool = False
     agreement: str = ""

@@ -3,15 +3,17 @@
 import glob
 import posixpath
 from collections.abc import Sequence
+from dataclasses import replace
 from fnmatch import fnmatchcase
-from pathlib import Path
-from typing import NamedTuple, Protocol
+from pathlib import Path, PurePosixPath
+from typing import Protocol
 
 from django.utils.translation import gettext_noop
 
 from tasks.problems import Fault, Place, Refused
 from tasks.reading.archives import zip_members
-from tasks.reading.files import File, clean_name, is_litter, read_paths
+from tasks.reading.files import Encoding, File, Found, clean_name, find_paths, is_litter, join_found
+from tasks.reading.text import with_encoding
 
 NOTHING_THERE = Fault(
     "no-such-path",
@@ -25,29 +27,23 @@ NOT_ONE_CAMPAIGN = Fault(
 CAMPAIGN_FILE = "campaign.toml"
 
 
-class Match(NamedTuple):
-    """A file, or a folder with all that is in it."""
-
-    name: str
-    files: Sequence[File]
-
-
 class Source(Protocol):
-    def matches(self, pattern: str) -> list[Match]: ...
+    def matches(self, pattern: str) -> list[Found]: ...
 
 
 class Folder:
     """For the command line, whose user may read any path."""
 
-    def __init__(self, root: Path) -> None:
-        self.root = root
+    def __init__(self, root: Path, encoding: str = "") -> None:
+        self.root, self.encoding = root, encoding
 
-    def matches(self, pattern: str) -> list[Match]:
+    def matches(self, pattern: str) -> list[Found]:
         pattern = pattern.replace("\\", "/")
         names = glob.glob(pattern, root_dir=self.root)  # noqa: PTH207  (Path.glob is never absolute)
         paths = sorted(self.root / name for name in names or [pattern])
         wanted = (path for path in paths if path.exists() and not is_litter(path.resolve().name))
-        return [Match(clean_name(path.name), read_paths([path])) for path in wanted]
+        found = (each for path in wanted for each in find_paths([path]))
+        return [each._replace(files=with_encoding(each.files, self.encoding)) for each in found]
 
 
 class Bundle:
@@ -56,17 +52,19 @@ class Bundle:
     def __init__(self, files: Sequence[File]) -> None:
         self.files = files
 
-    def matches(self, pattern: str) -> list[Match]:
+    def matches(self, pattern: str) -> list[Found]:
         wanted = posixpath.normpath(clean_name(pattern)).split("/")
-        found: dict[tuple[str, ...], list[File]] = {}
+        found: dict[tuple[PurePosixPath, bool], list[File]] = {}
         for file in self.files:
             steps = file.name.split("/")
             head, inside = steps[: len(wanted)], steps[len(wanted) :]
             fits = (s == w or fnmatchcase(s, w) for s, w in zip(head, wanted, strict=True))
             if len(head) == len(wanted) and all(fits):
                 name = "/".join(inside) or head[-1]
-                found.setdefault(tuple(head), []).append(File(name, file.data))
-        return [Match(head[-1], files) for head, files in sorted(found.items())]
+                found.setdefault((PurePosixPath(*head), bool(inside)), []).append(
+                    replace(file, name=name)
+                )
+        return [Found(path, files, is_folder) for (path, is_folder), files in sorted(found.items())]
 
 
 def open_bundle(archive: File) -> tuple[File, Bundle]:
@@ -81,10 +79,10 @@ def open_bundle(archive: File) -> tuple[File, Bundle]:
         raise Refused(NOT_ONE_CAMPAIGN(Place(archive.name), count=len(outermost)))
     folder = outermost[0].name.removesuffix(outermost[0].base_name)
     inside = (file for file in members if file.name.startswith(folder))
-    return outermost[0], Bundle([File(f.name.removeprefix(folder), f.data) for f in inside])
+    return outermost[0], Bundle([replace(f, name=f.name.removeprefix(folder)) for f in inside])
 
 
-def find(source: Source, patterns: Sequence[str]) -> list[Match]:
+def find(source: Source, patterns: Sequence[str]) -> list[Found]:
     found = []
     for pattern in patterns:
         if not (matches := source.matches(pattern)):
@@ -93,5 +91,5 @@ def find(source: Source, patterns: Sequence[str]) -> list[Match]:
     return found
 
 
-def files_at(source: Source, patterns: Sequence[str]) -> list[File]:
-    return [file for match in find(source, patterns) for file in match.files]
+def files_at(source: Source, patterns: Sequence[str], encoding: Encoding = "") -> list[File]:
+    return with_encoding(join_found(find(source, patterns)), encoding)

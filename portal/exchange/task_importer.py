@@ -12,14 +12,16 @@ from portal.exchange.judgments import import_judgments
 from portal.exchange.saving import Import
 from portal.exchange.schema import RunSection, TaskSection
 from portal.exchange.sources import files_at, find
-from portal.runs.intake import enter_run, fingerprint
+from portal.runs.intake import enter_run
 from portal.runs.models import Source
+from portal.runs.repeats import repeats
 from portal.runs.rescoring import set_gold, set_options, set_subset
 from tasks.names import run_name, team_and_number
 from tasks.problems import Fault, Findings, Place, Refused
 from tasks.reading.archives import unpack
-from tasks.reading.files import File
+from tasks.reading.files import File, Found, clean_name, join_found
 from tasks.reading.mixups import FOREIGN_FILE, is_foreign
+from tasks.reading.text import with_encoding
 from tasks.registry import task_type
 from tasks.subsets import read_subset
 
@@ -44,6 +46,7 @@ TYPE_CHANGED = Fault(
 SPECIAL_KEYS = (
     *("options", "quota", "official", "subset"),
     *("gold", "sheets", "documents", "runs", "run_facts", "judgments"),
+    *("encoding", "gold_encoding", "sheets_encoding", "documents_encoding"),
 )
 
 
@@ -62,7 +65,7 @@ def load_task(job: Import, phase: Phase, spec: TaskSection) -> Task:
     job.save(task, key, _fields(spec))
     _load_materials(job, task, spec, options)
     _load_runs(job, task, spec)
-    for file in files_at(job.source, [spec.judgments] if spec.judgments else []):
+    for file in files_at(job.source, [spec.judgments] if spec.judgments else [], spec.encoding):
         import_judgments(task, file, job.organizer)
     return task
 
@@ -77,18 +80,22 @@ def _fields(spec: TaskSection) -> dict[str, Any]:
 
 def _load_materials(job: Import, task: Task, spec: TaskSection, options: dict[str, Any]) -> None:
     if spec.documents:
-        set_documents(task, files_at(job.source, spec.documents))
+        set_documents(
+            task, files_at(job.source, spec.documents, spec.documents_encoding or spec.encoding)
+        )
     if spec.sheets:
-        sheets = files_at(job.source, spec.sheets)
+        sheets = files_at(job.source, spec.sheets, spec.sheets_encoding or spec.encoding)
         # An export without gold carries the sheet that was made from it. That stays a made one.
         if task.sheet != FileSet.objects.store(unpack(sheets)):
             set_sheet(task, sheets)
     if spec.gold:
-        set_gold(task, files_at(job.source, spec.gold), job.organizer, options)
+        gold = files_at(job.source, spec.gold, spec.gold_encoding or spec.encoding)
+        set_gold(task, gold, job.organizer, options)
     elif spec.options:
         set_options(task, options, job.organizer)
     if spec.subset:
-        set_subset(task, _subset(task, files_at(job.source, [spec.subset])), spec.subset)
+        subset = _subset(task, files_at(job.source, [spec.subset], spec.encoding))
+        set_subset(task, subset, spec.subset)
     require_subset(task, job.place.at(f"{task}.subset"))
 
 
@@ -108,19 +115,20 @@ def _load_runs(job: Import, task: Task, spec: TaskSection) -> None:
     teams = {team.code: team for team in job.campaign.teams.all()}
     facts = {run.name: run for run in spec.run_facts}
     findings = Findings()
-    files_of_run: dict[tuple[str, int], list[File]] = {}
-    for match in find(job.source, spec.runs):
-        if named := team_and_number(match.name, teams):
-            files_of_run.setdefault(named, []).extend(match.files)
+    paths_of_run: dict[tuple[str, int], list[Found]] = {}
+    for found in find(job.source, spec.runs):
+        if named := team_and_number(name := clean_name(found.path.name), teams):
+            paths_of_run.setdefault(named, []).append(found)
         else:
-            findings.refuse(UNNAMED_RUN(Place(match.name)))
-    for (code, number), files in sorted(files_of_run.items()):
+            findings.refuse(UNNAMED_RUN(Place(name)))
+    for (code, number), paths in sorted(paths_of_run.items()):
         known = task.runs.filter(team=teams[code], number=number).first()
         fields = _run_fields(job, facts.pop(run_name(code, number), None))
+        files = with_encoding(join_found(paths), fields.pop("encoding", "") or spec.encoding)
         try:
             if known is None:
                 enter_run(task, teams[code], job.organizer, files, number=number, **fields)
-            elif known.fingerprint != fingerprint(files):
+            elif not repeats(files, known):
                 findings.refuse(RUN_CHANGED(Place(known.name), run=known.name))
         except Refused as refusal:
             findings.refuse(*refusal.problems)

@@ -15,7 +15,7 @@ from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_GET, require_POST
 
 from portal.accounts.models import hash_secret
-from portal.campaigns.models import Task
+from portal.campaigns.models import FileSet, Task
 from portal.downloads import download
 from portal.external import scorings
 from portal.external.models import ScorerToken
@@ -29,6 +29,15 @@ View = Callable[..., HttpResponseBase]
 
 def _refusal(status: int, message: str) -> JsonResponse:
     return JsonResponse({"problems": [{"message": message}]}, status=status)
+
+
+def _download(name: str, stored: FileSet) -> HttpResponseBase:
+    """Return the files byte for byte, and name the encoding of those that are not Unicode."""
+    files = stored.unpacked()
+    response = download(name, pack(files))
+    if encodings := sorted({str(file.encoding) for file in files if file.encoding}):
+        response["Formalrun-Encoding"] = ",".join(encodings)
+    return response
 
 
 def for_scorer(view: View) -> View:
@@ -65,13 +74,13 @@ def claim(request: HttpRequest, task: Task) -> HttpResponse:
 @for_scorer
 @require_GET
 def run_files(request: HttpRequest, claimed: QuerySet[Scoring]) -> HttpResponseBase:
-    return download("run.zip", pack(claimed.get().run.files.unpacked()))
+    return _download("run.zip", claimed.get().run.files)
 
 
 @for_scorer
 @require_GET
 def gold_files(request: HttpRequest, claimed: QuerySet[Scoring]) -> HttpResponseBase:
-    return download("gold.zip", pack(claimed.get().basis.gold.files.unpacked()))
+    return _download("gold.zip", claimed.get().basis.gold.files)
 
 
 @for_scorer

@@ -56,7 +56,7 @@ def upload(request: HttpRequest, viewer: Viewer, task: Task) -> HttpResponse:
             task,
             team,
             viewer.person,
-            sent["file"],
+            form.sent_files(),
             received_at(request),
             hidden=sent["hidden"],
             **fields,
@@ -78,7 +78,7 @@ def check(request: HttpRequest, viewer: Viewer, task: Task) -> HttpResponse:
     if not form.is_valid():
         return _answer(request, viewer, task, 400, only_checked=True, refused_form=form)
     try:
-        checked = check_run(task, form.cleaned_data["file"], viewer.team)
+        checked = check_run(task, form.sent_files(), viewer.team)
     except Refused as refusal:
         status = http_status(refusal)
         return _answer(request, viewer, task, status, only_checked=True, problems=refusal.problems)

@@ -4,7 +4,7 @@ from django import forms
 from django.utils.translation import gettext_lazy as _
 
 from portal.campaigns.models import Campaign, Task
-from portal.forms import FilesField
+from portal.forms import DropzoneForm, FilesField
 from portal.runs.choices import chosen_runs, eligible_runs
 from portal.runs.questions import LONGEST_ANSWER, LONGEST_DESCRIPTION, Question, questions_of
 from portal.teams.membership import LONGEST
@@ -74,7 +74,7 @@ class DescriptionForm(forms.Form):
         return {asked.name: self.cleaned_data[name] for name, asked in self.questions.items()}
 
 
-class CheckForm(forms.Form):
+class CheckForm(DropzoneForm):
     file = FilesField(label=_("Files of the run"))
 
 

@@ -32,8 +32,9 @@ def write_runs(campaign: Campaign, runs: RunQuerySet, stream: IO[bytes]) -> None
             folder = free_path([run.task.phase.slug, run.task.slug, run.name], taken)
             paths = []
             for entry in run.files.entries:
-                name = entry["name"].rpartition("/")[2]
-                paths.append(free_path([*folder.split("/"), name], taken))
+                *inner, name = entry["name"].split("/")  # folders may name the parts
+                steps = [*folder.split("/"), *(step for step in inner if step.strip(".")), name]
+                paths.append(free_path(steps, taken))
                 archive.writestr(paths[-1], storage.get(entry["digest"]))
             rows.append(_row(campaign, run, paths))
         archive.writestr(INDEX, _index(campaign, rows))

@@ -1,6 +1,5 @@
 """The two ways in for a run: a team sends it, or the organizers enter it."""
 
-import hashlib
 from collections.abc import Sequence
 from datetime import datetime
 from typing import Any, NamedTuple
@@ -17,6 +16,7 @@ from portal.runs.admission import require_quota, require_window
 from portal.runs.jobs import queue_scorings
 from portal.runs.models import Run, Source
 from portal.runs.queues import LONG, UPLOADS
+from portal.runs.repeats import fingerprint, repeats
 from portal.runs.rescoring import do_without_gold
 from portal.runs.sittings import ALREADY_SAT, Sitting, first_sitting_of, sitting_of
 from portal.teams.models import Team
@@ -89,10 +89,6 @@ def enter_run(
         return _store(run)
 
 
-def fingerprint(files: Sequence[File]) -> str:
-    return hashlib.sha256("".join(sorted(file.digest for file in files)).encode()).hexdigest()
-
-
 def earlier_run(task: Task, team: Team, files: Sequence[File], at: datetime) -> Run | None:
     """The team's run with these very files, unless it is withdrawn or failed."""
     same = team.runs.filter(task=task, fingerprint=fingerprint(files), withdrawn__isnull=True)
@@ -101,7 +97,7 @@ def earlier_run(task: Task, team: Team, files: Sequence[File], at: datetime) -> 
     standing = same.not_failed()
     if not team.is_late_for(task, at):  # under an extension, a late run's files may yet count
         standing = standing.exclude(late=True, source=Source.TEAM)
-    return standing.first()
+    return next((run for run in standing if repeats(files, run)), None)
 
 
 def _check(task: Task, files: Sequence[File], sitting: Sitting) -> Checked[Any]:

@@ -1,6 +1,24 @@
 // The upload form: files by dropping, a progress bar, and the outcome shown in place.
 
 const form = document.querySelector("form[data-upload]");
+const paths = new WeakMap(); // of dropped files: an upload's own name has no folders
+
+// The file, or all the files in the folder. Version control alone may hold thousands.
+async function filesIn(entry) {
+  if (entry.isFile) {
+    const file = await new Promise((resolve, reject) => entry.file(resolve, reject));
+    paths.set(file, entry.fullPath.slice(1));
+    return [file];
+  }
+  if ([".git", ".ipynb_checkpoints"].includes(entry.name)) return [];
+  const reader = entry.createReader();
+  const files = [];
+  for (;;) {
+    const batch = await new Promise((resolve, reject) => reader.readEntries(resolve, reject));
+    if (!batch.length) return files;
+    for (const inner of batch) files.push(...(await filesIn(inner)));
+  }
+}
 
 function acceptDrops(zone) {
   const input = zone.querySelector("input");
@@ -9,10 +27,18 @@ function acceptDrops(zone) {
     zone.classList.add("over");
   });
   zone.addEventListener("dragleave", () => zone.classList.remove("over"));
-  zone.addEventListener("drop", (event) => {
+  zone.addEventListener("drop", async (event) => {
     event.preventDefault();
     zone.classList.remove("over");
-    input.files = event.dataTransfer.files;
+    const entries = [...event.dataTransfer.items].map((item) => item.webkitGetAsEntry());
+    if (!entries.some((entry) => entry?.isDirectory)) {
+      input.files = event.dataTransfer.files;
+      return;
+    }
+    const dropped = new DataTransfer();
+    const found = await Promise.all(entries.filter(Boolean).map(filesIn));
+    found.flat().forEach((file) => dropped.items.add(file));
+    input.files = dropped.files;
   });
 }
 
@@ -22,6 +48,8 @@ function send(event) {
   const bar = form.querySelector("progress");
   const text = form.querySelector("[data-progress-text]");
   const body = new FormData(form, event.submitter);
+  const names = [...form.elements.file.files].map((file) => paths.get(file));
+  if (names.some(Boolean)) body.set("paths", JSON.stringify(names));
   const setBusy = (busy) => {
     form.querySelectorAll("button").forEach((button) => (button.disabled = busy));
     bar.hidden = !busy;

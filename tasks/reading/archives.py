@@ -4,13 +4,23 @@ import io
 import re
 import zipfile
 import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 
 from tasks.i18n import gettext_noop
 from tasks.problems import Fault, Place, Refused
 from tasks.reading import limits
-from tasks.reading.files import TOO_MANY_FILES, File, clean_name, is_litter, too_large
-from tasks.reading.text import decode
+from tasks.reading.files import (
+    TOO_MANY_FILES,
+    Encoding,
+    File,
+    clean_name,
+    inner_names,
+    is_litter,
+    may_be_litter,
+    too_large,
+)
+from tasks.reading.text import needed_encoding
 
 BROKEN_ARCHIVE = Fault(
     "broken-archive",
@@ -27,6 +37,20 @@ NESTED_TOO_DEEP = Fault(
     gettext_noop("This is an archive inside too many archives. Put the files into one zip."),
 )
 NO_FILES = Fault("no-files", gettext_noop("There is no file to read. Choose at least one."))
+NAMED_LIKE_LITTER = Fault(
+    "named-like-litter",
+    gettext_noop(
+        "This file is named like a README or a hidden file, but may hold data. "
+        "If it does, rename it. If not, remove it."
+    ),
+)
+UNREADABLE_NAME = Fault(
+    "unreadable-name",
+    gettext_noop(
+        "This name in the zip is not in UTF-8, and names tell the parts here. "
+        "Name the encoding of the files, or rename them."
+    ),
+)
 
 _ZIP, _GZIP = (b"PK\x03\x04", b"PK\x05\x06"), b"\x1f\x8b"
 # 7-Zip, RAR, xz, bzip2 and tar
@@ -36,6 +60,7 @@ _OTHER_KINDS = re.compile(
 _ZIP_ENTRY = b"PK\x01\x02"
 _GZIP_STEP = 4096  # bytes, which unpack to at most a thousand times as many
 _UTF8_NAME = 0x800
+_UNREADABLE = "\ufffd"  # marks a name whose encoding is not known
 # Python unpacks the other methods without a bound on memory.
 SAFE_METHODS = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
 _DAMAGE = (
@@ -49,15 +74,30 @@ _DAMAGE = (
 )
 
 
-def unpack(files: Iterable[File]) -> list[File]:
-    """The files, with each archive replaced by its members, in the order of their names."""
-    unpacker, given = _Unpacker(), list(files)
+def unpack(files: Iterable[File], stored: bool = False) -> list[File]:
+    """Return the files, with each archive replaced by its members, in the order of their names.
+
+    Only a file that is not Unicode keeps its encoding. A file that may be either data or litter is
+    refused, but not among `stored` files: those were accepted and scored without it.
+    """
+    unpacker, given = _Unpacker(stored), list(files)
     # A folder dropped on a form brings its litter along. A file sent alone is meant.
     wanted = [file for file in given if not is_litter(file.base_name)] or given
+    if clear := [file for file in wanted if not may_be_litter(file.base_name)]:
+        if not stored and (unclear := [f for f in wanted if may_be_litter(f.base_name)]):
+            raise Refused(NAMED_LIKE_LITTER(Place(unclear[0].name)))
+        wanted = clear
     plain = [member for file in wanted for member in unpacker.open(file, depth=0)]
     if not plain:
         raise Refused(NO_FILES())
     return sorted(plain, key=lambda file: (file.base_name, file.name))
+
+
+def require_readable_names(files: Sequence[File]) -> None:
+    """Refuse unpacked files whose names tell them apart and could not be decoded."""
+    for file, name in zip(files, inner_names(files), strict=True):
+        if len(files) > 1 and _UNREADABLE in name:
+            raise Refused(UNREADABLE_NAME(Place(file.name)))
 
 
 def is_zip(file: File) -> bool:
@@ -107,7 +147,8 @@ def pack(files: Iterable[File]) -> bytes:
 class _Unpacker:
     """Keeps one budget for all the files of an upload."""
 
-    def __init__(self) -> None:
+    def __init__(self, stored: bool = False) -> None:
+        self.stored = stored
         self.bytes_left = limits.UNPACKED_BYTES
         self.files_left = limits.FILES
 
@@ -115,13 +156,14 @@ class _Unpacker:
         if _OTHER_KINDS.match(file.data):
             raise Refused(OTHER_ARCHIVE(Place(file.name)))
         if not is_archive(file):
-            yield file
+            encoding = "" if is_zip(file) else needed_encoding(file.data, file.encoding)
+            yield file if encoding == file.encoding else replace(file, encoding=encoding)
             return
         if depth == limits.NESTED_ARCHIVES:
             raise Refused(NESTED_TOO_DEEP(Place(file.name)))
         try:
             if is_zip(file):
-                inner = [File(f"{file.name}/{m.name}", m.data) for m in self.members(file)]
+                inner = [replace(m, name=f"{file.name}/{m.name}") for m in self._data_in(file)]
             else:
                 inner = [self._gunzip(file)]
         except _DAMAGE as error:
@@ -131,11 +173,18 @@ class _Unpacker:
 
     def members(self, file: File) -> Iterator[File]:
         with _open_zip(file) as archive:
-            named = [(_member_name(entry), entry) for entry in archive.infolist()]
+            named = [(_member_name(entry, file.encoding), entry) for entry in archive.infolist()]
             wanted = [(n, entry) for n, entry in named if not n.endswith("/") and not is_litter(n)]
             self._spend(file, len(wanted), sum(entry.file_size for _, entry in wanted))
             for name, entry in wanted:
-                yield File(name, _joined(_chunks(file, archive, entry)))
+                yield File(name, _joined(_chunks(file, archive, entry)), file.encoding)
+
+    def _data_in(self, file: File) -> Iterator[File]:
+        for member in self.members(file):
+            if not may_be_litter(member.name):
+                yield member
+            elif not self.stored:
+                raise Refused(NAMED_LIKE_LITTER(Place(f"{file.name}/{member.name}")))
 
     def _gunzip(self, file: File) -> File:
         # Measured first, so that a bomb is refused without being held in memory.
@@ -143,7 +192,7 @@ class _Unpacker:
         for chunk in _gzip_chunks(file):
             self._spend(file, 0, len(chunk))
         name = file.name[:-3] if file.name.lower().endswith(".gz") else file.name
-        return File(name, _joined(_gzip_chunks(file)))
+        return File(name, _joined(_gzip_chunks(file)), file.encoding)
 
     def _spend(self, archive: File, files: int, size: int) -> None:
         self.files_left -= files
@@ -191,10 +240,16 @@ def _joined(chunks: Iterable[bytes]) -> bytes:
     return buffer.getvalue()
 
 
-def _member_name(entry: zipfile.ZipInfo) -> str:
-    if entry.flag_bits & _UTF8_NAME:
+def _member_name(entry: zipfile.ZipInfo, encoding: Encoding) -> str:
+    """Decode a name as a file's text is decoded: macOS writes UTF-8 without the flag for it."""
+    # Python 3.12 and later also take a Unicode name from the entry's extra field.
+    if entry.flag_bits & _UTF8_NAME or entry.filename != entry.orig_filename:
         return clean_name(entry.filename)
+    raw = entry.filename.encode("cp437")
     try:
-        return clean_name(decode(File("", entry.filename.encode("cp437"))))
-    except (Refused, UnicodeEncodeError):
-        return clean_name(entry.filename)
+        return clean_name(raw.decode(needed_encoding(raw, encoding) or "utf-8"))
+    except UnicodeDecodeError:
+        # Most names decide nothing, so this one is only marked. A backslash may be the second
+        # byte of a character, and must not turn the extension into a hidden file's name.
+        name = re.sub(r"(?<=[^\0-\x7f])\\(?=\.)", "_", entry.filename)
+        return clean_name(re.sub(r"[^\0-\x7f]+", rf"{_UNREADABLE}\g<0>", name))

@@ -1,6 +1,5 @@
 """XML as elements that know their place. A DTD is never fetched, and declares nothing."""
 
-import codecs
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -10,7 +9,7 @@ from defusedxml import DefusedXmlException
 from defusedxml.ElementTree import DefusedXMLParser, ParseError
 
 from tasks.i18n import gettext_noop
-from tasks.problems import Fault, Place, Refused, quoted
+from tasks.problems import Fault, Place, Refused
 from tasks.reading.bulk import opening, require_within_limits
 from tasks.reading.files import File
 from tasks.reading.records import EMPTY_FILE
@@ -28,19 +27,10 @@ TOO_DEEP = Fault(
     "xml-too-deep",
     gettext_noop("Elements are nested more than {limit} deep here. Is a closing tag missing?"),
 )
-WRONG_ENCODING = Fault(
-    "xml-encoding",
-    gettext_noop("This file cannot be read as {name}, which it declares. Save it as UTF-8."),
-)
 
 DEEPEST = 100
 
-_DECLARED_ENCODING = re.compile(rb"\s*<\?xml[^>]{0,80}?encoding\s*=\s*[\"']([\w.:-]{1,40})[\"']")
 _DECLARATION = re.compile(r"\A\s*<\?xml\s[^>]*\?>")
-# Windows writes its own supersets under the standard names.
-_SUPERSETS = {"shift_jis": "cp932", "gb2312": "gb18030"}
-_ALIASES = {"windows-31j": "cp932"}
-_NOT_CHARSETS = ("idna", "punycode", "raw-unicode-escape", "unicode-escape")
 
 
 @dataclass(frozen=True, slots=True)
@@ -83,7 +73,7 @@ def is_xml(file: File) -> bool:
 def read_xml(file: File) -> Element:
     """The root element."""
     require_within_limits([file])
-    text = _decode(file)
+    text = decode(file)
     if not text.strip():
         raise Refused(EMPTY_FILE(Place(file.name)))
     # The declaration has served, and blank lines above it would be an error. Lines stay in place.
@@ -99,30 +89,6 @@ def read_xml(file: File) -> Element:
         problem = BAD_XML(Place(file.name, line), column=column + 1, reason=ErrorString(error.code))
         raise Refused(problem) from error
     return builder.document.children[0]
-
-
-def _decode(file: File) -> str:
-    declared = _DECLARED_ENCODING.match(file.data)
-    name = declared[1].decode().lower() if declared else "utf-8"
-    # Editors save in another encoding and leave the declaration. Text that is valid UTF-8 and
-    # not ASCII is UTF-8, and a declaration that could be read as bytes is not in UTF-16.
-    if name.startswith("utf") or (not file.data.isascii() and _is_utf8(file.data)):
-        return decode(file)
-    try:
-        codec = codecs.lookup(_ALIASES.get(name, name)).name
-        if codec in _NOT_CHARSETS:
-            raise LookupError(codec)
-        return file.data.decode(_SUPERSETS.get(codec, codec))
-    except (LookupError, ValueError) as error:
-        raise Refused(WRONG_ENCODING(Place(file.name, 1), name=quoted(name))) from error
-
-
-def _is_utf8(data: bytes) -> bool:
-    try:
-        data.decode()
-    except UnicodeDecodeError:
-        return False
-    return True
 
 
 class _Builder:

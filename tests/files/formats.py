@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from functools import cache
 
 from tasks.reading.archives import unpack
+from tasks.reading.text import codec_name, with_encoding
 from tasks.registry import task_type
 from tests.files.saving import Fixed, Id, Style
 
@@ -327,7 +328,7 @@ FORMATS = [
 def write(name, role, style=None, numbers=SMALL):
     style = style or Style()
     writer = SINGLE[name].write if role == "file" else getattr(TYPED[name], role)
-    return style.packed(writer(style, numbers))
+    return with_encoding(style.packed(writer(style, numbers)), codec_name(style.encoding))
 
 
 @cache

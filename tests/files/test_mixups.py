@@ -83,7 +83,7 @@ def test_a_sheet_with_an_empty_column_for_the_answers(name, column):
 def test_a_file_in_two_encodings(name, role):
     *others, last = clean(name, role)
     mixed = File(last.name, last.data + "図書館の予算です\n".encode("cp932"))
-    assert "encoding is unclear" in message(name, role, [*others, mixed])
+    assert "not in UTF-8" in message(name, role, [*others, mixed])
 
 
 @pytest.mark.parametrize(

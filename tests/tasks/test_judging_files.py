@@ -21,7 +21,7 @@ LINES = [
 
 def read(data):
     findings = Findings()
-    file = File("grades", data if isinstance(data, bytes) else data.encode())
+    file = File("grades", data if isinstance(data, bytes) else data.encode(), "cp932")
     lines = read_judgments(file, FORM, findings)
     findings.raise_if_refused()
     return lines

@@ -16,7 +16,7 @@ from django.utils.translation import gettext_noop
 from django.views.decorators.http import require_POST
 
 from portal.campaigns.models import Campaign, Task
-from portal.forms import FilesField
+from portal.forms import EncodingField, FilesField
 from portal.organize.conduct.fields import (
     MARK_HELP,
     MARK_LABELS,
@@ -31,6 +31,7 @@ from portal.runs.entering import enter_for_team
 from portal.runs.models import Run, RunQuerySet
 from portal.teams.access import for_organizers
 from portal.teams.viewer import Viewer
+from tasks.reading.text import with_encoding
 from tasks.sittings import taken_twice
 
 RUNS_A_PAGE = 50
@@ -55,6 +56,7 @@ class EntryForm(forms.Form):
             "task": TaskField(campaign),
             "team": TeamField(campaign),
             "files": FilesField(label=_("Files of the run")),
+            "encoding": EncodingField(),
             "received": moment_field(
                 campaign,
                 _("Received"),
@@ -117,7 +119,9 @@ def enter(request: HttpRequest, viewer: Viewer) -> HttpResponse:
     form = EntryForm(viewer.campaign, *sent(request), initial=chosen)
     with refusal_as_problems() as problems:
         if form.is_valid():
-            run, is_new = enter_for_team(organizer=viewer.person, **form.cleaned_data)
+            data = dict(form.cleaned_data)
+            data["files"] = with_encoding(data["files"], data.pop("encoding"))
+            run, is_new = enter_for_team(organizer=viewer.person, **data)
             if not is_new:
                 messages.info(request, _("The team has a run with these very files: this one."))
             return redirect(run)

@@ -13,7 +13,7 @@ from portal.campaigns.models import Task
 from portal.external.importing import import_scores
 from portal.external.models import ExternalColumn, ScorerToken
 from portal.external.scorings import issue_token
-from portal.forms import as_file
+from portal.forms import EncodingField, as_file
 from portal.reports.standings import standings
 from portal.runs.models import Scoring, Status
 from portal.teams.access import for_organizers
@@ -28,6 +28,10 @@ ColumnForms = forms.modelformset_factory(
     can_delete=True,
     edit_only=True,
 )
+
+
+class ImportForm(forms.Form):
+    encoding = EncodingField()
 
 
 @for_organizers
@@ -46,13 +50,16 @@ def page(request: HttpRequest, viewer: Viewer, task: Task) -> HttpResponse:
 @require_POST
 def upload(request: HttpRequest, viewer: Viewer, task: Task) -> HttpResponse:
     scheme = standings(viewer, task).scheme
+    form = ImportForm(request.POST)
+    if not form.is_valid():
+        return _page(request, task, status=400, import_form=form)
     try:
         if not (uploads := request.FILES.getlist("file")):
             raise Refused(NO_FILES())
-        file = as_file(uploads[0])
+        file = as_file(uploads[0], form.cleaned_data["encoding"])
         import_scores(task, file, viewer.person, lambda name: bool(scheme.measure(name)))
     except Refused as refusal:
-        return _page(request, task, status=400, problems=refusal.problems)
+        return _page(request, task, status=400, import_form=form, problems=refusal.problems)
     messages.success(request, _("The scores are now columns of the results."))
     return redirect(task.url("external-scores"))
 
@@ -68,6 +75,7 @@ def token(request: HttpRequest, viewer: Viewer, task: Task) -> HttpResponse:
 def _page(request: HttpRequest, task: Task, status: int = 200, **more: Any) -> HttpResponse:
     context = {
         "columns": ColumnForms(queryset=task.external_columns.all()),
+        "import_form": ImportForm(),
         "has_script": task.task_type().scored_elsewhere,
         "token": ScorerToken.objects.filter(task=task).first(),
         "waiting": Scoring.objects.filter(run__task=task, status=Status.WAITING).count(),

@@ -7,8 +7,9 @@ from django.core.signing import BadSignature, Signer
 
 from portal.campaigns.models import Campaign, FileSet
 from tasks.general.proposals import Proposal, Proposing
-from tasks.reading.archives import unpack
+from tasks.reading.archives import is_zip, require_readable_names, unpack
 from tasks.reading.files import File
+from tasks.reading.text import decode
 from tasks.registry import task_type, type_names
 
 NO_PROPOSAL = Proposal({}, 0)
@@ -16,7 +17,13 @@ NO_PROPOSAL = Proposal({}, 0)
 
 def keep_draft(campaign: Campaign, files: Sequence[File]) -> str:
     """The key by which this campaign's organizers, and no others, find the files again."""
-    return _signer(campaign).sign(FileSet.objects.store(unpack(files)).digest)
+    plain = unpack(files)
+    # Refused here, since the next page cannot change the encoding.
+    require_readable_names(plain)
+    for file in plain:
+        if not is_zip(file):
+            decode(file)
+    return _signer(campaign).sign(FileSet.objects.store(plain).digest)
 
 
 def find_draft(campaign: Campaign, key: str) -> FileSet | None:

@@ -7,15 +7,10 @@ from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 from portal.campaigns.models import Feedback, Phase, Task
-from portal.forms import FilesField
 from portal.organize.editing import RecordForm
 from tasks.options import Option
 
 LONGEST_OPTION = 50_000  # a list of labels may be long
-
-
-class DropForm(forms.Form):
-    file = FilesField()
 
 
 class OptionsForm(forms.Form):

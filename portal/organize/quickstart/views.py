@@ -12,9 +12,10 @@ from django.utils.translation import gettext as _
 
 from portal.campaigns.models import Task
 from portal.campaigns.parsed import parsed_gold
+from portal.forms import DropzoneForm
 from portal.organize.editing import changing, sent
 from portal.organize.quickstart.drafts import find_draft, keep_draft, proposals
-from portal.organize.quickstart.forms import DropForm, OpeningForm, OptionsForm
+from portal.organize.quickstart.forms import OpeningForm, OptionsForm
 from portal.organize.quickstart.opening import open_task
 from portal.refusals import refusal_as_problems
 from portal.teams.access import for_organizers
@@ -28,10 +29,10 @@ from tasks.registry import task_type
 def drop(request: HttpRequest, viewer: Viewer) -> HttpResponse:
     """Answers the page's script with an address or the problems, and a plain form with a page."""
     from_script = request.headers.get("X-Requested-With") == "XMLHttpRequest"
-    form = DropForm(*sent(request))
+    form = DropzoneForm(*sent(request))
     with refusal_as_problems() as problems:
         if form.is_valid():
-            key = keep_draft(viewer.campaign, form.cleaned_data["file"])
+            key = keep_draft(viewer.campaign, form.sent_files())
             url = reverse("quickstart-review", args=[viewer.campaign.slug, key])
             return JsonResponse({"url": url}) if from_script else redirect(url)
     template = "organize/setup/_refusal.html" if from_script else "organize/quickstart/drop.html"

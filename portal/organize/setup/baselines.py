@@ -10,8 +10,9 @@ from portal.accounts.models import User
 from portal.campaigns.models import Campaign, Task
 from portal.campaigns.parsed import parsed_gold
 from portal.campaigns.rules import lock
-from portal.runs.intake import enter_run, fingerprint
+from portal.runs.intake import enter_run
 from portal.runs.models import Run, Source
+from portal.runs.repeats import fingerprint
 from portal.teams.membership import enrol_team
 from portal.teams.models import Team
 from tasks.problems import Fault, Refused

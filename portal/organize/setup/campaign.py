@@ -14,7 +14,7 @@ from portal.downloads import download
 from portal.exchange.exporter import export_campaign
 from portal.exchange.importer import update_campaign
 from portal.exchange.sources import open_bundle
-from portal.forms import as_file
+from portal.forms import EncodingField, as_file
 from portal.organize.editing import RecordForm, form_page, sent
 from portal.teams.access import for_organizers
 from portal.teams.viewer import Viewer
@@ -55,6 +55,7 @@ class RegistrationForm(RecordForm[Campaign]):
 
 class UpdateForm(forms.Form):
     archive = forms.FileField(label=gettext_lazy("Zip with campaign.toml"))
+    encoding = EncodingField()
 
 
 @for_organizers
@@ -80,7 +81,8 @@ def exchange(request: HttpRequest, viewer: Viewer) -> HttpResponse:
     campaign, form = viewer.campaign, UpdateForm(*sent(request))
 
     def update() -> str:
-        file, files = open_bundle(as_file(form.cleaned_data["archive"]))
+        data = form.cleaned_data
+        file, files = open_bundle(as_file(data["archive"], data["encoding"]))
         update_campaign(campaign, file, files, viewer.person)
         messages.success(request, _("The campaign is updated."))
         return reverse("setup-tasks", args=[campaign.slug])

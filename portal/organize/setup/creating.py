@@ -16,7 +16,7 @@ from portal.exchange.creation import create_campaign, structure_of, templates
 from portal.exchange.reading import read_campaign_file
 from portal.exchange.schema import CampaignFile
 from portal.exchange.sources import Bundle, open_bundle
-from portal.forms import as_file
+from portal.forms import EncodingField, as_file
 from portal.organize.editing import form_page, sent
 from portal.organize.setup.staff import for_staff
 from tasks.registry import stored_type
@@ -41,6 +41,7 @@ class NewCampaignForm(forms.Form):
         required=False,
         help_text=gettext_lazy("Only if you start from a zip."),
     )
+    encoding = EncodingField()
     timezone = forms.ChoiceField(
         label=gettext_lazy("Time zone"),
         required=False,
@@ -78,7 +79,7 @@ class NewCampaignForm(forms.Form):
         start = data["start"]
         chosen = {key: data[key] for key in ("slug", "title", "timezone") if data[key]}
         if start == "zip":
-            file, files = open_bundle(as_file(data["archive"]))
+            file, files = open_bundle(as_file(data["archive"], data["encoding"]))
             spec = read_campaign_file(file, **chosen)
         elif start in self.earlier:
             spec = structure_of(self.earlier[start])

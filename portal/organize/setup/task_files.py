@@ -17,13 +17,14 @@ from portal.campaigns.materials import (
 )
 from portal.campaigns.models import Task
 from portal.downloads import download_files
-from portal.forms import FilesField
+from portal.forms import EncodingField, FilesField
 from portal.organize.editing import form_page, reporting, sent
 from portal.organize.setup.baselines import enter_baseline
 from portal.runs.models import Source
 from portal.runs.rescoring import set_gold
 from portal.teams.access import for_organizers
 from portal.teams.viewer import Viewer
+from tasks.reading.text import with_encoding
 
 
 class GoldForm(forms.Form):
@@ -32,17 +33,20 @@ class GoldForm(forms.Form):
         label=gettext_lazy("Gold files"),
         help_text=gettext_lazy("The whole gold: one file, several, or a zip."),
     )
+    encoding = EncodingField()
     note = forms.CharField(label=gettext_lazy("What changed"), required=False, max_length=2000)
 
 
 class SheetForm(forms.Form):
     prefix = "sheet"
     upload = FilesField(label=gettext_lazy("Answer sheet files"))
+    encoding = EncodingField()
 
 
 class DocumentsForm(forms.Form):
     prefix = "documents"
     upload = FilesField(label=gettext_lazy("Document files"))
+    encoding = EncodingField()
 
 
 FORMS: dict[str, type[forms.Form]] = {
@@ -66,13 +70,14 @@ def files(request: HttpRequest, viewer: Viewer, task: Task) -> HttpResponse:
 
     def store() -> str:
         data = form.cleaned_data
+        upload = with_encoding(data["upload"], data["encoding"])
         if kind in _SETTERS:
             setter, action = _SETTERS[kind]
-            setter(task, data["upload"])
+            setter(task, upload)
             viewer.campaign.log(viewer.user, action, task=str(task))
             messages.success(request, _("Saved."))
             return request.path
-        set_gold(task, data["upload"], viewer.user, task.latest_options, data["note"])
+        set_gold(task, upload, viewer.user, task.latest_options, data["note"])
         if task.proposed_basis:
             return task.url("rescoring")
         assert task.basis

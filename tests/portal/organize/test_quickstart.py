@@ -90,14 +90,16 @@ def test_a_mistake_is_named_and_makes_nothing(world, client, changes, message):
     assert (Task.objects.count(), world.campaign.resources.count()) == (1, 0)
 
 
-@pytest.mark.parametrize(
-    "data", [b"\0\1\2\3\xff", b"", b"[1, 2]", b"id,label\n1,a\n1,b\n", b"id\n1\n"]
-)
+@pytest.mark.parametrize("data", [b"", b"[1, 2]", b"id,label\n1,a\n1,b\n", b"id\n1\n"])
 def test_files_that_no_type_can_read_get_an_explanation(client, data):
     url = drop(client, File("gold.csv", data)).url
     assert client.get(url + "?type=classification").context["problems"]
     for name, *_ in client.get(url).context["types"]:
         assert client.get(f"{url}?type={name}").status_code == 200
+
+
+def test_what_is_no_text_is_refused_at_the_drop(client):
+    assert "This is not plain text" in drop(client, File("gold.csv", b"\0\1\2\3\xff")).text
 
 
 def test_a_damaged_zip_is_refused_at_the_drop(client):

@@ -37,7 +37,7 @@ def test_a_genre_may_be_in_any_case_or_left_out():
 
 
 def test_documents_in_a_code_page_keep_their_characters():
-    file = File("documents.jsonl", '{"id": "D1", "text": "Réseau"}'.encode("cp1252"))
+    file = File("documents.jsonl", '{"id": "D1", "text": "Réseau"}'.encode("cp1252"), "cp1252")
     assert read_documents([file], Findings())["D1"].text == "Réseau"
 
 

@@ -12,8 +12,9 @@ from hypothesis import strategies as st
 
 from tasks.problems import Refused
 from tasks.reading import limits
-from tasks.reading.archives import pack, unpack, zip_members
+from tasks.reading.archives import pack, require_readable_names, unpack, zip_members
 from tasks.reading.files import File, digest_of, read_paths
+from tasks.reading.text import decode
 
 RUN = b'[{"ID": 1}]'
 
@@ -24,6 +25,16 @@ def zipped(members, method=zipfile.ZIP_DEFLATED):
         for name, data in members.items():
             archive.writestr(zipfile.ZipInfo(name), data, method)
     return buffer.getvalue()
+
+
+def zipped_in(encoding, members):
+    """With names in this encoding, and no flag that says so."""
+    raw = [name.encode(encoding) for name in members]
+    stand_ins = [chr(ord("P") + 1 + n) * len(name) for n, name in enumerate(raw)]
+    data = zipped(dict(zip(stand_ins, members.values(), strict=True)))
+    for stand_in, name in zip(stand_ins, raw, strict=True):
+        data = data.replace(stand_in.encode(), name)
+    return data
 
 
 def tarred():
@@ -64,10 +75,31 @@ def test_a_zip_from_windows_has_backslashes_and_capitals():
         ("run/Résumé.json", "cp437"),
     ],
 )
-def test_member_names_that_do_not_say_their_encoding(name, encoding):
-    raw = name.encode(encoding)
-    data = zipped({"x" * len(raw): RUN}).replace(b"x" * len(raw), raw)
-    assert [file.name for file in zip_members(File("run.zip", data))] == [name.replace("\\", "/")]
+def test_member_names_are_utf8_or_in_the_named_encoding(name, encoding):
+    chosen = "cp1254" if encoding == "utf-8" else encoding
+    members = zip_members(File("run.zip", zipped_in(encoding, {name: RUN}), chosen))
+    assert [file.name for file in members] == [name.replace("\\", "/")]
+
+
+def test_a_name_that_cannot_be_decoded_matters_only_where_it_tells_files_apart():
+    def unpacked(*names):
+        return unpack([File("run.zip", zipped_in("cp932", dict.fromkeys(names, RUN)))])
+
+    in_a_folder = unpacked("提出/de.json", "提出/fr.json", "提出/~$結果.xlsx")
+    assert [file.base_name for file in in_a_folder] == ["de.json", "fr.json"]
+    require_readable_names(in_a_folder)
+    require_readable_names(unpacked("予定表.json"))
+
+    two = unpacked("予定表.json", "結果表.json")
+    assert len({file.base_name for file in two}) == 2
+    with pytest.raises(Refused, match="name in the zip is not in UTF-8"):
+        require_readable_names(two)
+
+
+def test_members_inherit_the_encoding_only_if_they_need_it():
+    inner = {"a.txt": "港".encode(), "b.txt.gz": gzip.compress("港".encode("cp932"))}
+    files = unpack([File("run.zip", zipped(inner), "cp932")])
+    assert [(file.encoding, decode(file)) for file in files] == [("", "港"), ("cp932", "港")]
 
 
 def test_an_archive_is_known_by_its_content():
@@ -85,7 +117,52 @@ def test_a_zip_may_hold_a_zip_but_no_deeper():
 def test_litter_among_loose_files_is_dropped_unless_it_is_all():
     run, readme = File("run.json", RUN), File("readme_AOBA-01.json", RUN)
     assert unpack([File(".DS_Store", b"\0"), run, File("README.txt", b"Hello")]) == [run]
-    assert unpack([readme]) == [readme]
+    assert unpack([readme]) == unpack([File(".DS_Store", b"\0"), readme]) == [readme]
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        *("README", "readme.txt", "README.md", "README_ja.md", "ReadMe.pdf", ".gitignore"),
+        *("._a.csv", ".a.csv.swp", "~$a.xlsx", ".git/a.json", ".ipynb_checkpoints/a.csv"),
+    ],
+)
+def test_litter_is_passed_over(name):
+    assert opened(zipped({"run.json": RUN, name: b"x"})) == [("run.json", RUN)]
+
+
+@pytest.mark.parametrize(
+    "name", ["ReadMe2_de.csv", "README.csv", "readme_de.txt", "README.de", ".de.csv", "~$de.csv"]
+)
+def test_data_that_is_named_like_litter_is_refused_by_its_name(name, tmp_path):
+    loose = [File("fr.csv", b"x"), File(name, b"y")]
+    for file in loose:
+        (tmp_path / file.name).write_bytes(file.data)
+    for files in (loose, read_paths([tmp_path]), [File("run.zip", pack(loose))]):
+        with pytest.raises(Refused) as refused:
+            unpack(files)
+        (problem,) = refused.value.problems
+        assert (problem.code, problem.place.file.split("/")[-1]) == ("named-like-litter", name)
+        # A run that was accepted without it keeps its numbers.
+        assert [file.base_name for file in unpack(files, stored=True)] == ["fr.csv"]
+
+
+@pytest.mark.parametrize(
+    ("paths", "names"),
+    [
+        (["a/de"], ["x.txt"]),
+        (["a/de", "a/fr"], ["de/x.txt", "fr/x.txt"]),
+        (["a/de/", "a/de/../fr"], ["de/x.txt", "fr/x.txt"]),
+        (["a/de", "b/de"], ["a/de/x.txt", "b/de/x.txt"]),
+        (["a/de/x.txt", "a/fr/x.txt"], ["de/x.txt", "fr/x.txt"]),
+        (["a/de/x.txt", "b/y.txt"], ["x.txt", "y.txt"]),
+    ],
+)
+def test_several_paths_keep_the_folders_that_tell_them_apart(tmp_path, paths, names):
+    for name in ("a/de/x.txt", "a/fr/x.txt", "b/de/x.txt", "b/y.txt"):
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).write_text(name)
+    assert [file.name for file in read_paths(tmp_path / path for path in paths)] == names
 
 
 @pytest.mark.parametrize(

@@ -4,58 +4,45 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from portal.forms import ENCODINGS
 from tasks.problems import Refused
 from tasks.reading.files import File
-from tasks.reading.text import decode
+from tasks.reading.text import codec_name, decode
 
-JAPANESE = [
-    "東京",
-    "賛成",
-    "はい",
-    "サービス",
-    "50字以内",
-    "表の予算",
-    "ICTの活用",
-    "〔1〕防災。〔2〕教育。",
-    "　齟齬のないよう、避難所にﾃﾚﾋﾞと蓄電池を配備してまいります。",
-]
-WESTERN = [
-    "Réseau",
-    "don’t",
-    "it’s “fine”",
-    "Müller",
-    "São Paulo",
-    "AÇÃO",
-    "l’été",
-    "créé",
-    "à la",
-    "£5",
-    "20°C",
-    "Größe",
-    "¿Qué?",
-    "1990–95",
-    "«\xa0oui\xa0»",
-    "ÉCOLE",
-]
 UNICODE = ["utf-8", "utf-8-sig", "utf-16", "utf-32"]
 UNICODE += [f"utf-{width}-{order}" for width in (16, 32) for order in ("le", "be")]
+# Made up.
+SAMPLES = {
+    "cp932": "①髙台への避難を急ぐ",
+    "euc_jp": "避難所に蓄電池を配備する",
+    "gb18030": "我的路由器坏了",
+    "cp949": "공유기가 고장났어요",
+    "cp1252": "don’t café",
+    "cp1250": "Příliš žluťoučký kůň",
+    "cp1251": "Привет, как дела",
+    "cp1254": "Bahçedeki ağaç büyüdü",
+    "mac-roman": "Réseau café",
+}
 
 
 def in_json(text):
     return f'{{"text": "{text}"}}\n'
 
 
-def refusal(data):
+def refusal(data, encoding=""):
     with pytest.raises(Refused) as refused:
-        decode(File("run.json", data))
+        decode(File("run.json", data, encoding))
     (problem,) = refused.value.problems
     return problem.code, problem.place.line
 
 
 @pytest.mark.parametrize("encoding", UNICODE)
-@given(st.text(st.characters(codec="utf-8", exclude_characters="\0"), max_size=20).map(in_json))
-def test_unicode_is_read_with_or_without_a_mark(encoding, text):
-    assert decode(File("", text.encode(encoding))) == text
+@given(
+    st.text(st.characters(codec="utf-8", exclude_characters="\0"), max_size=20).map(in_json),
+    st.sampled_from(["", *SAMPLES]),
+)
+def test_unicode_is_read_with_or_without_a_mark_whatever_is_named(encoding, text, named):
+    assert decode(File("", text.encode(encoding), named)) == text
 
 
 def test_a_mark_tells_the_byte_order():
@@ -63,47 +50,58 @@ def test_a_mark_tells_the_byte_order():
     assert decode(File("", codecs.BOM_UTF32_BE + "東京".encode("utf-32-be"))) == "東京"
 
 
-@pytest.mark.parametrize("encoding", ["cp932", "euc_jp"])
-@pytest.mark.parametrize("text", JAPANESE)
-def test_short_japanese_is_read_in_both_code_pages(text, encoding):
-    assert decode(File("", in_json(text).encode(encoding))) == in_json(text)
+@pytest.mark.parametrize("newline", ["\n", "\r\n", "\r"])
+@pytest.mark.parametrize(("encoding", "text"), SAMPLES.items())
+def test_a_code_page_is_refused_at_its_line_until_it_is_named(encoding, text, newline):
+    text = f"first{newline}{text}{newline}"
+    assert refusal(text.encode(encoding)) == ("unclear-encoding", 2)
+    assert decode(File("", text.encode(encoding), encoding)) == text
 
 
-def test_the_signs_that_windows_added_to_shift_jis():
-    assert decode(File("", "①髙台への避難を急ぐ".encode("cp932"))) == "①髙台への避難を急ぐ"
+@pytest.mark.parametrize("encoding", ["iso2022_jp", "utf-16-le", "utf-16-be"])
+def test_a_named_encoding_whose_bytes_pass_for_unicode(encoding):
+    assert decode(File("", "一つの港\n".encode(encoding), encoding)) == "一つの港\n"
+    assert decode(File("", "一つの港\n".encode(), encoding)) == "一つの港\n"
 
 
-@pytest.mark.parametrize("padding", ["", " "])  # an even length could pass for UTF-16
-@pytest.mark.parametrize("text", WESTERN)
-def test_windows_1252_is_not_taken_for_another_encoding(text, padding):
-    text = in_json(text) + padding
-    assert decode(File("", text.encode("cp1252"))) == text
+def test_a_wrong_name_is_refused_where_the_bytes_show_it():
+    assert refusal("a\nb\nbüyü\n".encode("cp1254"), "euc_jp") == ("wrong-encoding", 3)
+
+
+def test_damaged_utf8_with_a_mark_is_not_read_in_the_named_encoding():
+    data = codecs.BOM_UTF8 + b"\n\n" + "é".encode("cp1252")
+    assert refusal(data, "cp1252") == ("unclear-encoding", 3)
 
 
 @pytest.mark.parametrize(
-    "data",
+    ("name", "codec"),
     [
-        "“A".encode("cp1252"),  # or 鄭 in Shift_JIS
-        "我的路由器坏了，请问怎么办？请按住重置按钮十秒钟。".encode("gbk"),
-        "공유기가 고장났어요 어떻게 해야 하나요 빨리 도와주세요".encode("euc_kr"),
-        "Привет, как дела".encode("cp1251"),
-        "Réseau Müller".encode("cp437"),
-        "Réseau café".encode("mac_roman"),
-        "避難所に蓄電池を配備する".encode()[:-1],
-        "café, ".encode() + "café".encode("cp1252"),
+        *(("Shift_JIS", "cp932"), ("sjis", "cp932"), ("Windows-31J", "cp932")),
+        *((" Windows-1254 ", "cp1254"), ("UTF8", ""), ("utf-16", ""), ("", "")),
+        *((codec, codec) for codec, *_ in ENCODINGS),
     ],
 )
-def test_an_unclear_encoding_is_refused_at_its_line(data):
-    assert refusal(b"[\n" + data) == ("unclear-encoding", 2)
+def test_an_encoding_has_one_name(name, codec):
+    assert codec_name(name) == codec
 
 
-def test_a_utf8_mark_rules_out_the_code_pages():
-    assert refusal(codecs.BOM_UTF8 + "Réseau".encode("cp1252")) == ("unclear-encoding", 1)
+@pytest.mark.parametrize(
+    "name",
+    [
+        *("klingon", "rot13", "base64", "zlib", "hex", "idna", "punycode", "unicode_escape"),
+        *("raw_unicode_escape", "undefined", "utf-7", "charmap", "a\0", "\ud800", "../os"),
+    ],
+    ids=ascii,
+)
+def test_what_is_no_text_encoding_is_refused(name):
+    with pytest.raises(Refused, match="not a known text encoding"):
+        codec_name(name)
 
 
 @pytest.mark.parametrize(
     "data",
     [b"\x89PNG\r\n\x1a\n\0\0\0\r", b'{"a": "\0b"}\n', "[1]".encode("utf-16")[:-1], b"\0" * 8],
 )
-def test_what_is_no_text_is_refused(data):
-    assert refusal(data) == ("not-text", None)
+@pytest.mark.parametrize("named", ["", "cp1252"])
+def test_what_is_no_text_is_refused(data, named):
+    assert refusal(data, named) == ("not-text", None)

@@ -23,6 +23,7 @@ def test_elements_know_their_line_and_text():
     [
         ("ISO-8859-1", "latin-1", "Peñas"),
         ("Shift_JIS", "cp932", "港①"),
+        ("ISO-2022-JP", "iso2022_jp", "港"),
         ("UTF-16", "utf-16", "港"),
         ("UTF-8", "utf-16", "港"),
         ("UTF-8", "utf-8-sig", "港"),
@@ -34,6 +35,17 @@ def test_encodings(declared, saved, text):
     file = File("a.xml", f'<?xml version="1.0" encoding="{declared}"?><a>{text}</a>'.encode(saved))
     assert is_xml(file)
     assert read_xml(file).text == text
+
+
+def test_a_declaration_outweighs_the_choice_for_the_upload_unless_it_is_wrongly_unicode():
+    def saved(declared, encoding, chosen):
+        text = f'<?xml version="1.0" encoding="{declared}"?>\n<a>ağaç</a>'
+        return read_xml(File("a.xml", text.encode(encoding), chosen)).text
+
+    assert saved("ISO-8859-3", "iso8859-3", "cp1254") == "ağaç"
+    assert saved("UTF-8", "cp1254", "cp1254") == "ağaç"
+    with pytest.raises(Refused, match="line 2: This line is not in UTF-8"):
+        saved("UTF-8", "cp1254", "")
 
 
 def test_a_dtd_is_neither_fetched_nor_applied(tmp_path):
@@ -53,9 +65,9 @@ def test_a_dtd_is_neither_fetched_nor_applied(tmp_path):
         ('<!DOCTYPE a [\n<!ENTITY e "x">]><a>&e;</a>', "xml-entity", 2),
         ('<!DOCTYPE a [<!ENTITY e SYSTEM "other.txt">]><a>&e;</a>', "xml-entity", 1),
         ("<a>" * 200, "xml-too-deep", 1),
-        ('<?xml version="1.0" encoding="klingon"?><a/>', "xml-encoding", 1),
-        ('<?xml version="1.0" encoding="zlib"?><a/>', "xml-encoding", 1),
-        ('<?xml version="1.0" encoding="punycode"?><a/>', "xml-encoding", 1),
+        ('<?xml version="1.0" encoding="klingon"?><a/>', "unknown-encoding", 1),
+        ('<?xml version="1.0" encoding="zlib"?><a/>', "unknown-encoding", 1),
+        ('<?xml version="1.0" encoding="punycode"?><a/>', "unknown-encoding", 1),
     ],
 )
 def test_refusals(text, code, line):
