@@ -6,7 +6,8 @@ from portal.archive.record import Basis, Run, Scoring
 from portal.archive.report import Report
 from portal.archive.scorer import Lacking, Scorer, numbers_of
 from tasks.problems import Refused
-from tasks.reading.files import digest_of
+from tasks.reading.files import File, digest_of
+from tasks.reading.text import NOT_UTF8, WRONG_ENCODING
 
 
 def check_scorings(scorer: Scorer, report: Report) -> None:
@@ -23,12 +24,19 @@ def check_scorings(scorer: Scorer, report: Report) -> None:
             f"{task.name}: the scores of its runs. They need version {task.basis.gold_version} "
             f"of the gold, byte for byte: {Lacking(lacking)}. Give it with --gold PATH."
         )
-    elif digest_of(scorer.gold_files) != task.basis.gold_digest:
+    elif task.basis.gold_digest not in _gold_digests(scorer):
         report.faults.append(f"{task.name}: the gold is not the one that the signatures name.")
     else:
         check = _Check(scorer, task.basis, report)
         for run in runs:
             check.run(run)
+
+
+def _gold_digests(scorer: Scorer) -> tuple[str, str]:
+    """Return the gold's digest, and the one without folders and encodings of older records."""
+    files = scorer.gold_files
+    bare = [File(file.name, file.data) for file in files]
+    return digest_of(files, scorer.reader.names_decide_parts), digest_of(bare)
 
 
 class _Check:
@@ -61,6 +69,9 @@ class _Check:
             lines.append(f"{place}: its scores, since {lacking} is not at hand as it was sent.")
             return
         except Refused as refusal:
+            if refusal.problems[0].code in (NOT_UTF8.code, WRONG_ENCODING.code):
+                self.report.lacking.append(f"{place}: its scores. {refusal.problems[0]}")
+                return
             self._refused(run, f"{place}: the check refuses it: {refusal.problems[0]}", all(same))
             return
         for scoring, same_scorer in zip(run.scorings, same, strict=True):

@@ -94,7 +94,8 @@ class Scorer:
         found = [(file, self._data(file)) for file in stored]
         if lacking := [file for file, data in found if data is None]:
             raise Lacking(lacking)
-        return unpack(File(file.name, data or b"") for file, data in found) if stored else []
+        files = [File(file.name, data or b"", file.encoding) for file, data in found]
+        return unpack(files, stored=True) if stored else []
 
 
 def numbers_of(scores: Scores | record.Scoring) -> Iterator[tuple[str, float | None]]:

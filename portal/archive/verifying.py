@@ -22,7 +22,9 @@ from tasks.registry import type_names
 from tasks.scheme import Scheme
 
 
-def verify(path: Path, gold: Sequence[Path] = ()) -> Report:
+def verify(
+    path: Path, gold: Sequence[Path] = (), encoding: str = "", gold_encoding: str = ""
+) -> Report:
     report = Report()
     with open_archive(path) as archive:
         members, tasks = Members(archive, report), archive.record.tasks
@@ -30,6 +32,7 @@ def verify(path: Path, gold: Sequence[Path] = ()) -> Report:
         members.check()
         unranked = [team.get("code", "") for team in archive.record.teams if not team.get("ranked")]
         for task in tasks:
+            task.assume_encodings(encoding, gold_encoding or encoding)
             _check_task(
                 task,
                 lambda f: members.get(f) if f.path else supplies.get(f.sha256),
