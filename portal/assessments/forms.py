@@ -9,6 +9,7 @@ from portal.accounts.models import User
 from portal.assessments.models import Round, State
 from portal.assessments.pooling import judgeable_runs
 from portal.campaigns.models import Campaign, Role
+from portal.forms import EncodingField
 from portal.runs.models import Run
 from tasks.judging import Grades
 from tasks.judging_files import LONGEST_COMMENT
@@ -154,3 +155,4 @@ class ImportForm(forms.Form):
     file = forms.FileField(
         label=_("CSV or XLSX file"), widget=forms.FileInput({"accept": ".csv,.tsv,.txt,.xlsx"})
     )
+    encoding = EncodingField()

@@ -57,7 +57,8 @@ def files(request: HttpRequest, viewer: Viewer, round: Round) -> HttpResponse:
     form = ImportForm(request.POST, request.FILES) if request.method == "POST" else ImportForm()
     with refusal_as_problems() as problems:
         if form.is_valid():
-            done = import_file(round, as_file(form.cleaned_data["file"]), viewer.person)
+            file = as_file(form.cleaned_data["file"], form.cleaned_data["encoding"])
+            done = import_file(round, file, viewer.person)
             wording = _("Imported. New: {added}. Changed: {changed}. Already here: {unchanged}.")
             messages.success(request, wording.format(**done._asdict()))
             return redirect(round)
