@@ -93,6 +93,13 @@ def unpack(files: Iterable[File], stored: bool = False) -> list[File]:
     return sorted(plain, key=lambda file: (file.base_name, file.name))
 
 
+def with_needed_encoding(file: File) -> File:
+    """Return the file with an encoding only if it needs one, or if its members may."""
+    if not file.encoding or is_archive(file):
+        return file
+    return replace(file, encoding="" if is_zip(file) else needed_encoding(file.data, file.encoding))
+
+
 def require_readable_names(files: Sequence[File]) -> None:
     """Refuse unpacked files whose names tell them apart and could not be decoded."""
     for file, name in zip(files, inner_names(files), strict=True):
@@ -156,8 +163,7 @@ class _Unpacker:
         if _OTHER_KINDS.match(file.data):
             raise Refused(OTHER_ARCHIVE(Place(file.name)))
         if not is_archive(file):
-            encoding = "" if is_zip(file) else needed_encoding(file.data, file.encoding)
-            yield file if encoding == file.encoding else replace(file, encoding=encoding)
+            yield with_needed_encoding(file)
             return
         if depth == limits.NESTED_ARCHIVES:
             raise Refused(NESTED_TOO_DEEP(Place(file.name)))

@@ -164,6 +164,7 @@ def test_the_same_bytes_in_another_encoding_are_another_run(world, task):
     assert [answer.status_code for answer in answers] == [202, 202, 200]
     assert answers[2].json()["files"][0]["encoding"] == "cp1254"
     unicode = [send(File("a.txt", TEXT.encode()), encoding=name) for name in names]
+    assert "encoding" not in unicode[0].json()["files"][0]
     assert [answer.status_code for answer in unicode] == [202, 200, 200]
     world.score()
     assert [chrf(run) == 100 for run in task.runs.order_by("number")] == [False, True, True]

@@ -6,7 +6,7 @@ from typing import Any
 from django.db import models
 
 from portal.campaigns import storage
-from tasks.reading.archives import unpack
+from tasks.reading.archives import unpack, with_needed_encoding
 from tasks.reading.files import File
 
 
@@ -40,6 +40,6 @@ class FileSet(models.Model):
 
 def _entry(file: File) -> dict[str, Any]:
     entry = {"name": file.name, "digest": storage.put(file.data), "size": len(file.data)}
-    if named := file.encoding:
+    if named := with_needed_encoding(file).encoding:
         entry["encoding"] = named if isinstance(named, str) else dict(sorted(named.items()))
     return entry
