@@ -102,17 +102,18 @@ def make_basis(
     elif task.sheet and task.basis and task.basis.gold.files.as_sent() != plain:
         require_same_fields(_present_sheet(reader, task.basis, task.sheet), reader.make_sheet(gold))
     stored, digest = FileSet.objects.store(plain), digest_of(plain, reader.names_decide_parts)
+    outline = reader.outline(gold)
     with transaction.atomic():
         task.lock()
         version = _same_version(task, stored, digest) or task.gold_versions.create(
             digest=digest, number=task.gold_versions.count() + 1, files=stored, note=note
         )
         return version.bases.get_or_create(
-            signature=reader.signature(version.digest),
+            signature=reader.signature(version.digest, outline),
             defaults={
                 "type": task.type,
                 "options": reader.options,
-                "outline": reader.outline(gold),
+                "outline": outline,
             },
         )[0]
 

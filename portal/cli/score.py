@@ -67,8 +67,9 @@ def score(options: argparse.Namespace) -> int:
         sheet = scorer.sheet_of(gold)
     except Refused as refusal:
         return _report_refusal(refusal, options)
-    scheme = scorer.scheme(scorer.outline(gold))
-    signature = scorer.signature(digest_of(gold_files, scorer.names_decide_parts))
+    outline = scorer.outline(gold)
+    scheme = scorer.scheme(outline)
+    signature = scorer.signature(digest_of(gold_files, scorer.names_decide_parts), outline)
     of_gold = scorer.gold_warnings(gold)
 
     entries = []
