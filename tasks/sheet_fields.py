@@ -3,11 +3,12 @@
 from collections.abc import Sequence
 from pathlib import PurePosixPath
 
-from tasks.general.rows import read_rows
 from tasks.general.tabular import FORMAT_FILE
 from tasks.i18n import gettext_noop
 from tasks.problems import Fault, Findings, Place, Refused
 from tasks.reading.files import File
+from tasks.reading.records import read_records
+from tasks.reading.spreadsheets import read_table
 from tasks.reading.values import is_blank
 
 FIELD_LOST = Fault(
@@ -38,7 +39,10 @@ def _filled_fields(sheet: Sequence[File]) -> dict[PurePosixPath, set[str]]:
         path = PurePosixPath(file.name)
         if path.suffix in (".csv", ".json", ".jsonl") and path.name != FORMAT_FILE:
             try:
-                rows = read_rows(file, [], Findings())
+                is_csv = path.suffix == ".csv"
+                rows = (
+                    read_table(file, [], Findings()) if is_csv else read_records(file, Findings())
+                )
             except Refused:  # a type may write its sheet in a form of its own
                 continue
             found[path] = {n for row in rows for n, v in row.fields.items() if not is_blank(v)}
