@@ -8,7 +8,8 @@ from portal.archive.report import Report
 from portal.archive.scorer import Lacking, Scorer, numbers_of
 from tasks.base import signature_parts
 from tasks.problems import Refused
-from tasks.reading.files import digest_of
+from tasks.reading.files import File, digest_of
+from tasks.reading.text import NOT_UTF8, WRONG_ENCODING
 
 
 def check_scorings(scorer: Scorer, report: Report, same_release: bool) -> None:
@@ -30,6 +31,17 @@ def check_scorings(scorer: Scorer, report: Report, same_release: bool) -> None:
         _Check(scorer, task.basis, report, same_release).runs(runs)
 
 
+def _gold_digests(scorer: Scorer) -> tuple[str, str]:
+    """Return the gold's digest, and the one without folders and encodings of older records."""
+    files = scorer.gold_files
+    bare = [File(file.name, file.data) for file in files]
+    return digest_of(files, scorer.reader.names_decide_parts), digest_of(bare)
+
+
+def _needs_encoding(refusal: Refused) -> bool:
+    return refusal.problems[0].code in (NOT_UTF8.code, WRONG_ENCODING.code)
+
+
 class _Check:
     def __init__(self, scorer: Scorer, basis: Basis, report: Report, same_release: bool) -> None:
         self.scorer, self.task, self.basis, self.report = scorer, scorer.task, basis, report
@@ -46,12 +58,15 @@ class _Check:
     def runs(self, runs: Sequence[Run]) -> None:
         same = [[self._has_same_scorer(run, scoring) for scoring in run.scorings] for run in runs]
         try:
-            if digest_of(self.scorer.gold_files) != self.basis.gold_digest:
+            if self.basis.gold_digest not in _gold_digests(self.scorer):
                 line = f"{self.task.name}: the gold is not the one that the signatures name."
                 self.report.faults.append(line)
                 return
             _ = self.scorer.gold
         except Refused as refusal:
+            if _needs_encoding(refusal):
+                self.report.lacking.append(f"{self.task.name}: its scores. {refusal.problems[0]}")
+                return
             line = f"{self.task.name}: its gold is now refused: {refusal.problems[0]}"
             self._misread(same_scorer=any(map(all, same))).append(line)
             return
@@ -79,6 +94,9 @@ class _Check:
             lines.append(f"{place}: its scores, since {lacking} is not at hand as it was sent.")
             return
         except Refused as refusal:
+            if _needs_encoding(refusal):
+                self.report.lacking.append(f"{place}: its scores. {refusal.problems[0]}")
+                return
             self._refused(run, f"{place}: the check refuses it: {refusal.problems[0]}", all(same))
             return
         for scoring, same_scorer in zip(run.scorings, same, strict=True):
