@@ -11,7 +11,7 @@ from pathlib import Path
 
 from pydantic import ValidationError
 
-from portal.archive.record import FORMAT, RECORD, VERSION, Record
+from portal.archive.record import FORMAT, READABLE_VERSIONS, RECORD, VERSION, Record
 from tasks.i18n import gettext_noop
 from tasks.problems import Fault, Place, Refused, quoted
 from tasks.reading.archives import SAFE_METHODS
@@ -101,7 +101,7 @@ def _parse(data: bytes, label: str) -> Record:
         raise Refused(BAD_RECORD(Place(RECORD), reason=error)) from error
     if not isinstance(document, dict) or document.get("format") != FORMAT:
         raise Refused(FOREIGN(Place(label)))
-    if (found := document.get("version")) != VERSION:
+    if (found := document.get("version")) not in READABLE_VERSIONS:
         raise Refused(OTHER_VERSION(Place(label), found=quoted(found), known=VERSION))
     try:
         return Record.model_validate_json(data, strict=True)

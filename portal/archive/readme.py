@@ -21,6 +21,7 @@ Written by {software}, in version {version} of its archive format.
 | `scores.csv` | a row for each score and rank; an empty value is undefined |
 | `judgments.csv` | a row for each grade |
 | `tasks/PHASE/TASK/runs/` | each run's files, byte for byte as they were sent |
+| `tasks/PHASE/TASK/redacted-runs/` | in their place, copies of the runs that repeat input text |
 | `tasks/PHASE/TASK/gold/`, `sheets/`, `documents/` | only where the table above says so |
 | `SHA256SUMS` | the digest of every other file |
 
@@ -44,6 +45,9 @@ assessors' comments and timings.
 Assessors have pseudonyms, which differ from task to task. Without the gold, the archive also lacks
 what would give it away: trivial baselines' files, copies of a gold file, and the judgments from
 which gold was made.
+Without the sheets, it also lacks their text. A run that repeats it, such as a filled-in sheet, is
+here with those fields emptied, or is left out if that would change its answers. Text that is part
+of an answer, or that names an item, stays.
 
 ## Licence and citation
 

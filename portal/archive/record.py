@@ -12,7 +12,8 @@ from scoring.measures import Values
 from tasks.judging import Form
 
 FORMAT = "formalrun-archive"
-VERSION = 1
+VERSION = 2
+READABLE_VERSIONS = (1, 2)
 
 RECORD = "record.json"
 DIGESTS = "SHA256SUMS"
@@ -56,6 +57,8 @@ class Sitting(Part):
     files: list[Stored]
     sheet: int | None  # its place among the task's sheets
     tells_gold: bool  # a trivial baseline, or a copy of a gold file
+    repeats_input: bool = False  # its files are left out, for the text of the sheet or documents
+    redacted: list[Stored] = []  # those files, unpacked and without that text
 
 
 class Run(Sitting):
@@ -143,7 +146,8 @@ class Task(Part):
         yield from self.basis.gold if self.basis else []
         yield from (file for sheet in self.sheets for file in sheet)
         yield from self.documents
-        yield from (file for run in self.runs for sat in run.sittings for file in sat.files)
+        for sitting in (sitting for run in self.runs for sitting in run.sittings):
+            yield from (*sitting.files, *sitting.redacted)
 
     def assume_encodings(self, of_runs: str, of_others: str) -> None:
         """Give an encoding to the files that have none, as those of an older archive."""

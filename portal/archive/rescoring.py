@@ -89,7 +89,8 @@ class _Check:
         try:
             answers = self.scorer.answers(run)
         except Lacking as lacking:
-            by_design = all(s.tells_gold or not self.scorer.lacking(s.files) for s in run.sittings)
+            absent = [s for s in run.sittings if self.scorer.lacking(s.redacted or s.files)]
+            by_design = all(s.tells_gold or (s.repeats_input and not s.redacted) for s in absent)
             lines = self.report.beyond if by_design else self.report.lacking
             lines.append(f"{place}: its scores, since {lacking} is not at hand as it was sent.")
             return

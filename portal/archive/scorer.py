@@ -58,12 +58,18 @@ class Scorer:
             self._sheets[number] = self.reader.read_sheet(files, documents)
         return None if number is None else self._sheets[number]
 
+    def check(self, files: Sequence[File], sheet: int | None, is_first: bool = False) -> Any:
+        """Return the answers in one sitting's files."""
+        if is_first and isinstance(self.reader, TakenTwice):
+            return self.reader.check_first(files, self.sheet(sheet)).answers
+        return self.reader.check(files, self.sheet(sheet)).answers
+
     def answers(self, run: record.Run) -> Any:
         reader, first = self.reader, run.first_sitting
-        answers = reader.check(self._unpacked(run.files), self.sheet(run.sheet)).answers
+        answers = self.check(self._unpacked(run.redacted or run.files), run.sheet)
         if first and isinstance(reader, TakenTwice):
-            before = reader.check_first(self._unpacked(first.files), self.sheet(first.sheet))
-            return reader.join_sittings(before.answers, answers)
+            before = self.check(self._unpacked(first.redacted or first.files), first.sheet, True)
+            return reader.join_sittings(before, answers)
         return answers
 
     def scores(self, answers: Any, variant: str) -> Scores:

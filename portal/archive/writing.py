@@ -5,12 +5,14 @@ import zipfile
 from collections.abc import Iterator, Sequence
 from copy import deepcopy
 from io import BytesIO
-from tempfile import TemporaryFile
+from pathlib import Path
+from tempfile import TemporaryDirectory, TemporaryFile
 from typing import IO
 
 from portal.archive.listings import listings
 from portal.archive.readme import readme
-from portal.archive.record import DIGESTS, README, RECORD, Record, Stored, Task
+from portal.archive.record import DIGESTS, README, RECORD, VERSION, Record, Stored, Task
+from portal.archive.redacting import Redactor
 from portal.campaigns import storage
 from portal.runs.bundle import free_path
 from tasks.reading.limits import MEGABYTE
@@ -24,13 +26,17 @@ def write_archive(
     record: Record, stream: IO[bytes], with_gold: bool = False, with_documents: bool = False
 ) -> None:
     record, taken = _copy(record), set[str]()
-    for task in record.tasks:
-        task.rounds = [round for round in task.rounds if with_gold or round.outcome != "gold"]
-        _place_files(task, taken, with_gold, with_documents)
-    digests = []
-    with zipfile.ZipFile(stream, "w") as archive:
-        for path, content in _members(record):
-            digests.append(f"{_add(archive, path, content)}  {path}\n")
+    record.version = VERSION  # a release may hold an older record
+    with TemporaryDirectory() as folder, zipfile.ZipFile(stream, "w") as archive:
+        for task in record.tasks:
+            task.rounds = [round for round in task.rounds if with_gold or round.outcome != "gold"]
+            if not (with_gold or with_documents):
+                _redact(task, Path(folder))
+            _place_files(task, taken, with_gold, with_documents)
+        digests = [
+            f"{_add(archive, path, content)}  {path}\n"
+            for path, content in _members(record, Path(folder))
+        ]
         _add(archive, DIGESTS, BytesIO("".join(digests).encode()))
 
 
@@ -39,6 +45,21 @@ def _copy(record: Record) -> Record:
     rounds = [round for task in record.tasks for round in task.rounds]
     scorings = [run.scorings for task in record.tasks for run in task.runs]
     return deepcopy(record, {id(part): part for part in (*rounds, *scorings)})
+
+
+def _redact(task: Task, folder: Path) -> None:
+    """Mark the runs that repeat input text, and write copies without it, named by digest."""
+    redactor = Redactor(task)
+    for run in task.runs:
+        for sitting in (sitting for sitting in run.sittings if not sitting.tells_gold):
+            files = redactor.redact(sitting, is_first=sitting is not run)
+            sitting.repeats_input = files is not None
+            for file in files or []:
+                (folder / file.digest).write_bytes(file.data)
+            sitting.redacted = [
+                Stored(name=f.name, sha256=f.digest, size=len(f.data), encoding=str(f.encoding))
+                for f in files or []
+            ]
 
 
 def _place_files(task: Task, taken: set[str], with_gold: bool, with_documents: bool) -> None:
@@ -59,11 +80,13 @@ def _place_files(task: Task, taken: set[str], with_gold: bool, with_documents: b
         for number, sheet in enumerate(task.sheets):
             place(sheet, "sheets", str(number))
     for sitting in (sitting for run in task.runs for sitting in run.sittings):
-        if with_gold or not sitting.tells_gold:
+        if sitting.repeats_input:
+            place(sitting.redacted, "redacted-runs", sitting.name)
+        elif with_gold or not sitting.tells_gold:
             place(sitting.files, "runs", sitting.name)
 
 
-def _members(record: Record) -> Iterator[tuple[str, IO[bytes]]]:
+def _members(record: Record, redacted: Path) -> Iterator[tuple[str, IO[bytes]]]:
     yield README, BytesIO(readme(record).encode())
     with TemporaryFile() as file:
         record.write(file)
@@ -72,7 +95,8 @@ def _members(record: Record) -> Iterator[tuple[str, IO[bytes]]]:
     yield from ((name, BytesIO(csv_file(rows))) for name, rows in listings(record).items())
     stored = {f.path: f.sha256 for task in record.tasks for f in task.files() if f.path}
     for path, digest in stored.items():
-        with storage.opened(digest) as stream:
+        copy = redacted / digest
+        with copy.open("rb") if copy.exists() else storage.opened(digest) as stream:
             yield path, stream
 
 

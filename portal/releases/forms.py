@@ -49,7 +49,10 @@ class ArchiveForm(forms.Form):
     with_documents = forms.BooleanField(
         label=_("With the documents"),
         required=False,
-        help_text=_("Also the answer sheets. Check that their licence lets you pass them on."),
+        help_text=_(
+            "Also the answer sheets, and their text in runs. "
+            "Check that their licence lets you pass them on."
+        ),
     )
 
     def __init__(self, campaign: Campaign, data: Any = None) -> None:

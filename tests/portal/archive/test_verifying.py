@@ -218,7 +218,7 @@ def test_a_damaged_or_foreign_zip_gets_a_clear_error(members, tmp_path, capsys):
     assert f"{RUN}: This file of the zip is damaged" in said(good.replace(b"7103", b"7104", 1))
     assert "no record.json of formalrun" in said(pack([File("record.json", b"[]")]))
     assert "no record.json of formalrun" in said(pack([File("notes.txt", b"")]))
-    assert "format version 2" in said(with_record(b'"version": 1', b'"version": 2'))
+    assert "format version 3" in said(with_record(b'"version": 2', b'"version": 3'))
     assert "tasks.0.runs.0.scorings.0.measures.recall" in said(
         with_record(b'"recall": 0.85', b'"recall": "high"')
     )
