@@ -13,6 +13,7 @@ from rest_framework.settings import api_settings
 from rest_framework.views import exception_handler
 
 from portal.runs.admission import http_status
+from portal.teams.two_factor import TWO_FACTOR_NEEDED, needs_two_factor
 from tasks.problems import Fault, Findings, Place, Problem, Refused
 from tasks.reading import limits
 from tasks.reading.files import TOO_MANY_FILES
@@ -46,6 +47,8 @@ def as_problems(error: Exception, context: dict[str, Any]) -> Response | None:
         problems = _problems(error, response)
     else:
         return None
+    if response.status_code in (403, 404) and needs_two_factor(context["request"]):
+        problems = [*problems, TWO_FACTOR_NEEDED()]
     response.data = {"problems": [problem.as_json() for problem in problems]}
     return response
 

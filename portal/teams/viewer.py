@@ -9,6 +9,7 @@ from django.contrib.auth.models import AnonymousUser
 from django.core.exceptions import PermissionDenied
 
 from portal.accounts.models import User
+from portal.accounts.two_factor import has_two_factor
 from portal.campaigns.models import Audience, Campaign, Feedback, Resource, Role, Task
 from portal.campaigns.models.task import has_passed
 from portal.teams.models import Team, gold_is_out, last_deadline
@@ -33,14 +34,17 @@ class Viewer:
     roles: frozenset[str] = frozenset()
     team: Team | None = None
     is_preview: bool = False  # an organizer who looks at the site as a team sees it
+    needs_two_factor: bool = False  # an organizer who lacks that role until they set it up
 
     @classmethod
     def of(cls, user: User | AnonymousUser, campaign: Campaign) -> Self:
         if not isinstance(user, User):
             return cls(campaign)
-        roles = campaign.memberships.filter(user=user).values_list("role", flat=True)
+        roles = frozenset(campaign.memberships.filter(user=user).values_list("role", flat=True))
         team = campaign.teams.filter(members__user=user).first()
-        return cls(campaign, user, frozenset(roles), team)
+        if Role.ORGANIZER in roles and campaign.requires_two_factor and not has_two_factor(user):
+            return cls(campaign, user, roles - {Role.ORGANIZER}, team, needs_two_factor=True)
+        return cls(campaign, user, roles, team)
 
     @classmethod
     def organizer(cls, campaign: Campaign) -> Self:

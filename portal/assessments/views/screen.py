@@ -47,7 +47,8 @@ class Changes(BaseModel):
 
 def seats_of(viewer: Viewer) -> QuerySet[Assessor]:
     """The rounds that have opened to this person, and have not been taken from them."""
-    if viewer.user is None or viewer.is_preview:
+    is_shut_out = viewer.needs_two_factor and not viewer.is_assessor
+    if viewer.user is None or viewer.is_preview or is_shut_out:
         return Assessor.objects.none()
     seats = Assessor.objects.at_work().filter(
         user=viewer.user, round__task__phase__campaign=viewer.campaign

@@ -27,6 +27,7 @@ class Campaign(models.Model):
     )
     registration_closes = models.DateTimeField(_("registration closes"), null=True, blank=True)
     needs_approval = models.BooleanField(_("registrations need approval"), default=False)
+    requires_two_factor = models.BooleanField(default=False)  # of its organizers
     agreement = models.TextField(_("data agreement"), blank=True)
     # What a team is asked about each run: {"name", "label", "choices", "required"} for each.
     run_questions = models.JSONField(default=list, blank=True)

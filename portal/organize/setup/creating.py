@@ -19,6 +19,7 @@ from portal.exchange.sources import Bundle, open_bundle
 from portal.forms import EncodingField, as_file
 from portal.organize.editing import form_page, sent
 from portal.organize.setup.staff import for_staff
+from portal.teams.viewer import Viewer
 from tasks.registry import stored_type
 
 
@@ -52,7 +53,7 @@ class NewCampaignForm(forms.Form):
         super().__init__(*args)
         self.templates = {f"template:{name}": spec for name, spec in templates().items()}
         own = Campaign.objects.filter(memberships__user=creator, memberships__role=Role.ORGANIZER)
-        self.earlier = {f"campaign:{campaign.slug}": campaign for campaign in own}
+        self.earlier = {f"campaign:{c.slug}": c for c in own if Viewer.of(creator, c).is_organizer}
         template, copy = _("Template: {title}"), _("Copy of {title}, without teams, files or dates")
         self.fields["start"].choices = [  # type: ignore[attr-defined]
             *((key, template.format(title=_named(spec))) for key, spec in self.templates.items()),

@@ -40,6 +40,7 @@ urlpatterns = [
     ),
     path(f"{SETUP}questions/", questions.questions, name="setup-questions"),
     path(f"{SETUP}people/", people.people, name="setup-people"),
+    path(f"{SETUP}people/two-factor/", people.two_factor, name="setup-two-factor"),
     path(f"{SETUP}people/<int:membership_id>/revoke/", people.revoke, name="setup-revoke"),
     path(f"{SETUP}file/", campaign.exchange, name="setup-exchange"),
     path(f"{SETUP}file/export/", campaign.export, name="setup-export"),

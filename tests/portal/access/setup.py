@@ -35,6 +35,7 @@ def routes(world):
         *(setup(f"{kind}-edit", record.pk) for kind, record in records.items()),
         *(setup(f"{kind}-delete", record.pk, method="post") for kind, record in records.items()),
         setup("revoke", assessor.pk, method="post"),
+        setup("two-factor", method="post"),
         setup("export", method="post"),
         setup("new-task", world.phase.pk),
         Route(task.url("task-settings"), ORGANIZER),

@@ -1,0 +1,13 @@
+from django.db import migrations, models
+
+
+class Migration(migrations.Migration):
+    dependencies = [("campaigns", "0004_record_encodings")]
+
+    operations = [
+        migrations.AddField(
+            model_name="campaign",
+            name="requires_two_factor",
+            field=models.BooleanField(default=False),
+        ),
+    ]
