@@ -6,6 +6,9 @@ class AssessmentsConfig(AppConfig):
 
     def ready(self) -> None:
         from portal.assessments.arrivals import on_run_received
+        from portal.assessments.departures import on_role_ended
         from portal.runs.intake import run_received
+        from portal.teams.membership import role_ended
 
         run_received.connect(on_run_received)
+        role_ended.connect(on_role_ended)

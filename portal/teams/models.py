@@ -81,7 +81,8 @@ class Member(models.Model):
 
 class InvitationQuerySet(models.QuerySet["Invitation"]):
     def open(self) -> "InvitationQuerySet":
-        return self.filter(used=None, revoked=None, expires__gt=timezone.now())
+        unused = self.filter(used=None, revoked=None, expires__gt=timezone.now())
+        return unused.filter(inviter__in=User.objects.filter(is_active=True))
 
 
 class Invitation(models.Model):
