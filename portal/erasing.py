@@ -8,14 +8,13 @@ and with anything else it is the campaign's record and stays.
 from collections.abc import Collection
 
 from allauth.account.models import EmailAddress
-from django.contrib.auth import SESSION_KEY
 from django.contrib.auth.hashers import make_password
-from django.contrib.sessions.models import Session
 from django.db import transaction
 from django.db.models import CASCADE, ForeignObjectRel
 from django.utils.translation import gettext_noop
 
 from portal.accounts.models import Letter, User
+from portal.accounts.sign_out import sign_out_everywhere
 from portal.assessments.models import Adjudication, Assessor, ErasedName, Judgment, Round
 from portal.assessments.staffing import drop
 from portal.campaigns.models import Campaign, Event, Role
@@ -85,7 +84,7 @@ def erase(user: User, spreadsheet_names: Collection[str] = ()) -> None:
     for relation in relations():
         if relation.on_delete is CASCADE:
             relation.field.model._base_manager.filter(**{relation.field.name: user}).delete()
-    _end_sessions(user)
+    sign_out_everywhere(user)
 
     # With spaces, it is a name that no one can sign up with.
     blank = User(user.pk, username=f"erased account {user.pk}", password=make_password(None))
@@ -105,12 +104,6 @@ def _campaigns_of(user: User) -> list[Campaign]:
         *Assessor.objects.filter(user=user).values_list("round__task__phase__campaign", flat=True),
     }
     return list(Campaign.objects.filter(pk__in=ids).order_by("pk"))
-
-
-def _end_sessions(user: User) -> None:
-    sessions = Session.objects.iterator()
-    theirs = [s.pk for s in sessions if s.get_decoded().get(SESSION_KEY) == str(user.pk)]
-    Session.objects.filter(pk__in=theirs).delete()
 
 
 def _leave_round(round: Round, user: User, alias: str, spreadsheet_names: Collection[str]) -> None:

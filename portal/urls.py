@@ -16,6 +16,7 @@ urlpatterns = [
     path("", include("portal.releases.urls")),
     path("", include("portal.health.urls")),
     path("accounts/", include("allauth.account.urls")),
+    path("accounts/two-factor/", include("allauth.mfa.urls")),
     path("api/v1/", include("portal.api.urls")),
     path("language/", switch_language, name="set_language"),
 ]

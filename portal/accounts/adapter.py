@@ -3,6 +3,7 @@
 from typing import Any
 
 from allauth.account.adapter import DefaultAccountAdapter
+from allauth.account.utils import filter_users_by_email, filter_users_by_username
 from django.contrib import messages
 from django.contrib.sites.requests import RequestSite
 from django.http import HttpRequest
@@ -19,7 +20,14 @@ class AccountAdapter(DefaultAccountAdapter):  # type: ignore[misc]
         return super().save_user(request, user, form, commit)
 
     def get_login_stages(self) -> list[str]:
-        return ["portal.accounts.stages.VerifyIfSignedUp"]
+        return ["portal.accounts.stages.VerifyIfSignedUp", "allauth.mfa.stages.AuthenticateStage"]
+
+    def _get_login_attempts_cache_key(self, request: HttpRequest, **credentials: Any) -> str:
+        """Count failed sign-ins by account, and not by the typed name and the Host header."""
+        login = credentials.get("email") or credentials.get("username", "")
+        by_address = filter_users_by_email(login, prefer_verified=True) if "@" in login else []
+        accounts = [user.pk for user in by_address or filter_users_by_username(login)]
+        return f"account:{min(accounts)}" if accounts else f"unknown:{login.lower()}"
 
     def login(self, request: HttpRequest, user: User) -> None:
         super().login(request, user)

@@ -3,6 +3,8 @@
 from typing import Any
 
 from allauth.account import forms
+from allauth.mfa.base import forms as mfa_forms
+from allauth.mfa.totp import forms as totp_forms
 from django.utils.translation import gettext_lazy as _
 
 LABELS = {
@@ -12,6 +14,7 @@ LABELS = {
     "oldpassword": _("Current password"),
     "password1": _("Choose a password"),
     "password2": _("The same password again"),
+    "code": _("One-time code"),
 }
 HINTS = {
     "username": _("Your teammates and the organizers see it."),
@@ -51,4 +54,20 @@ class ResetPasswordForm(OwnWords, forms.ResetPasswordForm):  # type: ignore[misc
 
 
 class ResetPasswordKeyForm(OwnWords, forms.ResetPasswordKeyForm):  # type: ignore[misc]
+    pass
+
+
+class ReauthenticateForm(OwnWords, forms.ReauthenticateForm):  # type: ignore[misc]
+    pass
+
+
+class ActivateTOTPForm(OwnWords, totp_forms.ActivateTOTPForm):  # type: ignore[misc]
+    pass
+
+
+class CodeForm(OwnWords, mfa_forms.AuthenticateForm):  # type: ignore[misc]
+    pass
+
+
+class ReauthenticateByCodeForm(OwnWords, mfa_forms.ReauthenticateForm):  # type: ignore[misc]
     pass

@@ -20,6 +20,10 @@ def add_commands(commands: Commands) -> None:
     )
     add_data_dir(parser)
 
+    parser = add_command(group, "reset-two-factor", reset_two_factor)
+    parser.add_argument("name", metavar="NAME")
+    add_data_dir(parser)
+
     parser = add_command(group, "erase", erase)
     parser.add_argument("name", metavar="NAME")
     parser.add_argument(
@@ -46,6 +50,17 @@ def add(options: argparse.Namespace) -> None:
         print(f"{user.username} signs in with the password {password}", file=sys.stderr)
     if options.print_token:
         print(Token.objects.issue(user, "formalrun user add"))
+
+
+def reset_two_factor(options: argparse.Namespace) -> None:
+    """Turn off two-factor sign-in for a person who has lost their device and recovery codes."""
+    open_site(options.data_dir)
+    from portal.accounts import two_factor
+    from portal.erasing import find_account
+
+    user = find_account(options.name)
+    two_factor.reset_two_factor(user)
+    print(f"{user.username} now signs in with the password alone. Their sessions and tokens ended.")
 
 
 def erase(options: argparse.Namespace) -> None:

@@ -11,10 +11,10 @@ from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.http.response import HttpResponseBase
 from django.utils import timezone
 from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
 from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_GET, require_POST
 
-from portal.accounts.models import hash_secret
 from portal.campaigns.models import FileSet, Task
 from portal.downloads import download
 from portal.external import scorings
@@ -25,6 +25,11 @@ from tasks.external.output import read_report
 from tasks.reading.archives import pack
 
 View = Callable[..., HttpResponseBase]
+
+NO_SCORER_TOKEN = gettext_lazy(
+    "This is not a scorer's token, or its maker no longer has an organizer's access. "
+    "Make one on the task's page."
+)
 
 
 def _refusal(status: int, message: str) -> JsonResponse:
@@ -48,10 +53,9 @@ def for_scorer(view: View) -> View:
     @wraps(view)
     def checked(request: HttpRequest, **claim: int) -> HttpResponseBase:
         key = request.headers.get("Authorization", "").removeprefix("Token ")
-        tokens = ScorerToken.objects.filter(digest=hash_secret(key))
-        if (token := tokens.first()) is None:
-            return _refusal(401, _("This is not a scorer's token. Make one on the task's page."))
-        tokens.update(last_used=timezone.now())
+        if (token := scorings.find_token(key)) is None:
+            return _refusal(401, str(NO_SCORER_TOKEN))
+        ScorerToken.objects.filter(pk=token.pk).update(last_used=timezone.now())
         if not claim:
             return view(request, token.task)
         claimed = scorings.held(token.task, **claim)

@@ -2,14 +2,15 @@ from django.db import models
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
-from portal.campaigns.models import Task
+from portal.campaigns.models import Membership, Task
 from portal.runs.models import Run
 
 
 class ScorerToken(models.Model):
-    """Lets a command score one task. It is no person's, so it opens nothing else."""
+    """Lets a command score one task. It opens nothing else, and ends with its maker's role."""
 
     task = models.OneToOneField(Task, models.CASCADE, related_name="scorer_token")
+    maker = models.ForeignKey(Membership, models.CASCADE, related_name="+")
     digest = models.CharField(max_length=64, unique=True)
     created = models.DateTimeField(default=timezone.now)
     last_used = models.DateTimeField(null=True, blank=True)

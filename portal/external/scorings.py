@@ -9,10 +9,11 @@ from django.utils.translation import gettext_noop
 
 from portal.accounts.models import User, hash_secret
 from portal.campaigns import storage
-from portal.campaigns.models import Task
+from portal.campaigns.models import Role, Task
 from portal.external.models import ScorerToken
 from portal.runs import claims, jobs
 from portal.runs.models import Scoring, Status
+from portal.teams.viewer import Viewer
 from scoring.tallies import Tallies, Tally
 from tasks.external.output import Report
 from tasks.problems import Fault
@@ -27,9 +28,23 @@ def issue_token(task: Task, organizer: User) -> str:
     """Replaces the task's token, and returns the new one's key."""
     key = secrets.token_hex(24)
     fields = {"digest": hash_secret(key), "created": timezone.now(), "last_used": None}
-    ScorerToken.objects.update_or_create(task=task, defaults=fields)
+    maker = task.campaign.memberships.get(user=organizer, role=Role.ORGANIZER)
+    ScorerToken.objects.update_or_create(task=task, defaults={**fields, "maker": maker})
     task.campaign.log(organizer, gettext_noop("Made a scorer's token for {task}"), task=str(task))
     return key
+
+
+def find_token(key: str) -> ScorerToken | None:
+    """Return the token with this key, as long as its maker has an organizer's access."""
+    tokens = ScorerToken.objects.filter(digest=hash_secret(key), maker__user__is_active=True)
+    token = tokens.select_related("maker__user", "maker__campaign").first()
+    if token and Viewer.of(token.maker.user, token.maker.campaign).is_organizer:
+        return token
+    return None
+
+
+def revoke_tokens(user: User, **signal: object) -> None:
+    ScorerToken.objects.filter(maker__user=user).delete()
 
 
 def claim_next(task: Task) -> Scoring | None:

@@ -1,14 +1,16 @@
-"""Making, describing, joining and leaving teams."""
+"""Making, describing, joining and leaving teams, and giving and taking roles."""
 
 from typing import Any
 
 from django.db import transaction
+from django.db.models import Q
+from django.dispatch import Signal
 from django.utils import timezone
 from django.utils.translation import gettext_noop
 
 from portal.accounts.models import User
 from portal.campaigns.models import Campaign, Role
-from portal.campaigns.rules import lock
+from portal.campaigns.rules import lock, revoke_role
 from portal.teams.models import Member, Team
 from portal.teams.refusals import NotAllowed, clean_text, invalid_as_refused
 from portal.teams.registration import require_open_registration
@@ -32,6 +34,8 @@ LAST_MEMBER = Fault(
 )
 
 LONGEST = {"code": 40, "organization": 200, "system": 5000}
+
+role_ended = Signal()  # with `campaign`, `user`, and `by`, who ended it
 
 
 @transaction.atomic
@@ -79,6 +83,7 @@ def enrol_team(campaign: Campaign, code: str, **fields: Any) -> Team:
     team.save()
     if found is None:
         team.registrations.create(approved=True)
+    _mark_if_with_organizer(team)
     return team
 
 
@@ -90,11 +95,23 @@ def join_team(user: User, team: Team) -> None:
     if seat.team != team:
         raise Refused(IN_ANOTHER_TEAM(user=user.username, team=seat.team.code))
     team.campaign.grant(user, Role.PARTICIPANT)
-    if team.campaign.people(Role.ORGANIZER).filter(pk=user.pk).exists():
-        team.organizer = True
-        team.save(update_fields=["organizer"])
+    _mark_if_with_organizer(team)
     if joined:
         team.campaign.log(user, gettext_noop("Joined the team {team}"), team=team.code)
+
+
+@transaction.atomic
+def grant_role(campaign: Campaign, user: User, role: Role) -> None:
+    """Give the role. A new organizer's team is marked, and stays so: they have seen the gold."""
+    campaign.grant(user, role)
+    if team := campaign.teams.filter(members__user=user).first():
+        _mark_if_with_organizer(team)
+
+
+@transaction.atomic
+def take_role(campaign: Campaign, user: User, role: Role, by: User) -> None:
+    revoke_role(campaign, user, role)
+    role_ended.send(Campaign, campaign=campaign, user=user, by=by)
 
 
 @transaction.atomic
@@ -106,13 +123,23 @@ def leave_team(user: User, team: Team, by: User | None = None) -> None:
         raise NotAllowed(LAST_MEMBER())
     team.members.filter(user=user).delete()
     team.campaign.memberships.filter(user=user, role=Role.PARTICIPANT).delete()
-    team.invitations.open().filter(inviter=user).update(revoked=timezone.now())
+    theirs = Q(inviter=user) | Q(email__iexact=user.email, email__gt="")
+    team.invitations.open().filter(theirs).update(revoked=timezone.now())
     if by in (None, user):
         team.campaign.log(user, gettext_noop("Left the team {team}"), team=team.code)
     else:
+        # They may know any other link too, and it would let them back in.
+        team.invitations.open().update(revoked=timezone.now())
         team.campaign.log(by, gettext_noop("Removed a member of {team}"), team=team.code)
+    role_ended.send(Campaign, campaign=team.campaign, user=user, by=by or user)
     if is_last:
         team.delete()
+
+
+def _mark_if_with_organizer(team: Team) -> None:
+    if team.campaign.people(Role.ORGANIZER).filter(seats__team=team).exists():
+        team.organizer = True
+        team.save(update_fields=["organizer"])
 
 
 def _cleaned(**texts: str | None) -> dict[str, str]:

@@ -7,7 +7,7 @@ from django.db import transaction
 from portal.accounts.models import User
 from portal.campaigns.models import Role
 from portal.campaigns.rules import find_campaign
-from portal.teams.membership import enrol_team, join_team
+from portal.teams.membership import enrol_team, grant_role, join_team
 from portal.teams.refusals import invalid_as_refused
 
 
@@ -26,5 +26,5 @@ def add_person(
             user.save()
         if team_code:
             join_team(user, enrol_team(campaign, team_code))
-    campaign.grant(user, role)
+    grant_role(campaign, user, role)
     return user, password

@@ -28,6 +28,7 @@ PERSONAL = {
     "accounts.User_groups",
     "accounts.User_user_permissions",
     "campaigns.Membership",
+    "mfa.Authenticator",
     "teams.Acceptance",
     "teams.Invitation",
     "teams.Member",

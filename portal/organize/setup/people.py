@@ -11,10 +11,12 @@ from django.utils.translation import gettext_lazy, gettext_noop
 from django.views.decorators.http import require_POST
 
 from portal.accounts.models import User
+from portal.accounts.two_factor import has_two_factor
 from portal.campaigns.models import Role
-from portal.campaigns.rules import revoke_role
 from portal.organize.editing import form_page, reporting, sent
 from portal.teams.access import for_organizers
+from portal.teams.membership import grant_role, take_role
+from portal.teams.two_factor import set_two_factor_required
 from portal.teams.viewer import Viewer
 
 ROLES = [Role.ORGANIZER, Role.ASSESSOR]  # a participant gets that role by joining a team
@@ -55,14 +57,26 @@ def people(request: HttpRequest, viewer: Viewer) -> HttpResponse:
 
     def grant() -> str:
         account, role = form.cleaned_data["account"], Role(form.cleaned_data["role"])
-        campaign.grant(account, role)
+        grant_role(campaign, account, role)
         action = gettext_noop("Gave the role {role} to account {account}")
         campaign.log(viewer.user, action, role=role, account=account.pk)
         messages.success(request, _("{user} has the role now.").format(user=account))
         return request.path
 
     held = campaign.memberships.filter(role__in=ROLES).select_related("user")
-    return form_page(request, form, grant, "people", held=held.order_by("-role", "user__username"))
+    held = held.order_by("-role", "user__username")
+    unprotected = [u for u in campaign.people(Role.ORGANIZER) if not has_two_factor(u)]
+    return form_page(request, form, grant, "people", held=held, without_two_factor=unprotected)
+
+
+@for_organizers
+@require_POST
+def two_factor(request: HttpRequest, viewer: Viewer) -> HttpResponse:
+    required = request.POST.get("required") != "no"
+    required = request.POST.get("required") != "no"
+    with reporting(request, _("Saved.")):
+        set_two_factor_required(viewer.campaign, viewer.person, required)
+    return redirect("setup-people", viewer.campaign.slug)
 
 
 @for_organizers
@@ -71,7 +85,7 @@ def revoke(request: HttpRequest, viewer: Viewer, membership_id: int) -> HttpResp
     campaign = viewer.campaign
     held = get_object_or_404(campaign.memberships, pk=membership_id, role__in=ROLES)
     with reporting(request, _("{user} no longer has the role.").format(user=held.user)):
-        revoke_role(campaign, held.user, Role(held.role))
+        take_role(campaign, held.user, Role(held.role), by=viewer.person)
         action = gettext_noop("Took the role {role} from account {account}")
         campaign.log(viewer.user, action, role=held.role, account=held.user_id)
     if Viewer.of(viewer.person, campaign).is_organizer:

@@ -151,3 +151,15 @@ def test_a_stale_form_gets_a_page_that_says_what_to_do(db):
     answer = Client(enforce_csrf_checks=True).post("/accounts/login/", {"login": "anyone"})
     assert answer.status_code == 403
     assert "Go back, reload it, and try again." in answer.text
+
+
+def test_failed_sign_ins_count_for_the_account_however_it_and_the_site_are_named():
+    User.objects.create_user("guessed", "guessed@example.org", PASSWORD)
+    User.objects.create_user("other", "other@example.org", PASSWORD)
+    logins = ["guessed", "GUESSED", "guessed@example.org", "Guessed@Example.org", "guessed"]
+    for port, login in enumerate(logins, 8000):
+        client = Client(headers={"Host": f"localhost:{port}"})
+        client.post(reverse("account_login"), {"login": login, "password": "wrong"})
+    assert not signs_in("guessed")
+    assert not signs_in("guessed@example.org")
+    assert signs_in("other")

@@ -1,0 +1,11 @@
+from django.apps import AppConfig
+
+
+class ExternalConfig(AppConfig):
+    name = "portal.external"
+
+    def ready(self) -> None:
+        from portal.accounts.sign_out import signed_out_everywhere
+        from portal.external.scorings import revoke_tokens
+
+        signed_out_everywhere.connect(revoke_tokens)
