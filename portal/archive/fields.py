@@ -28,6 +28,8 @@ from tasks.reading.xml import is_xml, read_xml
 
 Value = tuple[str, str]  # a field's name, and one of its texts
 
+_HIDDEN = "(hidden)"  # the field of comments and hidden sheets, which no copy keeps
+_XML_COMMENT = re.compile(r"<!--(.*?)-->", re.DOTALL)
 _WORKBOOK_TEXT = re.compile(r"<t(?: [^>]*)?>([^<]+)</t>")
 
 
@@ -116,6 +118,7 @@ class _Xml(Fields):
         self.text = re.sub(r"\A\s*<\?xml\s[^>]*\?>", "", decode(file))
 
     def values(self) -> Iterator[Value]:
+        yield from ((_HIDDEN, comment) for comment in _XML_COMMENT.findall(self.text))
         for element in fromstring(self.text).iter():
             yield from element.attrib.items()
             yield element.tag, element.text or ""
@@ -174,11 +177,11 @@ class _Workbook(Fields):
         parts = (member.data.decode(errors="replace") for member in zip_members(file))
         stored = {html.unescape(t).strip() for part in parts for t in _WORKBOOK_TEXT.findall(part)}
         shown = {cell for table in self.tables for _, cell in table.values()}
-        self.hidden = sorted(stored - shown)  # in hidden sheets and in comments
+        self.hidden = sorted(stored - shown)
 
     def values(self) -> Iterator[Value]:
         yield from (value for table in self.tables for value in table.values())
-        yield from (("(hidden)", text) for text in self.hidden)
+        yield from ((_HIDDEN, text) for text in self.hidden)
 
     def without(self, names: Collection[str]) -> bytes:
         import xlsxwriter  # slow to import

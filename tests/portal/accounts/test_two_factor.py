@@ -21,6 +21,8 @@ from tests.portal.test_revoked_access import scorer_works
 @pytest.fixture(autouse=True)
 def _fresh_rate_limits(db):
     cache.clear()
+    yield
+    cache.clear()  # failures count by the account's id, which later tests use again
 
 
 def set_up(client, password="organizer"):

@@ -8,6 +8,7 @@ import json
 import openpyxl
 import pytest
 
+from portal.archive.fields import read_fields
 from portal.campaigns.models import FileSet, Task
 from tasks.reading.archives import is_zip, pack
 from tasks.reading.files import File
@@ -174,3 +175,10 @@ def test_a_run_is_left_out_whole_where_the_text_is_the_id(world, tmp_path):
     assert words_in(members) == []
     said = verified(members, tmp_path, saved_gold(tmp_path, gold))[1]
     assert "OURS-01: its scores, since run.csv" in said
+
+
+def test_xml_loses_the_named_attributes_and_elements_and_its_comments():
+    xml = '<?xml version="1.0" encoding="latin-1"?><q id="é" s="a"><!--b--><d>c<br/>d</d></q>'
+    fields = read_fields(File("run.xml", xml.encode("latin-1")))
+    assert {text for _, text in fields.values()} == {"", "é", "a", "b", "c", "d"}
+    assert fields.without({"s", "d"}).decode() == '<q id="é" s=""><d><br /></d></q>'
