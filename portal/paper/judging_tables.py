@@ -16,6 +16,7 @@ from portal.reports.analysis.correlation import Comparison
 from scoring.correlation import Level
 from tasks.analysis.correlation import CorrelationReport
 from tasks.analysis.grid import measure_grid
+from tasks.problems import Refused
 from tasks.tables.model import Table
 
 COEFFICIENT = "pearson"
@@ -37,7 +38,11 @@ def judging_exhibits(scope: Scope, task: Task) -> Iterator[Exhibit]:
 
 
 def _correlation(scope: Scope, task: Task, choice: Choice) -> Table | None:
-    comparison = Comparison.over(view_of(scope, task, choice.runs).results, {})
+    try:
+        comparison = Comparison.over(view_of(scope, task, choice.runs).results, {})
+    except Refused as refusal:
+        scope.refusals[task] = refusal.problems[0]
+        return None
     if comparison is None:
         return None
     report = CorrelationReport(comparison.study, [COEFFICIENT], intervals=False)

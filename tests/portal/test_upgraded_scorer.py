@@ -6,6 +6,7 @@ from django.urls import reverse
 
 from portal.archive.cautions import unsettled
 from portal.campaigns import parsed
+from portal.paper.building import build_paper
 from portal.reports.standings import standings
 from portal.reports.tables import ResultView
 from portal.runs import scorer
@@ -128,12 +129,13 @@ def test_the_paper_is_made_while_a_judged_task_has_two_scorers(world, upgrade):
     queue_scorings([judged.ours], judged.task.basis, UPLOADS)
     world.score()
     assert "different versions of the scorer" in page(world, reverse("paper", args=["made-up"]))
+    assert LATER in repr(build_paper(world.campaign))
     answer = world.client("organizer").get(judged.task.url("correlation"))
     assert (answer.status_code, "re-score every run" in answer.text) == (409, True)
 
 
 def test_each_run_is_measured_with_the_outline_of_its_own_scorer(world, upgrade, monkeypatch):
-    """Version 99 has other tallies. Its outline says so, as the seam asks."""
+    """Version 99 has other tallies, and a key in its outline says so."""
 
     def scheme(self, outline):
         measure = Measure("AP", "AP", ratio(outline.get("column", "AP"), "topics"))
