@@ -8,7 +8,8 @@ from itertools import takewhile
 from tasks.general.catalog import Catalog, place_of
 from tasks.i18n import gettext_noop
 from tasks.problems import Fault, Findings, Problem, quoted
-from tasks.reading.records import Record, fold
+from tasks.reading.records import Record
+from tasks.reading.summary_rows import is_summary_name
 from tasks.reading.values import is_blank
 
 TOTAL_ROW = Fault(
@@ -19,11 +20,6 @@ TOTAL_ROW = Fault(
     ),
 )
 
-_TOTAL = re.compile(
-    r"((grand|sub)?(totals?|totale|totaal)|sum|summe|suma|somme|gesamt|overall|count|average|avg"
-    r"|mean|median|mittelwert|durchschnitt|moyenne|promedio|итого|всего|합계|평균"
-    r"|合計|総計|小計|計|集計|平均|平均値|中央値|合计|总计)(\(.*\))?[:.]?"
-)
 _DIGIT = re.compile(r"\d")
 
 
@@ -37,15 +33,13 @@ def refuse_totals(catalog: Catalog, rows: Mapping[str, Record], findings: Findin
             findings.refuse_each(_totals(table))
 
 
-def is_total(name: str) -> bool:
-    return bool(_TOTAL.fullmatch(fold(name)))
-
-
 def _totals(table: Mapping[str, Record]) -> Iterator[Problem]:
     """Where ids are words, such as `mean`, only the last rows can be totals."""
-    last = takewhile(lambda name: is_total(name) or _is_note(name, table), reversed(list(table)))
+    last = takewhile(
+        lambda name: is_summary_name(name) or _is_note(name, table), reversed(list(table))
+    )
     words = [name for name in table if not _DIGIT.search(name)]
-    for name in dict.fromkeys([*(words if all(map(is_total, words)) else []), *last]):
+    for name in dict.fromkeys([*(words if all(map(is_summary_name, words)) else []), *last]):
         yield TOTAL_ROW(place_of(table[name], name), name=quoted(name))
 
 

@@ -23,6 +23,13 @@ MISSING_COLUMNS = Fault(
         "Give the table these columns: {columns}."
     ),
 )
+SHEET_LACKS_COLUMNS = Fault(
+    "missing-columns",
+    gettext_noop(
+        "This sheet looks like a part of the table, but lacks {missing}. "
+        "Name its columns as in the other sheets, or hide it."
+    ),
+)
 TOO_MANY_COLUMNS = Fault(
     "too-many-columns",
     gettext_noop("This table has more than {limit} columns. Remove those that are not needed."),
@@ -80,6 +87,13 @@ def _worksheets(file: File, columns: Sequence[str]) -> list[tuple[str, Iterator[
     _require_columns(file, min((h.lacking for h in headers), key=len, default=columns), columns)
     used = [(s, h.row[0]) for s, h in zip(sheets, headers, strict=True) if not h.lacking]
     problems = [p for sheet, start in used for p in sheet.problems if (p.place.line or 0) >= start]
+    wanted = {fold(cell) for header in headers if not header.lacking for cell in header.row[1]}
+    for sheet, (lacking, (line, cells)) in zip(sheets, headers, strict=True):
+        names = set(map(fold, filter(None, cells)))
+        if lacking and 2 * len(names & wanted) >= max(len(names), 2):
+            problems.append(
+                SHEET_LACKS_COLUMNS(Place(sheet.name, line), missing=", ".join(lacking))
+            )
     if problems:
         raise Refused(*problems)
     return [(s.name, iter([row for row in s.rows if row[0] >= start])) for s, start in used]

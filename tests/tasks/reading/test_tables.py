@@ -151,3 +151,13 @@ def test_hidden_sheets_and_sheets_of_notes_are_not_data(state):
     book.create_sheet("notes").append(["=COUNT(Sheet!A:A)"])
     book.save(buffer)
     assert read(buffer.getvalue()) == ["new"]
+
+
+def test_a_sheet_with_a_renamed_column_is_not_dropped():
+    book, buffer = Workbook(), io.BytesIO()
+    for sheet, name in ((book.active, "text"), (book.create_sheet("second"), "answer")):
+        sheet.append(["id", name])
+        sheet.append([1, "a"])
+    book.save(buffer)
+    with pytest.raises(Refused, match=r"second, line 1: .* lacks text"):
+        read(buffer.getvalue())
