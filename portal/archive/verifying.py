@@ -23,7 +23,9 @@ from tasks.registry import type_names
 from tasks.scheme import Scheme
 
 
-def verify(path: Path, gold: Sequence[Path] = ()) -> Report:
+def verify(
+    path: Path, gold: Sequence[Path] = (), encoding: str = "", gold_encoding: str = ""
+) -> Report:
     report = Report()
     with open_archive(path) as archive:
         members, tasks = Members(archive, report), archive.record.tasks
@@ -32,6 +34,7 @@ def verify(path: Path, gold: Sequence[Path] = ()) -> Report:
         unranked = [team.get("code", "") for team in archive.record.teams if not team.get("ranked")]
         same_release = archive.record.software == f"formalrun {version('formalrun')}"
         for task in tasks:
+            task.assume_encodings(encoding, gold_encoding or encoding)
             _check_task(
                 task,
                 lambda f: members.get(f) if f.path else supplies.get(f.sha256),
@@ -140,8 +143,9 @@ def may_be_official(facts: Mapping[str, Any]) -> bool:
 def _competes(run: Run, measure: str, part: str) -> bool:
     if not may_be_official(run.facts) or run.automatic.get(measure) is None:
         return False
-    answered, total = run.scorings[0].coverage.get(part, (0, 1))
-    return answered == total
+    coverage = run.scorings[0].coverage  # empty where a script scored the run
+    answered, total = coverage.get(part, (0, 1))
+    return answered == total or not coverage
 
 
 def _check_imported_names(task: Task, report: Report) -> None:

@@ -83,6 +83,7 @@ def _context(viewer: Viewer, run: Run) -> dict[str, Any]:
         "scoring": run.current_scoring(),
         "is_scored_later": isinstance(results.origins.get(run.pk), LaterOrigin),
         "sight": results.sight.value,
+        "sample_note": results.scheme.sample_note,
         "primary": primary,
         "primary_cell": printed(column, measures[results.primary]) if primary else None,
         "tables": [_own_table(results, layout) for layout in shown_layouts(results)],

@@ -32,8 +32,9 @@ def write_runs(campaign: Campaign, runs: RunQuerySet, stream: IO[bytes]) -> None
             folder = free_path([run.task.phase.slug, run.task.slug, run.name], taken)
             paths = []
             for entry in run.files.entries:
-                name = entry["name"].rpartition("/")[2]
-                paths.append(free_path([*folder.split("/"), name], taken))
+                *inner, name = entry["name"].split("/")  # folders may name the parts
+                steps = [*folder.split("/"), *(step for step in inner if step.strip(".")), name]
+                paths.append(free_path(steps, taken))
                 archive.writestr(paths[-1], storage.get(entry["digest"]))
             rows.append(_row(campaign, run, paths))
         archive.writestr(INDEX, _index(campaign, rows))
@@ -58,6 +59,7 @@ def _safe(name: str) -> str:
 
 
 def _row(campaign: Campaign, run: Run, paths: Iterable[str]) -> dict[str, object]:
+    counts_items = not run.task.task_type().scored_elsewhere
     return {
         "phase": run.task.phase.slug,
         "task": run.task.slug,
@@ -66,8 +68,8 @@ def _row(campaign: Campaign, run: Run, paths: Iterable[str]) -> dict[str, object
         "received": run.received.astimezone(campaign.zone).isoformat("T", "seconds"),
         "source": run.source,
         "status": run.status,
-        "answered": run.answered,
-        "total": run.total,
+        "answered": run.answered if counts_items else None,
+        "total": run.total if counts_items else None,
         "late": run.late,
         "withdrawn": run.withdrawn is not None,
         "hidden": run.hidden,

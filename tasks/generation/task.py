@@ -53,6 +53,7 @@ class Generation(TaskType[Gold, Sheet, Texts]):
         )
     }
     declared_options = OPTIONS
+    names_decide_parts = True
 
     @cached_property
     def settings(self) -> Settings:

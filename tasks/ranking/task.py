@@ -88,6 +88,7 @@ class Ranking(TaskType[Gold, Catalog, trec.Scores]):
         )
     }
     declared_options = (MEASURES, DEPTH, RISING_SCORES, PARTS)
+    names_decide_parts = True
 
     def __init__(self, options: Mapping[str, object] | None = None) -> None:
         super().__init__(options)
