@@ -60,10 +60,8 @@ class Bundle:
             head, inside = steps[: len(wanted)], steps[len(wanted) :]
             fits = (s == w or fnmatchcase(s, w) for s, w in zip(head, wanted, strict=True))
             if len(head) == len(wanted) and all(fits):
-                name = "/".join(inside) or head[-1]
-                found.setdefault((PurePosixPath(*head), bool(inside)), []).append(
-                    replace(file, name=name)
-                )
+                named = replace(file, name="/".join(inside) or head[-1])
+                found.setdefault((PurePosixPath(*head), bool(inside)), []).append(named)
         return [Found(path, files, is_folder) for (path, is_folder), files in sorted(found.items())]
 
 

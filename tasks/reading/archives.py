@@ -83,8 +83,8 @@ def unpack(files: Iterable[File], stored: bool = False) -> list[File]:
     unpacker, given = _Unpacker(stored), list(files)
     # A folder dropped on a form brings its litter along. A file sent alone is meant.
     wanted = [file for file in given if not is_litter(file.base_name)] or given
-    if clear := [file for file in wanted if not may_be_litter(file.base_name)]:
-        if not stored and (unclear := [f for f in wanted if may_be_litter(f.base_name)]):
+    if clear := [file for file in wanted if not may_be_litter(file.name)]:
+        if not stored and (unclear := [f for f in wanted if may_be_litter(f.name)]):
             raise Refused(NAMED_LIKE_LITTER(Place(unclear[0].name)))
         wanted = clear
     plain = [member for file in wanted for member in unpacker.open(file, depth=0)]

@@ -132,17 +132,30 @@ def test_litter_is_passed_over(name):
 
 
 @pytest.mark.parametrize(
-    "name", ["ReadMe2_de.csv", "README.csv", "readme_de.txt", "README.de", ".de.csv", "~$de.csv"]
+    "name",
+    [
+        "ReadMe2_de.csv",
+        "README.csv",
+        "readme_de.txt",
+        "README.de",
+        ".de.csv",
+        "~$de.csv",
+        ".old/de.csv",
+    ],
 )
 def test_data_that_is_named_like_litter_is_refused_by_its_name(name, tmp_path):
     loose = [File("fr.csv", b"x"), File(name, b"y")]
     for file in loose:
+        (tmp_path / file.name).parent.mkdir(exist_ok=True)
         (tmp_path / file.name).write_bytes(file.data)
     for files in (loose, read_paths([tmp_path]), [File("run.zip", pack(loose))]):
         with pytest.raises(Refused) as refused:
             unpack(files)
         (problem,) = refused.value.problems
-        assert (problem.code, problem.place.file.split("/")[-1]) == ("named-like-litter", name)
+        assert (problem.code, problem.place.file.removeprefix("run.zip/")) == (
+            "named-like-litter",
+            name,
+        )
         # A run that was accepted without it keeps its numbers.
         assert [file.base_name for file in unpack(files, stored=True)] == ["fr.csv"]
 
