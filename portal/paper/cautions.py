@@ -9,6 +9,7 @@ from portal.assessments.counting import scored_rounds
 from portal.assessments.models import State
 from portal.assessments.pooling import units_of
 from portal.assessments.progress import whole_of
+from portal.assessments.upgrades import upgrade_steps
 from portal.campaigns.models import Task
 from portal.paper.scope import Scope
 from portal.paper.significance_tables import ranked_views
@@ -141,10 +142,13 @@ def _about_the_task(scope: Scope, task: Task) -> Iterator[str]:
         yield _("A re-scoring awaits your review. The tables have the scores from before it.")
     if len(scope.results(task).signatures) > 1:
         yield _("The runs were scored by different versions of the scorer. Score them again.")
+    elif task.basis and task.basis.is_outdated:
+        yield _("An upgrade has changed the scorer since these runs were scored.")
 
 
 def _about_rounds(scope: Scope, task: Task) -> Iterator[str]:
     for round in task.rounds.filter(in_results=True):
+        yield from upgrade_steps(round)
         if round.state != State.CLOSED:
             yield _("The round “{round}” is not closed.").format(round=round.title)
         whole = whole_of(round)
