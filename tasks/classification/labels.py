@@ -49,7 +49,8 @@ ANY = ""  # the question of a multi-label task, whichever fields answer it
 # Pairs of a question and a label. Where each field holds a single label, it is a question.
 Labels = frozenset[tuple[str, str]]
 
-_BARE_LIST = re.compile(r"\[([^\[\]]*)\]|\{([^{}]*)\}")  # as Spark and PostgreSQL print them
+# With no quotation marks, as Spark, PostgreSQL and pandas print them.
+_BARE_LIST = re.compile(r"\[([^\[\]]*)\]|\{([^{}]*)\}|\(([^(),]*,[^()]*)\)")
 _WHOLE_NUMBER = re.compile(r"(-?(?:0|[1-9][0-9]*))\.0*")
 
 
@@ -131,7 +132,7 @@ class Form:
             raise _Wrong(BAD_LIST, value=quoted(value))
         members = as_list(value, self.separator)
         flags = list(map(as_flag, members))
-        if None not in flags and len(set(flags)) < len(flags):
+        if None not in flags and len(flags) > 2:
             raise _Wrong(FLAGS_IN_LIST, value=quoted(value))
         labels = [_label(member, allowed) for member in members]
         if "..." in labels and allowed is None:  # NumPy and pandas shorten long lists so
@@ -153,7 +154,7 @@ def as_list(value: object, separator: str) -> list[Any]:
     if (printed := printed_list(value)) is not None:
         return printed
     if bare := _BARE_LIST.fullmatch(value.strip()):
-        value = bare[1] or bare[2] or ""
+        value = bare[bare.lastindex or 0]
         separator = "," if "," in value else separator
     return [label for label in value.split(separator or None) if label.strip()]
 

@@ -7,12 +7,13 @@ import re
 import unicodedata
 from collections.abc import Collection, Iterator, Mapping
 
-from tasks.classification.labels import ANY, Labels, in_any_format
+from tasks.classification.labels import ANY, FLAGS_IN_LIST, Labels, as_flag, in_any_format
 from tasks.general.catalog import place_of
 from tasks.general.tabular import Names
 from tasks.i18n import gettext_noop
 from tasks.problems import Fault, Place, Problem, quoted
 from tasks.reading.records import Record
+from tasks.reading.values import is_spreadsheet_error
 
 TWIN_LABELS = Fault(
     "twin-labels",
@@ -32,12 +33,13 @@ JOINED_LABELS = Fault(
 ERROR_AS_LABEL = Fault(
     "error-as-label",
     gettext_noop(
-        "{label} is a spreadsheet's error. Write the label that was meant. "
+        "{label} looks like an error or a missing value. Write what was meant. "
         "If it is a label, list all the labels in the option “labels”."
     ),
 )
 
-_ERROR = re.compile(r"#(N/A|NAME\?|(DIV/0|NULL|NUM|REF|SPILL|VALUE)!)")
+_NO_LIST = ("nan", "NaN", "None", "<NA>")  # how pandas may print a missing list
+_SEPARATORS = ",;|、，；"
 _BETWEEN_WORDS = re.compile(r"(?<=\w)[\s_-]+(?=\w)")
 
 
@@ -59,27 +61,35 @@ def find_slips(
             if (other := spellings.setdefault(_loosely(label), label)) != label:
                 rare, usual = sorted((label, other), key=lambda x: len(items_with(question, x)))
                 yield TWIN_LABELS(place(question, rare), label=quoted(rare), other=quoted(usual))
-            elif _ERROR.fullmatch(label):
+            elif is_spreadsheet_error(label) or (question == ANY and label in _NO_LIST):
                 yield ERROR_AS_LABEL(place(question, label), label=quoted(label))
-        if joined := _first_joined(found, ",;| " if question == ANY else ",;|"):
+        if question == ANY and len(found) == 2 and None not in map(as_flag, found):
+            yield FLAGS_IN_LIST(place(question, found[0]), value=quoted(found))
+        # Where no list was split, its separator may be another.
+        is_unsplit = question == ANY and all(len(each) < 2 for each in answers.values())
+        if joined := _first_joined(found, is_unsplit):
             label, mark = joined
             separator = quoted(mark.strip())
             yield JOINED_LABELS(place(question, label), label=quoted(label), separator=separator)
 
 
 def _loosely(label: str) -> str:
-    """A label without its case, width, invisible characters, quotation marks and final stop."""
+    """A label without its case, width, invisible characters, quotes, brackets and final stop."""
     text = unicodedata.normalize("NFKC", in_any_format(label)).casefold()
     visible = "".join(c for c in text if unicodedata.category(c) != "Cf")
-    return _BETWEEN_WORDS.sub(" ", visible).strip("\"'").removesuffix(".") or label
+    return _BETWEEN_WORDS.sub(" ", visible).strip("\"'()").removesuffix(".") or label
 
 
-def _first_joined(labels: Collection[str], separators: str) -> tuple[str, str] | None:
+def _first_joined(labels: Collection[str], is_unsplit: bool) -> tuple[str, str] | None:
     """A label that is made of other labels, and what joins them."""
-    known = set(labels)
+    known, seen = set(labels), set[frozenset[str]]()
     for label in labels:
-        for mark in separators:
-            members = [member.strip() for member in label.split(mark)]
-            if len(members) > 1 and known.issuperset(members):
+        for mark in _SEPARATORS + " " * is_unsplit:
+            if mark not in label:
+                continue
+            members = frozenset(member.strip() for member in label.split(mark))
+            is_likely = is_unsplit and mark not in ", " and not known.isdisjoint(members)
+            if is_likely or members <= known or members in seen:  # the last: in another order
                 return label, mark
+            seen.add(members)
     return None

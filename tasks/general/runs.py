@@ -1,20 +1,18 @@
 """Matches a run's rows to the sheet's items."""
 
-import re
 import unicodedata
 from collections.abc import Mapping, Sequence
 from functools import cache
 
 from tasks.general.catalog import Catalog, place_of, repeated, with_ids
-from tasks.general.fields import Fields
 from tasks.general.parts import PART, listed, part_in_name
 from tasks.general.rows import as_name, read_rows
+from tasks.general.second_answers import second_answers
 from tasks.i18n import gettext_noop
 from tasks.problems import Fault, Findings, Place, Problem, Refused, quoted
 from tasks.reading.files import File
 from tasks.reading.mixups import BLANK_SHEET
 from tasks.reading.records import Record, fold
-from tasks.reading.values import is_blank
 from tasks.scheme import WHOLE
 
 UNKNOWN_ID = Fault(
@@ -39,13 +37,6 @@ NO_KNOWN_ID = Fault(
         "Start from this task's answer sheet."
     ),
 )
-TWO_ANSWERS = Fault(
-    "two-answers",
-    gettext_noop(
-        "The answers may be in the field {field} or in the field {other}. "
-        "Put them in {field}, and remove {other}."
-    ),
-)
 UNKNOWN_PART = Fault("unknown-part", gettext_noop("{value} is not a part. Use one of {parts}."))
 UNCLEAR_PART = Fault(
     "unclear-part",
@@ -59,9 +50,6 @@ PARTIAL_RUN = Fault(
     "partial-run",
     gettext_noop("Items without an answer: {count} of {total}. A rank needs them all."),
 )
-
-
-_PREDICTION = re.compile("y?pred(s|ict|icted|ictions?)?|hyp(othesis)?|generated")
 
 
 def match_run(
@@ -84,8 +72,8 @@ def match_run(
         if _has_no_known_id(records, catalog):
             findings.refuse(_other_ids(records[0], catalog, alike()))
             continue
-        if other := _rival_field(records, columns, catalog.fields, other_names):
-            findings.refuse(TWO_ANSWERS(Place(file.name), field=columns[0], other=other))
+        if len(columns) == 1:
+            findings.refuse(*second_answers(records, columns[0], catalog.fields, other_names))
         for name, record in with_ids(records, catalog.fields, findings):
             if (part := placer.part_of(name, record)) is None:
                 continue
@@ -142,26 +130,6 @@ def _other_ids(first: Record, catalog: Catalog, alike: Mapping[str, str]) -> Pro
         return _unknown(name, first, alike)
     example = next(iter(alike.values()))
     return NO_KNOWN_ID(Place(first.place.file), given=quoted(name), id=quoted(example))
-
-
-def _rival_field(
-    records: Sequence[Record], columns: Sequence[str], fields: Fields, names: Sequence[str]
-) -> str:
-    """A field that is named like a prediction, and disagrees with the field of the answers.
-
-    People add such a field to the file that they were given, whose own field would then be scored.
-    """
-    if not records or len(columns) != 1:
-        return ""
-    field = columns[0]
-    taken, wanted = set(map(fold, (field, fields.id, *fields.inputs))), set(map(fold, names))
-    for key, name in records[0].spellings.items():
-        rest = key.removeprefix(fold(field)).removesuffix(fold(field))  # as in predicted_label
-        if key not in taken and (key in wanted or _PREDICTION.fullmatch(rest)):
-            pairs = ((record.get(name), record.get(field)) for record in records)
-            if any(not is_blank(other) and other != own for other, own in pairs):
-                return name
-    return ""
 
 
 def _require_whole(

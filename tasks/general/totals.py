@@ -1,6 +1,5 @@
 """Rows of a gold that are no items: totals, and notes under the table."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from itertools import takewhile
@@ -8,6 +7,7 @@ from itertools import takewhile
 from tasks.general.catalog import Catalog, place_of
 from tasks.i18n import gettext_noop
 from tasks.problems import Fault, Findings, Problem, quoted
+from tasks.reading.delimited import look_like_ids
 from tasks.reading.records import Record
 from tasks.reading.summary_rows import is_summary_name
 from tasks.reading.values import is_blank
@@ -19,8 +19,6 @@ TOTAL_ROW = Fault(
         "If it is an item, move it up or give it another id."
     ),
 )
-
-_DIGIT = re.compile(r"\d")
 
 
 def refuse_totals(catalog: Catalog, rows: Mapping[str, Record], findings: Findings) -> None:
@@ -35,18 +33,20 @@ def refuse_totals(catalog: Catalog, rows: Mapping[str, Record], findings: Findin
 
 def _totals(table: Mapping[str, Record]) -> Iterator[Problem]:
     """Where ids are words, such as `mean`, only the last rows can be totals."""
-    last = takewhile(
-        lambda name: is_summary_name(name) or _is_note(name, table), reversed(list(table))
-    )
-    words = [name for name in table if not _DIGIT.search(name)]
-    for name in dict.fromkeys([*(words if all(map(is_summary_name, words)) else []), *last]):
+    last = takewhile(lambda name: _is_total(name, table), reversed(list(table)))
+    named = [name for name in table if is_summary_name(name)]
+    is_numbered = named and look_like_ids([name for name in table if name not in named] or [""])
+    for name in dict.fromkeys([*(named if is_numbered else []), *last]):
         yield TOTAL_ROW(place_of(table[name], name), name=quoted(name))
 
 
-def _is_note(name: str, table: Mapping[str, Record]) -> bool:
-    """Whether the row holds only a sentence or a line of marks, unlike the first row's id."""
+def _is_total(name: str, table: Mapping[str, Record]) -> bool:
+    """Also `Mean score`, or a row with only a sentence, where the first row's id is one word."""
+    if is_summary_name(name):
+        return True
     is_alone = sum(not is_blank(value) for value in table[name].fields.values()) == 1
-    return is_alone and _is_prose(name) and not _is_prose(next(iter(table)))
+    is_odd = _is_prose(name) and not _is_prose(next(iter(table)))
+    return is_odd and (is_alone or is_summary_name(name.split()[0]))
 
 
 def _is_prose(name: str) -> bool:

@@ -9,7 +9,7 @@ from collections.abc import Collection, Iterator, Sequence
 
 from tasks.i18n import gettext_noop
 from tasks.problems import Fault, Place, Problem
-from tasks.reading.lists import printed_texts
+from tasks.reading.delimited import look_like_ids
 
 XML_AS_TEXT = Fault(
     "xml-as-text",
@@ -36,18 +36,34 @@ TABS_IN_LINES = Fault(
         "If the tabs belong to the texts, the task needs the option verbatim."
     ),
 )
+QUOTED_LINES = Fault(
+    "quoted-lines",
+    gettext_noop(
+        "These lines are quoted as in CSV or JSON, so the marks would be scored. Write the texts "
+        "with no quoting. If the marks belong to them, the task needs the option verbatim."
+    ),
+)
+ERROR_AS_TEXT = Fault(
+    "error-as-text",
+    gettext_noop(
+        "This is a spreadsheet's error, which replaced a text that starts with = or a sign. "
+        "Restore the text. If it is meant so, the task needs the option verbatim."
+    ),
+)
 PRINTED_VALUES = Fault(
     "printed-values",
     gettext_noop(
-        "Every text is printed as a list or as bytes, so its brackets and quotation marks would "
-        "be scored. Send the texts alone. If they are meant so, the task needs the option verbatim."
+        "Most texts are printed as a list, a dict or bytes, so their brackets and quotation marks "
+        "would be scored. Send the texts alone. "
+        "If they are meant so, the task needs the option verbatim."
     ),
 )
 
 _DECLARATION = re.compile(r"\s*<(\?xml|!doctype)\s", re.IGNORECASE)
 _OPENING_TAG = re.compile(r"\s*<([\w:.-]+)[\s>]")
-_LINE_NUMBER = re.compile(r"\s*(?:[A-Za-z]+-)?([0-9]{1,9})(?:[\t ,;|]|[.:)]\s)\s*\S")
-_BYTES = re.compile(r"""b('.*'|".*")""", re.DOTALL)
+_FIRST_WORD = re.compile(r'\s*"?([\w-]{1,40})"?(?:[\t ,;|]|[.:)]\s)\s*\S')
+_PRINTED = re.compile(r"""(\[+\s*['"]|\[*\{'|\(['"]).*[\]})]|b'.*'|b".*\"""", re.DOTALL)
+_REMARK = re.compile(r"\(.*[^,]\)", re.DOTALL)
 
 
 def lookalike_lines(
@@ -63,11 +79,14 @@ def lookalike_lines(
         yield NUMBERED_LINES(place, id=id_field, text=text_field)
     elif _have_columns(filled):
         yield TABS_IN_LINES(place, id=id_field, text=text_field)
+    elif _are_quoted(filled):
+        yield QUOTED_LINES(place)
 
 
 def are_printed_values(texts: Collection[str]) -> bool:
     filled = list(filter(None, texts))
-    return bool(filled) and all(printed_texts(text) or _BYTES.fullmatch(text) for text in filled)
+    printed = sum(bool(_PRINTED.fullmatch(text)) and not _REMARK.fullmatch(text) for text in filled)
+    return 2 * printed > len(filled)
 
 
 def _is_markup(lines: Sequence[str]) -> bool:
@@ -78,13 +97,20 @@ def _is_markup(lines: Sequence[str]) -> bool:
 
 
 def _are_numbered(lines: Sequence[str]) -> bool:
-    """Whether the lines start with 0, 1, 2 or with 1, 2, 3 and so on, in any order."""
-    numbers = set()
+    """Whether every line starts with an id. Of two lines, only 0 and 1, or 1 and 2, show that."""
+    words = []
     for line in lines:
-        if not (found := _LINE_NUMBER.match(line)):
+        if not (found := _FIRST_WORD.match(line)):
             return False
-        numbers.add(int(found[1]))
-    return 1 < len(numbers) == len(lines) and min(numbers) <= 1 and max(numbers) <= 2 * len(lines)
+        words.append(found[1])
+    return look_like_ids(words) if len(words) > 2 else words in (["0", "1"], ["1", "2"])
+
+
+def _are_quoted(lines: Sequence[str]) -> bool:
+    """Whether all the lines are in quotation marks, or just those that CSV would quote."""
+    quoted = [len(line) > 1 and line[0] == line[-1] == '"' for line in lines]
+    needs_quotes = ["," in line or '"' in line[1:-1] for line in lines]
+    return len(lines) > 1 and any(quoted) and (all(quoted) or quoted == needs_quotes)
 
 
 def _have_columns(lines: Sequence[str]) -> bool:

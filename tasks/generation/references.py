@@ -5,6 +5,7 @@ from typing import Any
 
 from tasks.general.catalog import place_of
 from tasks.general.survey import is_prose
+from tasks.generation.lookalikes import ERROR_AS_TEXT, PRINTED_VALUES, are_printed_values
 from tasks.generation.roles import SOURCE, role_of
 from tasks.generation.settings import Settings, output_fields, reference_fields
 from tasks.i18n import gettext_noop
@@ -13,7 +14,7 @@ from tasks.reading.files import File
 from tasks.reading.lists import printed_texts
 from tasks.reading.mixups import SHEET_AS_GOLD
 from tasks.reading.records import Record, fold
-from tasks.reading.values import is_blank, scored_text
+from tasks.reading.values import is_blank, is_spreadsheet_error, scored_text
 
 NO_REFERENCE = Fault(
     "no-reference", gettext_noop("This item has no reference. Give it one, or remove the item.")
@@ -84,15 +85,24 @@ def read_references(
     for field in fields:
         for item, values in _values(rows, field, settings, findings).items():
             place = place_of(rows[item], item, field)
-            wanted = (value for value in values if by_line or not is_blank(value))
-            references[item] += [read_text(value, place, findings) or "" for value in wanted]
+            # R writes NA where an item has fewer references than others.
+            absent = ("NA",) if references[item] else ()
+            wanted = [v for v in values if by_line or not (is_blank(v) or v in absent)]
+            references[item] += [
+                read_text(value, place, findings, by_line or settings.verbatim) or ""
+                for value in wanted
+            ]
     empty = (item for item, texts in references.items() if not texts)
     findings.refuse_each(NO_REFERENCE(place_of(rows[item], item)) for item in empty)
+    if not settings.verbatim and are_printed_values([t for r in references.values() for t in r]):
+        findings.refuse(PRINTED_VALUES(Place(next(iter(rows.values())).place.file)))
     return references
 
 
-def read_text(value: object, place: Place, findings: Findings) -> str | None:
+def read_text(value: object, place: Place, findings: Findings, verbatim: bool) -> str | None:
     """Trimmed and with one kind of line break, so that every format gives the same length."""
+    if not verbatim and isinstance(value, str) and is_spreadsheet_error(value):
+        findings.refuse(ERROR_AS_TEXT(place))
     try:
         return scored_text(value, place).replace("\r\n", "\n").strip()
     except Refused as refusal:

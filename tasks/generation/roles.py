@@ -112,14 +112,15 @@ def _gold_roles(files: Sequence[File], rule: str) -> list[str]:
 
 
 def _named_role(name: str) -> str:
-    """By the last word for a role or, with none, by the language after a pair, as in en-de.en."""
+    """By the language after a pair, as in en-de.en, or else by the last word for a role."""
+    pair, suffix = LANGUAGE_PAIR.search(name), name.rpartition(".")[2]
+    if pair and suffix == pair[1] != pair[2]:
+        return SOURCE
     words = list(_ROLE_WORD.finditer(name))
     # gold_source.txt and source_gold.txt both hold sources.
     if words := [word for word in words if word[0].lower() != "gold"] or words:
         return SOURCE if words[-1]["source"] else REFERENCE
-    if pair := LANGUAGE_PAIR.search(name):
-        return {pair[1]: SOURCE, pair[2]: REFERENCE}.get(name.rpartition(".")[2], "")
-    return ""
+    return REFERENCE if pair and suffix == pair[2] and "hyp" not in name else ""
 
 
 def _shared_name(file: File, rule: str) -> str:
@@ -127,8 +128,13 @@ def _shared_name(file: File, rule: str) -> str:
     name = without_extension(file.name)
     if rule != "auto":
         return _ROLE_WORD.sub("gold", name)
+    start = name.rfind("/") + 1
+    if (pair := LANGUAGE_PAIR.search(name, start)) and (
+        role := _ROLE_WORD.search(name, pair.end())
+    ):
+        name = name[: role.start()]  # the rest names a reference, as in de-en.ref.stud.en
     stem, _, suffix = name.rpartition(".")
-    if any(suffix in pair.groups() for pair in LANGUAGE_PAIR.finditer(stem)):
+    if any(suffix in each.groups() for each in LANGUAGE_PAIR.finditer(stem)):
         name = stem
     *folders, last = (step.strip("._- ") for step in _ROLE_WORD.sub("", name).split("/"))
     return "/".join([*filter(None, folders), last or "gold"])

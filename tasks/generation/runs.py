@@ -50,9 +50,10 @@ def check_run(files: Sequence[File], sheet: Sheet, settings: Settings) -> Checke
     texts = {}
     for item, row in _rows(files, sheet, settings, findings).items():
         place, limit = place_of(row, item, settings.text), sheet.limits[item]
+        verbatim = settings.verbatim or len(row.fields) == 1  # a line, which no spreadsheet wrote
         if settings.text not in row:
             findings.refuse(MISSING_VALUE(place))
-        elif (text := read_text(row.get(settings.text), place, findings)) is not None:
+        elif (text := read_text(row.get(settings.text), place, findings, verbatim)) is not None:
             texts[item] = text
             if not text:
                 findings.warn(EMPTY_TEXT(place))

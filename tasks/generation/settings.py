@@ -22,7 +22,7 @@ OUTPUTS = (
     *("abstract", "headline", "caption", "captions", "output", "answer", "response", "gold"),
 )
 
-_REFERENCE_FIELD = re.compile(r"(ref|reference)(s|[0-9]+|[a-d])?")
+_REFERENCE_FIELD = re.compile(r"(ref|reference)(s|\.?[0-9]+|[a-d])?")
 
 OPTIONS = (
     Option("text", "text", gettext_noop("The field in which a run gives its text.")),

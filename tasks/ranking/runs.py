@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
 
 from tasks.base import Checked
 from tasks.general.catalog import Catalog
@@ -36,6 +37,13 @@ MISSPELLED_TOPIC = Fault(
         "spell it as the sheet does. If not, remove its lines."
     ),
 )
+DECIMAL_DOCUMENTS = Fault(
+    "changed-id",
+    gettext_noop(
+        "Every document's id ends in .0, as {example} does, so a program has turned the ids into "
+        "decimal numbers. Keep ids as text, as the collection spells them."
+    ),
+)
 UNKNOWN_TOPICS = Fault(
     "unknown-topics", gettext_noop("These topics are not on the sheet, and are ignored: {topics}.")
 )
@@ -57,6 +65,8 @@ def check_run(
     answers: Scores = {}
     for file in files:
         scores = read_run(file, findings, allow_rising)
+        if first := _decimal_document(scores):
+            findings.refuse(DECIMAL_DOCUMENTS(Place(file.name), example=quoted(first)))
         for item, ranked in _known_topics(file, scores, catalog, findings):
             if answers.setdefault(item, ranked) is not ranked:
                 findings.refuse(TOPIC_IN_TWO_FILES(Place(file.name, item=item)))
@@ -70,6 +80,14 @@ def check_run(
             findings.warn(MISSING_TOPICS(Place(field=part), topics=listed(missing)))
             answers |= {item: {} for item in missing.values()}
     return Checked(answers, Coverage(len(answers), len(catalog.items)), findings.warnings)
+
+
+def _decimal_document(scores: Scores) -> str:
+    """The first document, if all of them are like `11.0`. None would match the qrels' `11`."""
+    documents = (document for ranked in scores.values() for document in ranked)
+    first = next(documents, "")
+    is_decimal = all(re.fullmatch(r"[0-9]+\.0", each) for each in chain([first], documents))
+    return first if is_decimal else ""
 
 
 def _known_topics(

@@ -11,13 +11,16 @@ from tasks.reading import limits
 
 BAD_CSV = Fault(
     "bad-csv",
-    gettext_noop("This row cannot be read ({reason}). Check its quotation marks."),
+    gettext_noop(
+        "This row cannot be read ({reason}). Check its quotation marks: inside a quoted cell, "
+        "write each one twice, with no backslash."
+    ),
 )
 ROWS_IN_QUOTES = Fault(
     "rows-in-quotes",
     gettext_noop(
         "A quotation mark opens here and closes in line {line}. These lines may be one row, or "
-        "each may be a row of its own. Save the table as XLSX or JSON, or with a CSV library."
+        "each may be a row of its own. Remove the mark, or save the table as XLSX or JSON."
     ),
 )
 
@@ -27,7 +30,10 @@ Row = tuple[int, list[str]]  # its line and its cells
 
 _LINE = re.compile(r"[^\r\n]++(?:\r\n?|\n)?|\r\n?|\n")  # StringIO takes 4 bytes a character
 _QUOTED_CELL = re.compile(r'"(?:[^"]++|"")*+"')
+_FEW_QUOTED = 2
 _DIGITS = re.compile("[0-9]+")
+_HASH = re.compile("[0-9a-f-]{6,}")
+_THOUSANDS = re.compile(r"[0-9]{1,3},[0-9]{3}\b")
 
 csv.field_size_limit(limits.STRETCH_BYTES)  # its default is shorter than a scientific article
 
@@ -56,7 +62,17 @@ def read_delimited(name: str, text: str, separator: str, header: Row) -> Iterato
             if any(cells := _split(line, separator)):
                 yield number, cells
     else:
-        yield from _quoted_rows(name, text, separator, start, width)
+        yield from _quoted_rows(name, text, separator, start)
+
+
+def look_like_ids(names: Sequence[str]) -> bool:
+    """Whether these are all different and of one form, such as doc1 and doc22, or hashes."""
+    if len(set(names)) < len(names):
+        return False
+    if all(map(_HASH.fullmatch, names)) and len(set(map(len, names))) == 1:
+        return True
+    forms = {_DIGITS.sub("0", name) for name in names}
+    return len(forms) == 1 and "0" in forms.pop()
 
 
 def _lines(text: str, start: int = 1) -> Iterator[str]:
@@ -87,6 +103,8 @@ def _quotes_are_text(text: str, start: int, width: int) -> bool:
         return True
     if any(cell == '""' or '"' in cell[1:-1] for cell in quoted):
         return False  # only a program that quotes writes a doubled mark
+    if len(quoted) <= _FEW_QUOTED and "\r" not in text:
+        return True  # too few to show a rule, and Excel ends its lines with CR
     return not _were_quoted_by_rule([_split(line, "\t") for line in _lines(text, start + 1)])
 
 
@@ -100,7 +118,7 @@ def _were_quoted_by_rule(rows: Sequence[Sequence[str]]) -> bool:
     )
 
 
-def _quoted_rows(name: str, text: str, separator: str, start: int, width: int) -> Iterator[Row]:
+def _quoted_rows(name: str, text: str, separator: str, start: int) -> Iterator[Row]:
     taken: list[str] = []  # the lines of the row that is being read
 
     def lines() -> Iterator[str]:
@@ -111,20 +129,23 @@ def _quoted_rows(name: str, text: str, separator: str, start: int, width: int) -
     line = start
     try:
         for cells in csv.reader(lines(), delimiter=separator, skipinitialspace=True, strict=True):
-            if len(taken) > 1 and _look_like_rows(taken, separator, width):
+            if len(taken) > 1 and _look_like_rows(taken, separator, len(cells)):
                 raise Refused(ROWS_IN_QUOTES(Place(name, line), line=line + len(taken) - 1))
             if any(tidied := list(map(str.strip, cells))):
                 yield line, tidied
             line += len(taken)
             taken.clear()
     except csv.Error as error:
-        raise Refused(BAD_CSV(Place(name, line), reason=error)) from error
+        raise Refused(BAD_CSV(Place(name, line), reason=str(error).replace("\t", "\\t"))) from error
 
 
 def _look_like_rows(lines: Sequence[str], separator: str, width: int) -> bool:
-    """Whether each line has a whole row's cells, and starts with an id like the first line's."""
+    """Whether each line of one quoted row has as many cells as that row, with an id among them."""
     rows = [_split(line, separator) for line in lines if line.strip()]
     if width == 1 or any(len(cells) < width for cells in rows):
         return False
-    forms = {_DIGITS.sub("0", cells[0]) for cells in rows}
-    return len(forms) == 1 and "0" in forms.pop()
+    if separator == "\t" and all(len(cells) == width for cells in rows):
+        return True  # texts seldom hold tabs
+    if any(map(_THOUSANDS.match, lines[1:])):
+        return False
+    return any(look_like_ids([cells[index] for cells in rows]) for index in range(-width, width))

@@ -7,12 +7,12 @@ import warnings
 from contextlib import suppress
 
 _STRING = r"""(?:'(?:[^'\\\n]|\\.)*+'|"(?:[^"\\\n]|\\.)*+")"""
-_SCALAR = rf"{_STRING}|[+-]?[0-9][0-9.]*+(?:[eE][+-]?[0-9]+)?"
+_SCALAR = rf"{_STRING}|[+-]?[0-9][0-9.]*+(?:[eE][+-]?[0-9]+)?|None|nan|null"
 _ELEMENT = re.compile(rf"np\.\w+\(({_SCALAR})\)|({_SCALAR})")
 # NumPy puts spaces between the elements, and no commas.
 _ELEMENTS = re.compile(rf"\s*+(?:(?:{_ELEMENT.pattern})(?:\s*+,\s*+|\s++|\Z))*+")
 _BRACKETS = re.compile(
-    r"\[(.*)\]|c?\((.*)\)|\{(.*)\}|set\(()\)|frozenset\(\{(.*)\}\)"
+    r"\[(.*)\]|c?\((.*)\)|\{(.*)\}|(?:set\(|character\(0)()\)|frozenset\(\{(.*)\}\)"
     r"|(?:array|tensor|list)\(\[(.*)\](?:,\s*\w+=[^()]*)?\)",
     re.DOTALL,
 )
@@ -20,14 +20,18 @@ _OPENING = re.compile(r"""(\w*\()?[\[({]\s*+(['"\[({]|np\.)""")
 
 
 def printed_list(text: str) -> list[str | float] | None:
-    """The elements of a list, tuple, set or array of quoted strings or of numbers, or `None`."""
+    """The elements of a list, tuple, set or array of quoted strings or of numbers, or `None`.
+
+    Missing elements are left out.
+    """
     if not (brackets := _BRACKETS.fullmatch(text.strip())):
         return None
     inside = brackets[brackets.lastindex or 0]
     if not _ELEMENTS.fullmatch(inside):
         return None
     try:
-        return [_value(found[1] or found[2]) for found in _ELEMENT.finditer(inside)]
+        literals = (found[1] or found[2] for found in _ELEMENT.finditer(inside))
+        return [_value(each) for each in literals if each not in ("None", "nan", "null")]
     except (SyntaxError, ValueError):
         return None
 

@@ -40,8 +40,8 @@ REPEATED_COLUMN = Fault(
 STRAY_CELL = Fault(
     "stray-cell",
     gettext_noop(
-        "{value} is under no column's name. Remove it, or put text that holds a separator "
-        "in double quotes."
+        "{value} is under no column's name. Put text that holds a separator in double quotes, "
+        "or give every column a name, the row names too."
     ),
 )
 
@@ -87,10 +87,11 @@ def _worksheets(file: File, columns: Sequence[str]) -> list[tuple[str, Iterator[
     _require_columns(file, min((h.lacking for h in headers), key=len, default=columns), columns)
     used = [(s, h.row[0]) for s, h in zip(sheets, headers, strict=True) if not h.lacking]
     problems = [p for sheet, start in used for p in sheet.problems if (p.place.line or 0) >= start]
-    wanted = {fold(cell) for header in headers if not header.lacking for cell in header.row[1]}
+    usual = [set(map(fold, header.row[1])) for header in headers if not header.lacking]
     for sheet, (lacking, (line, cells)) in zip(sheets, headers, strict=True):
-        names = set(map(fold, filter(None, cells)))
-        if lacking and 2 * len(names & wanted) >= max(len(names), 2):
+        names = set(map(fold, cells))
+        # One renamed column leaves the rest alike. A legend shares fewer names.
+        if lacking and any(len(names) == len(own) > 2 == len(names ^ own) for own in usual):
             problems.append(
                 SHEET_LACKS_COLUMNS(Place(sheet.name, line), missing=", ".join(lacking))
             )

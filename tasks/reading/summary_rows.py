@@ -17,7 +17,7 @@ SUMMARY_ROW = Fault(
 _SUMMARY = re.compile(
     r"((grand|sub|macro|micro|weighted|overall|system|corpus) ?)?"
     r"(totals?|sum|averages?|avg|mean|median|overall|all|count|std|stdev|std dev"
-    r"|gesamt|summe|mittelwert|durchschnitt|moyenne|promedio|somme|suma|totale|totaal|итого|всего|среднее"
+    r"|summary|gesamt(ergebnis)?|summe|mittelwert|durchschnitt|moyenne|promedio|somme|suma|totale|totaal|итого|всего|среднее"
     r"|平均値?|平均值|合計|総計|小計|計|集計|中央値|全体|合计|总计|평균|합계)"
     r"( (of )?(all|(all )?(systems|runs|documents|assessors)))?"
 )

@@ -38,7 +38,7 @@ UNKNOWN_ENCODING = Fault(
 # The forms that a byte-order mark announces, as `json.detect_encoding` calls them.
 _MARKED = ("utf-8-sig", "utf-16", "utf-32")
 # Windows writes its own supersets under the standard names.
-_SUPERSETS = {"shift_jis": "cp932", "gb2312": "gb18030"}
+_SUPERSETS = {"shift_jis": "cp932", "gb2312": "gb18030", "iso8859-1": "cp1252"}
 _ALIASES = {"windows-31j": "cp932", "windows-874": "cp874"}
 # Python's codecs for other jobs than saving a file.
 _NOT_CHARSETS = ("charmap", "idna", "punycode", "raw-unicode-escape", "unicode-escape", "utf-7")

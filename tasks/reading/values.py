@@ -20,11 +20,17 @@ BROKEN_CHARACTER = Fault(
 )
 
 _WHOLE_NUMBER = re.compile(r"([+-]?[0-9]{1,18})(\.0*)?")
+_ERROR = re.compile(r"#(N/A|NAME\?|(DIV/0|NULL|NUM|REF|SPILL|VALUE)!)")
 _BROKEN = re.compile("[\0\ud800-\udfff]")
 
 
 def is_blank(value: object) -> bool:
     return value is None or (isinstance(value, str) and not value.strip())
+
+
+def is_spreadsheet_error(text: str) -> bool:
+    """Whether this is what a spreadsheet saves in place of a text that it took for a formula."""
+    return bool(_ERROR.fullmatch(text))
 
 
 def whole_number(value: object) -> int | None:

@@ -35,7 +35,9 @@ def test_a_printed_list_gives_its_elements(labels, printer):
     assert LISTS.read_gold(table(cells)).answers["0"] == {("", label) for label in labels}
 
 
-@pytest.mark.parametrize("cell", ["b, a", "a,b,a,", "[a, b]", "{a,b}", 'c("a", "b")'])
+@pytest.mark.parametrize(
+    "cell", ["b, a", "a,b,a,", "[a, b]", "{a,b}", "(a, b)", "['a', nan, 'b']", 'c("a", "b")']
+)
 def test_other_lists_in_a_cell(cell):
     assert scored(LISTS, table([cell, ""]), rows([["a", "b"], []])).measures["accuracy"] == 1
 
@@ -64,6 +66,7 @@ def test_a_list_that_cannot_be_read_as_labels_is_refused(cell, code):
     [
         (["positive", "Positive"], {}, "twin-labels"),
         (["not sure", "not_sure"], {}, "twin-labels"),
+        (["yes", "(yes)"], {}, "twin-labels"),
         (["yes", "yes."], {}, "twin-labels"),
         (["yes", "ｙｅｓ"], {}, "twin-labels"),
         (["yes", "yes\u200b"], {}, "twin-labels"),
@@ -71,6 +74,9 @@ def test_a_list_that_cannot_be_read_as_labels_is_refused(cell, code):
         (["a", "#N/A"], {}, "error-as-label"),
         (["a", "a;a"], {}, "joined-labels"),
         (["a", "a|a"], {"form": "list"}, "joined-labels"),
+        (["a", "a、b"], {"form": "list"}, "joined-labels"),
+        (["a;b", "b;a"], {}, "joined-labels"),
+        (["a", "nan"], {"form": "list"}, "error-as-label"),
         (["a", "['a']"], {}, "several-labels"),
     ],
 )
@@ -79,6 +85,15 @@ def test_a_slip_in_the_gold_is_refused_unless_it_is_listed(labels, options, code
     assert [found[:2] for found in refusal(Classification(options).read_gold, gold)] == [(code, 4)]
     listing = Classification({**options, "labels": ",".join(labels)})
     assert list(listing.read_gold(gold).sheet.labels.values()) == [labels]
+
+
+def test_two_flags_in_each_list_are_no_labels():
+    assert refusal(LISTS.read_gold, table(["[1, 0]", "[0, 1]"]))[0][0] == "flags-in-list"
+
+
+def test_a_label_of_two_words_among_lists_that_were_split():
+    gold = LISTS.read_gold(table(["science, fiction", "science fiction", "character(0)"]))
+    assert [len(labels) for labels in gold.answers.values()] == [2, 1, 0]
 
 
 def test_the_refusal_names_both_spellings():

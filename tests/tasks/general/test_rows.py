@@ -112,16 +112,19 @@ def test_a_table_in_one_json_object_is_refused_with_the_shape_that_is_wanted(ori
 @pytest.mark.parametrize(
     ("column", "second", "codes"),
     [
-        ("prediction", "b", ["two-answers"]),
-        ("Predicted label", "b", ["two-answers"]),
-        ("y_pred", "b", ["two-answers"]),
-        ("prediction", "a", []),
-        ("pred_score", "0.9", []),
+        ("prediction", "bba", ["two-answers"]),
+        ("Predicted class", "bba", ["two-answers"]),
+        ("y_hat", "bba", ["two-answers"]),
+        ("label_y", "bba", ["two-answers"]),
+        ("prediction", "aba", []),
+        ("pred", "010", []),
+        ("pred_score", "123", []),
     ],
 )
 def test_a_second_field_of_answers_is_refused_where_it_disagrees(column, second, codes):
-    findings, run = Findings(), files(run=f"id,label,{column}\n1,a,{second}\n")
-    match_run(run, catalog_of(files(gold="id\n1\n")), findings, ["label"])
+    rows = map(",".join, zip("123", "aba", second, strict=True))
+    findings, run = Findings(), files(run="\n".join([f"id,label,{column}", *rows]))
+    match_run(run, catalog_of(files(gold="id\n1\n2\n3\n")), findings, ["label"])
     try:
         findings.raise_if_refused()
         found = []

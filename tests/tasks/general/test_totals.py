@@ -8,7 +8,9 @@ from tests.tasks.general.helpers import csv_file, refusal
 TASKS = [Regression(), Classification({"label": "score"}), Generation({"references": "score"})]
 
 
-@pytest.mark.parametrize("name", ["Total", "GRAND TOTAL:", "Avg.", "平均", "Mean (n=2)", "Summe"])
+@pytest.mark.parametrize(
+    "name", ["Total", "GRAND TOTAL:", "Avg.", "平均", "Mean (n=2)", "Summe", "Mean score"]
+)
 @pytest.mark.parametrize("task", TASKS)
 def test_a_total_under_the_items_is_refused(task, name):
     gold = csv_file(f"id,score\na,1\nb,2\n{name},3\n")

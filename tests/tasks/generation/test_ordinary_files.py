@@ -73,6 +73,9 @@ def test_an_empty_line_is_an_empty_reference(others):
     [
         ("{n}\t{text}", "numbered-lines"),
         ("{n},{text}", "numbered-lines"),
+        ("doc{n}00 {text}", "numbered-lines"),
+        ('"{n}" "{text}"', "numbered-lines"),
+        ('"{text}"', "quoted-lines"),
         ("{n}. {text}", "numbered-lines"),
         ("{n} ||| {text}", "numbered-lines"),
         ("H-{n}\t-0.25\t{text}", "numbered-lines"),
@@ -94,7 +97,24 @@ def test_xml_and_sgml_are_refused_by_name(first):
     assert "XML" in problem.message
 
 
-@pytest.mark.parametrize("printed", [lambda text: [text], lambda text: (text,), str.encode])
+@pytest.mark.parametrize("printed", [lambda t: {"en": t}, lambda t: [[t]], str.encode])
+def test_printed_values_that_are_no_list_of_references_are_refused(printed):
+    gold = {"gold.csv": table(reference=[str(printed(text)) for text in FIRST])}
+    assert refusal(RUN, gold)[0].code == "printed-values"
+
+
+def test_a_missing_second_reference_is_left_out():
+    for gold in (table(ref1=FIRST, ref2="NA"), table(refs=[[text, None] for text in FIRST])):
+        assert_official(scores(RUN, {"gold.csv": gold}), TEXTS, FIRST)
+
+
+def test_a_text_that_a_spreadsheet_took_for_a_formula_is_refused():
+    damaged = table(text=["#NAME?", *TEXTS[1:]])
+    for sent in (({"run.csv": damaged}, GOLD), (RUN, {"gold.csv": damaged})):
+        assert [(p.code, p.place.line) for p in refusal(*sent)] == [("error-as-text", 2)]
+
+
+@pytest.mark.parametrize("printed", [lambda t: [t], lambda t: (t,), lambda t: [{"summary": t}]])
 def test_a_run_of_printed_values_is_refused(printed):
     texts = [str(printed(text)) for text in TEXTS]
     for run in ({"run.txt": lines(texts)}, {"run.csv": table(text=texts)}):
@@ -142,6 +162,7 @@ def test_a_field_of_the_organizers_sheet_is_no_second_answer():
         ("sources/{}.txt", ["references/{}.refA.txt", "references/{}.refB.txt"]),
         ("gold.zip/sources/{}.txt", ["gold.zip/ref1/{}.txt", "gold.zip/ref2/{}.txt"]),
         ("sources/test.{}.src.{}", ["references/test.{}.ref.A.en", "references/test.{}.ref.B.en"]),
+        ("gold.{}.{}", ["gold.{}.en", "gold.{}.ref.stud.en"]),
         ("{}/source.txt", ["{}/ref1.txt", "{}/ref2.txt"]),
         ("test.{}.{}", ["test.{}.en", "test.{}.ref2.en"]),
         ("gold_source_{}.txt", ["gold_target_{}.txt", "gold_target2_{}.txt"]),
@@ -166,6 +187,7 @@ def test_names_and_folders_tell_roles_and_a_language_pair_is_the_part(source, re
         (["sources/de-en.txt", "sources/nl-en.txt"], "only-sources"),
         (["gold/documents/de-en.docs", "gold/references/de-en.txt"], "unclear-role"),
         (["de-en.txt", "de-en.refA.txt"], "unclear-role"),
+        (["outputs/de-en.hyp.A.en", "references/de-en.ref.A.en"], "unclear-role"),
         (["de-en.txt", "de-en.txt"], "same-name"),
     ],
 )

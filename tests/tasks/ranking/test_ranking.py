@@ -32,6 +32,11 @@ def problems(**given):
     return [(p.code, p.place.file, p.place.line) for p in refusal.value.problems]
 
 
+def test_documents_that_became_decimal_numbers_are_refused():
+    run = "1 Q0 11.0 1 2 t\n1 Q0 12.0 2 1 t\n"
+    assert problems(run=run, qrels="1 0 11 1\n") == [("changed-id", "run.txt", None)]
+
+
 def test_values_worked_out_by_hand():
     measures = scored()[0].measures
     assert list(measures) == ["AP", "RR", "P@10", "nDCG@10", "R@100"]

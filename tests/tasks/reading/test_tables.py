@@ -49,7 +49,12 @@ def test_a_tsv_with_no_quoting_has_every_row_as_written(texts, title):
 
 @pytest.mark.parametrize(
     "texts",
-    [['"Best soup', "Cold rice", 'they said"'], ['"All in quotes."', "None"], ['"a, b"', "c, d"]],
+    [
+        ['"Best soup', "Cold rice", 'they said"'],
+        ['"All in quotes."', "None"],
+        ['"a, b"', "c, d"],
+        ['"a, b"'],
+    ],
 )
 def test_quotation_marks_that_no_program_would_have_added_are_text(texts):
     assert read(unquoted_tsv(texts)) == texts
@@ -67,7 +72,10 @@ def test_a_table_that_pandas_quoted(texts, quoting, separator):
 
 
 def test_a_tsv_in_which_excel_quoted_the_commas():
-    assert read(unquoted_tsv(['"Late, again"', "On time"])) == ["Late, again", "On time"]
+    assert read(unquoted_tsv(['"Late, again"', "On time"]).replace("\n", "\r\n")) == [
+        "Late, again",
+        "On time",
+    ]
 
 
 def test_a_short_row_does_not_make_quotation_marks_join_the_others():
@@ -76,6 +84,22 @@ def test_a_short_row_does_not_make_quotation_marks_join_the_others():
 
 def test_rows_between_two_quotation_marks_of_a_csv_are_not_lost():
     assert refusal('id,text,label\nq1,"Best,x\nq2,Cold,y\nq3,soup",x\n') == [("rows-in-quotes", 2)]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        'id,text\n3fa9c1,"Best\n77b0de,soup"\n',
+        'text,id\n"Best,1\nsoup",2\n',
+        'id\ttext\tnote\na\t"Best\nb\tsoup"\n',
+    ],
+)
+def test_other_rows_between_two_quotation_marks(text):
+    assert refusal(text) == [("rows-in-quotes", 2)]
+
+
+def test_a_line_of_a_text_may_start_with_a_number():
+    assert read('id,text\n7,"A fair.\n1,000 came"\n') == ["A fair.\n1,000 came"]
 
 
 def test_a_quotation_mark_in_a_title_does_not_hide_the_header():
@@ -148,6 +172,7 @@ def test_hidden_sheets_and_sheets_of_notes_are_not_data(state):
         sheet.append(["id", "text"])
         sheet.append([1, text])
     book["old"].sheet_state = state
+    book.create_sheet("legend").append(["text", "count"])
     book.create_sheet("notes").append(["=COUNT(Sheet!A:A)"])
     book.save(buffer)
     assert read(buffer.getvalue()) == ["new"]
@@ -156,7 +181,7 @@ def test_hidden_sheets_and_sheets_of_notes_are_not_data(state):
 def test_a_sheet_with_a_renamed_column_is_not_dropped():
     book, buffer = Workbook(), io.BytesIO()
     for sheet, name in ((book.active, "text"), (book.create_sheet("second"), "answer")):
-        sheet.append(["id", name])
+        sheet.append(["id", name, "note"])
         sheet.append([1, "a"])
     book.save(buffer)
     with pytest.raises(Refused, match=r"second, line 1: .* lacks text"):
