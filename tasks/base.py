@@ -62,6 +62,8 @@ class TaskType(ABC, Generic[Gold, Sheet, Answers]):
     scored_elsewhere: ClassVar[bool] = False  # by `formalrun scorer`, and not by a worker
     # Whether files' names and folders can change what is read. Answers must then compare by `==`.
     names_decide_parts: ClassVar[bool] = False
+    # What a sheet that is made from the gold tells participants, if more than the items.
+    made_sheet_warning: ClassVar[str] = ""
 
     def __init__(self, options: Mapping[str, object] | None = None) -> None:
         self.options = resolve_options(self.declared_options, options or {})

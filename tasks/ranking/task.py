@@ -89,6 +89,10 @@ class Ranking(TaskType[Gold, Catalog, trec.Scores]):
     }
     declared_options = (MEASURES, DEPTH, RISING_SCORES, PARTS)
     names_decide_parts = True
+    made_sheet_warning = gettext_noop(
+        "Upload your own file of all topics as the answer sheet. Otherwise the sheet is made from "
+        "the qrels, and tells teams which topics are judged."
+    )
 
     def __init__(self, options: Mapping[str, object] | None = None) -> None:
         super().__init__(options)
