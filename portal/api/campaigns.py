@@ -60,10 +60,13 @@ class AgreementSerializer(serializers.Serializer[Any]):
 
 @extend_schema(tags=["campaigns"])
 class Campaigns(PublicRoute, ListAPIView[Campaign]):
-    """The site's campaigns."""
+    """The site's campaigns. A draft is listed only for its organizers."""
 
     serializer_class = CampaignSerializer
-    queryset = Campaign.objects.all()
+    queryset = Campaign.objects.none()  # tells the schema the model
+
+    def get_queryset(self) -> QuerySet[Campaign]:
+        return Campaign.objects.visible_to(self.request.user)
 
 
 @extend_schema(tags=["campaigns"])

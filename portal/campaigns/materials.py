@@ -9,6 +9,7 @@ from django.utils.translation import gettext_noop
 from portal.campaigns.models import Basis, FileSet, GoldVersion, Task
 from portal.campaigns.parsed import parsed_gold, parsed_sheet
 from tasks.base import AnyTaskType
+from tasks.general.proposals import Proposing
 from tasks.problems import Fault, Findings, Place, Problem, Refused
 from tasks.reading.archives import require_readable_names, unpack
 from tasks.reading.files import File, digest_of
@@ -54,6 +55,18 @@ def drop_given_sheet(task: Task) -> None:
 def sheet_items(task: Task) -> Sequence[str]:
     reader = task.task_type()
     return reader.items(parsed_sheet(reader, task.sheet, task.documents)) if task.sheet else []
+
+
+def has_sample_run(task: Task) -> bool:
+    return task.sheet_id is not None and isinstance(task.task_type(), Proposing)
+
+
+def sample_run(task: Task) -> list[File]:
+    """Return a run that passes the check, made from the present sheet. Not every type has one."""
+    reader = task.task_type()
+    if task.sheet is None or not isinstance(reader, Proposing):
+        return []
+    return reader.make_sample(parsed_sheet(reader, task.sheet, task.documents))
 
 
 def mismatches(task: Task) -> list[Problem]:

@@ -54,6 +54,13 @@ def revoke_role(campaign: Campaign, user: User, role: Role) -> None:
         raise Refused(LAST_ORGANIZER())
 
 
+def announce_campaign(campaign: Campaign, organizer: User) -> None:
+    """Make a draft public."""
+    if Campaign.objects.filter(pk=campaign.pk, draft=True).update(draft=False):
+        campaign.log(organizer, gettext_noop("Announced the campaign"))
+    campaign.draft = False
+
+
 def delete_task(task: Task) -> None:
     try:
         task.delete()

@@ -15,6 +15,9 @@ def add_commands(commands: Commands) -> None:
     group = add_group(commands, "campaign", "Move a campaign in or out as campaign.toml.")
     parser = add_command(group, "import", import_file)
     parser.add_argument("file", type=Path, metavar="FILE.toml", help="or its folder, or a zip")
+    parser.add_argument(
+        "--publish-gold", action="store_true", help="take new gold for a task whose gold is public"
+    )
     add_encoding(parser, "files")
     add_data_dir(parser)
     parser = add_command(group, "export", export_file)
@@ -33,15 +36,18 @@ def import_file(options: argparse.Namespace) -> int:
     from portal.campaigns.materials import gold_warnings
     from portal.campaigns.models import Task
     from portal.exchange.importer import import_campaign
-    from portal.exchange.sources import Folder, open_bundle
+    from portal.exchange.sources import Folder, Source, open_bundle
     from portal.runs.jobs import score_here
     from portal.runs.models import Scoring, Status
     from portal.runs.rescoring import accept_proposal
+    from portal.teams.viewer import gold_is_visible
 
+    source: Source = Folder(path.parent, options.encoding)
     if path.suffix.lower() == ".zip":
-        campaign = import_campaign(*open_bundle(file))
-    else:
-        campaign = import_campaign(file, Folder(path.parent, options.encoding))
+        file, source = open_bundle(file)
+    campaign = import_campaign(file, source, publish_gold=options.publish_gold)
+    if campaign.draft:
+        print(f"{campaign.slug} is a draft, which only its organizers see.", file=sys.stderr)
     score_here(Scoring.objects.filter(run__team__campaign=campaign))
     failed = False
     for task in Task.objects.of(campaign):
@@ -50,6 +56,9 @@ def import_file(options: argparse.Namespace) -> int:
         statuses = [run.status for run in task.runs.with_status()]
         counts = [f"{statuses.count(status)} {status}" for status in sorted(set(statuses))]
         print(f"{campaign.slug}/{task}: {', '.join(counts) or 'no runs'}")
+        if task.basis and gold_is_visible(task):
+            note = f"its gold is published (gold_audience: {task.gold_audience})"
+            print(f"{campaign.slug}/{task}: {note}", file=sys.stderr)
         for warning in gold_warnings(task):
             print(f"{campaign.slug}/{task}: warning: {warning}", file=sys.stderr)
         for scoring in Scoring.objects.filter(basis=task.basis, status=Status.FAILED):

@@ -51,6 +51,7 @@ class _Exporter:
         resources = [r for r in campaign.resources.all() if self.with_gold or r.is_out]
         document = {
             **campaign_settings(campaign),
+            "draft": campaign.draft or None,  # so that importing an export never announces a draft
             "milestones": [_table(m, schema.MilestoneSection) for m in campaign.milestones.all()],
             "data": [self._resource(r, number) for number, r in enumerate(resources, start=1)],
             "teams": [_table(team, schema.TeamSection) for team in campaign.teams.all()],

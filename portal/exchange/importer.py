@@ -23,11 +23,11 @@ from portal.exchange.schema import (
     TaskSection,
 )
 from portal.exchange.sources import Source, files_at
-from portal.exchange.task_importer import load_task
+from portal.exchange.task_importer import GOLD_WOULD_SHOW, load_task
 from portal.reports.columns import UNKNOWN_MEASURE
 from portal.reports.standings import standings
 from portal.teams.membership import enrol_team
-from portal.teams.viewer import Viewer
+from portal.teams.viewer import Viewer, gold_is_visible
 from tasks.problems import Fault, Place, Refused, nearest, quoted
 from tasks.reading.files import File
 
@@ -41,25 +41,37 @@ OTHER_CAMPAIGN = Fault(
 
 
 @transaction.atomic
-def import_campaign(file: File, source: Source, organizer: User | None = None) -> Campaign:
+def import_campaign(
+    file: File, source: Source, organizer: User | None = None, publish_gold: bool = False
+) -> Campaign:
     """Into whichever campaign the file names, so only for those who run the site.
 
     Scorings are queued. Changed gold is only proposed: see `accept_proposal`.
     """
     spec = read_campaign_file(file)
     campaign = Campaign.objects.filter(slug=spec.slug).first() or Campaign()
-    return load(Import(campaign, Place(file.name), source, organizer), spec)
+    is_new = campaign.pk is None  # then the file alone says what is published
+    return load(Import(campaign, Place(file.name), source, organizer, publish_gold or is_new), spec)
 
 
 @transaction.atomic
-def update_campaign(campaign: Campaign, file: File, source: Source, organizer: User) -> Campaign:
+def update_campaign(
+    campaign: Campaign, file: File, source: Source, organizer: User, publish_gold: bool = False
+) -> Campaign:
     spec, place = read_campaign_file(file), Place(file.name)
     if spec.slug != campaign.slug:
         slugs = {"theirs": quoted(spec.slug), "ours": quoted(campaign.slug)}
         raise Refused(OTHER_CAMPAIGN(place.at("slug"), **slugs))
     lock(campaign)
     # A copy, so that a refusal leaves the caller's as it was.
-    return load(Import(Campaign.objects.get(pk=campaign.pk), place, source, organizer), spec)
+    copy = Campaign.objects.get(pk=campaign.pk)
+    secret = [task.pk for task in Task.objects.of(copy) if not gold_is_visible(task)]
+    load(Import(copy, place, source, organizer, publish_gold), spec)
+    # Last year's times would publish the gold that was uploaded for this year.
+    for task in Task.objects.of(copy).filter(pk__in=secret, basis__isnull=False):
+        if gold_is_visible(task) and not publish_gold:
+            raise Refused(GOLD_WOULD_SHOW(place.at(f"{task}.gold_releases")))
+    return copy
 
 
 def load(job: Import, spec: CampaignFile) -> Campaign:

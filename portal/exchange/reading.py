@@ -55,7 +55,7 @@ _CURES = {
 }
 
 
-def read_campaign_file(file: File, **overrides: str) -> CampaignFile:
+def read_campaign_file(file: File, **defaults: str) -> CampaignFile:
     findings = Findings()
     try:
         document = _respelled(tomllib.loads(_text(file)), CampaignFile, Place(file.name))
@@ -65,7 +65,7 @@ def read_campaign_file(file: File, **overrides: str) -> CampaignFile:
     except ValueError as error:
         raise Refused(BAD_TOML(Place(file.name), reason=error)) from error
     try:
-        campaign = CampaignFile.model_validate(document | overrides)
+        campaign = CampaignFile.model_validate(defaults | document)
     except ValidationError as error:
         findings.refuse_each(_problem(file, found) for found in error.errors())
         findings.raise_if_refused()

@@ -25,6 +25,7 @@ class Import:
     place: Place
     source: Source
     organizer: User | None
+    publish_gold: bool = False  # whether it may bring gold that others can download at once
 
     def save(self, record: models.Model, key: str, fields: Mapping[str, Any]) -> None:
         for name, value in self.in_zone(fields).items():

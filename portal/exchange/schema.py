@@ -97,7 +97,7 @@ class TaskSection(Section):
     own_scores_release: Moment = None
     releases: Moment = None
     gold_releases: Moment = None
-    sheet_audience: Audience = "everyone"
+    sheet_audience: Audience = "participants"
     gold_audience: Audience = "participants"
     feedback: Literal["live", "subset", "embargo"] = "embargo"
     subset: str = ""
@@ -166,6 +166,7 @@ class CampaignFile(Section):
     title: str
     description: str = ""
     timezone: str = "UTC"
+    draft: bool = False
     encoding: Encoding = ""
     registration_closes: Moment = None
     needs_approval: bool = False

@@ -16,6 +16,7 @@ from portal.runs.intake import enter_run
 from portal.runs.models import Source
 from portal.runs.repeats import repeats
 from portal.runs.rescoring import set_gold, set_options, set_subset
+from portal.teams.viewer import gold_is_visible
 from tasks.names import run_name, team_and_number
 from tasks.problems import Fault, Findings, Place, Refused
 from tasks.reading.archives import unpack
@@ -41,13 +42,21 @@ TYPE_CHANGED = Fault(
     "type-changed",
     gettext_noop("This task is of the type {type}, which cannot change. Use another slug."),
 )
+GOLD_WOULD_SHOW = Fault(
+    "gold-would-show",
+    gettext_noop(
+        "After this import, others could download gold that is secret now. To keep it secret, "
+        "set gold_releases = false. To publish it, tick “Publish gold” or add --publish-gold."
+    ),
+)
 
-# The keys that are no field of a task under the same name.
-SPECIAL_KEYS = (
-    *("options", "quota", "official", "subset"),
-    *("gold", "sheets", "documents", "runs", "run_facts", "judgments"),
+# The keys that name files or describe them.
+FILE_KEYS = (
+    *("subset", "gold", "sheets", "documents", "runs", "run_facts", "judgments"),
     *("encoding", "gold_encoding", "sheets_encoding", "documents_encoding"),
 )
+# The keys that are no field of a task under the same name.
+SPECIAL_KEYS = ("options", "quota", "official", *FILE_KEYS)
 
 
 def load_task(job: Import, phase: Phase, spec: TaskSection) -> Task:
@@ -90,13 +99,21 @@ def _load_materials(job: Import, task: Task, spec: TaskSection, options: dict[st
             set_sheet(task, sheets)
     if spec.gold:
         gold = files_at(job.source, spec.gold, spec.gold_encoding or spec.encoding)
+        known = _gold_versions(task)
         set_gold(task, gold, job.organizer, options)
+        if _gold_versions(task) - known and gold_is_visible(task) and not job.publish_gold:
+            raise Refused(GOLD_WOULD_SHOW(job.place.at(f"{task}.gold")))
     elif spec.options:
         set_options(task, options, job.organizer)
     if spec.subset:
         subset = _subset(task, files_at(job.source, [spec.subset], spec.encoding))
         set_subset(task, subset, spec.subset)
     require_subset(task, job.place.at(f"{task}.subset"))
+
+
+def _gold_versions(task: Task) -> set[int]:
+    """Return the ids of the gold in force and of the proposed one."""
+    return {basis.gold_id for basis in (task.basis, task.proposed_basis) if basis}
 
 
 def _subset(task: Task, files: list[File]) -> list[str]:

@@ -12,6 +12,11 @@ def sheet(request: HttpRequest, viewer: Viewer, task: Task) -> FileResponse:
 
 
 @public
+def sample(request: HttpRequest, viewer: Viewer, task: Task) -> FileResponse:
+    return downloads.sample(viewer, task)
+
+
+@public
 def questions(request: HttpRequest, viewer: Viewer, task: Task) -> FileResponse:
     return downloads.questions(viewer, task)
 

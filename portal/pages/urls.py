@@ -14,6 +14,7 @@ urlpatterns = [
     path(TASK, task.overview, name="task"),
     path(f"{TASK}upload/", task.upload, name="upload"),
     path(f"{TASK}sheet/", files.sheet, name="sheet"),
+    path(f"{TASK}sample/", files.sample, name="sample"),
     path(f"{TASK}questions/", files.questions, name="questions"),
     path(f"{TASK}documents/", files.documents, name="documents"),
     path(f"{TASK}gold/", files.gold, name="gold"),

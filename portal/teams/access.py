@@ -5,6 +5,7 @@ from functools import wraps
 from typing import Any
 
 from django.contrib.auth.decorators import login_not_required
+from django.contrib.auth.models import AnonymousUser
 from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest
 from django.http.response import HttpResponseBase
@@ -13,6 +14,7 @@ from django.template.response import TemplateResponse
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
+from portal.accounts.models import User
 from portal.campaigns.models import Campaign, Role, Task
 from portal.teams.viewer import Viewer
 from tasks.problems import Refused
@@ -33,6 +35,11 @@ def viewer_of(request: HttpRequest, campaign: Campaign) -> Viewer:
     team_id = request.session.get(preview_key(campaign)) if viewer.is_organizer else None
     team = campaign.teams.filter(pk=team_id).first() if team_id else None
     return viewer.previewing(team) if team else viewer
+
+
+def visible_campaign(user: User | AnonymousUser, **lookup: object) -> Campaign:
+    """Return the campaign, or raise 404. To all but its organizers, a draft does not exist."""
+    return get_object_or_404(Campaign.objects.visible_to(user), **lookup)
 
 
 def find_task(campaign: Campaign, phase: str, task: str) -> Task:
@@ -62,7 +69,7 @@ def for_roles(*roles: Role) -> Callable[[View], View]:
     def decorate(view: View) -> View:
         @wraps(view)
         def checked(request: HttpRequest, campaign: str, **route: Any) -> HttpResponseBase:
-            viewer = viewer_of(request, get_object_or_404(Campaign, slug=campaign))
+            viewer = viewer_of(request, visible_campaign(request.user, slug=campaign))
             if roles and viewer.roles.isdisjoint(roles):
                 raise PermissionDenied
             if viewer.is_preview and request.method not in ("GET", "HEAD"):

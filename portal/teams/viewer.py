@@ -106,11 +106,9 @@ class Viewer:
         return self.may_get_sheet(task)
 
     def may_see_gold(self, task: Task) -> bool:
-        """Published gold waits for the last extension, and for the scores that it would reveal."""
         if self.is_organizer:
             return True
-        scores_known = self.sight(task) is Sight.WHOLE
-        return gold_is_out(task) and scores_known and self._may_get(task.gold_audience, task)
+        return gold_is_visible(task) and self._may_get(task.gold_audience, task)
 
     def may_get_resource(self, resource: Resource) -> bool:
         if self.is_organizer:
@@ -127,3 +125,12 @@ class Viewer:
         if task:
             return self.team.is_registered_for(task)
         return self.team.registrations.filter(approved=True).exists()
+
+
+def gold_is_visible(task: Task) -> bool:
+    """Whether the task's settings let anyone but the organizers download its gold now.
+
+    Published gold waits for the last extension, and for the scores that it would reveal.
+    """
+    scores_known = Viewer(task.campaign).sight(task) is Sight.WHOLE
+    return gold_is_out(task) and scores_known and task.gold_audience != Audience.ORGANIZERS

@@ -1,7 +1,9 @@
+from collections.abc import Iterable
 from typing import Any
 from zoneinfo import ZoneInfo
 
 from django.conf import settings
+from django.contrib.auth.models import AnonymousUser
 from django.db import models
 from django.urls import reverse
 from django.utils.timezone import now
@@ -18,6 +20,16 @@ class Role(models.TextChoices):
     ASSESSOR = "assessor", _("Assessor")
 
 
+class CampaignQuerySet(models.QuerySet["Campaign"]):
+    def visible_to(self, user: User | AnonymousUser) -> "CampaignQuerySet":
+        """Return the announced campaigns, and the drafts that the user organizes."""
+        visible = models.Q(draft=False)
+        if isinstance(user, User):
+            organized = user.memberships.filter(role=Role.ORGANIZER)
+            visible |= models.Q(pk__in=organized.values("campaign"))
+        return self.filter(visible)
+
+
 class Campaign(models.Model):
     slug = models.SlugField(_("short name"), unique=True)
     title = models.CharField(_("title"), max_length=200)
@@ -30,7 +42,10 @@ class Campaign(models.Model):
     agreement = models.TextField(_("data agreement"), blank=True)
     # What a team is asked about each run: {"name", "label", "choices", "required"} for each.
     run_questions = models.JSONField(default=list, blank=True)
+    draft = models.BooleanField(default=False)  # only its organizers see it
     created = models.DateTimeField(default=now)
+
+    objects = CampaignQuerySet.as_manager()
 
     class Meta:
         ordering = ["created", "pk"]
@@ -50,6 +65,13 @@ class Campaign(models.Model):
 
     def people(self, role: Role) -> models.QuerySet[User]:
         return User.objects.filter(memberships__campaign=self, memberships__role=role)
+
+    def recipients(self, users: Iterable[User]) -> list[User]:
+        """Return those of the users who may get mail about it. For a draft, only organizers may."""
+        if not self.draft:
+            return list(users)
+        organizers = set(self.people(Role.ORGANIZER))
+        return [user for user in users if user in organizers]
 
     def log(self, user: User | None, action: str, **details: Any) -> None:
         """`action` is marked for gettext and names the details in braces. No personal text."""

@@ -59,7 +59,10 @@ class Task(models.Model):
     releases = models.DateTimeField(_("results are released"), null=True, blank=True)
     gold_releases = models.DateTimeField(_("gold is published"), null=True, blank=True)
     sheet_audience = models.CharField(
-        _("who gets the answer sheet"), max_length=20, choices=Audience, default=Audience.EVERYONE
+        _("who gets the answer sheet"),
+        max_length=20,
+        choices=Audience,
+        default=Audience.PARTICIPANTS,
     )
     gold_audience = models.CharField(
         _("who gets the published gold"),

@@ -7,8 +7,11 @@ from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 from portal.campaigns.models import Feedback, Phase, Task
+from portal.forms import EncodingField, FilesField
 from portal.organize.editing import RecordForm
 from tasks.options import Option
+from tasks.reading.files import File
+from tasks.reading.text import with_encoding
 
 LONGEST_OPTION = 50_000  # a list of labels may be long
 
@@ -29,6 +32,17 @@ class OptionsForm(forms.Form):
             field.label, field.help_text = option.name, gettext(option.help)
             field.initial = option.default
             self.fields[option.name] = field
+
+
+class OwnSheetForm(forms.Form):
+    """The organizer's answer sheet, for a type whose made sheet would tell too much."""
+
+    prefix = "sheet"
+    upload = FilesField(label=_("Answer sheet files"), required=False)
+    encoding = EncodingField()
+
+    def sent_files(self) -> list[File]:
+        return with_encoding(self.cleaned_data["upload"], self.cleaned_data["encoding"])
 
 
 class OpeningForm(RecordForm[Task]):

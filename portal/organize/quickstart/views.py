@@ -15,7 +15,7 @@ from portal.campaigns.parsed import parsed_gold
 from portal.forms import DropzoneForm
 from portal.organize.editing import changing, sent
 from portal.organize.quickstart.drafts import find_draft, keep_draft, proposals
-from portal.organize.quickstart.forms import OpeningForm, OptionsForm
+from portal.organize.quickstart.forms import OpeningForm, OptionsForm, OwnSheetForm
 from portal.organize.quickstart.opening import open_task
 from portal.refusals import refusal_as_problems
 from portal.teams.access import for_organizers
@@ -56,6 +56,7 @@ def review(request: HttpRequest, viewer: Viewer, key: str) -> HttpResponse:
     form = OpeningForm(
         data if confirmed else None, instance=Task(type=name), campaign=campaign, initial=typed
     )
+    sheet_form = OwnSheetForm(*sent(request))
 
     context: dict[str, Any] = {}
     try:
@@ -65,15 +66,16 @@ def review(request: HttpRequest, viewer: Viewer, key: str) -> HttpResponse:
             context["preview"] = cast(Proposing, reader).preview(parsed)
             context["gold_warnings"] = reader.gold_warnings(parsed)
             with changing(request, campaign):
-                if form.is_valid():
+                if form.is_valid() and sheet_form.is_valid():
                     form.instance.options = reader.options
-                    open_task(campaign, form.instance, gold, viewer.person)
+                    open_task(campaign, form.instance, gold, sheet_form.sent_files(), viewer.person)
                     messages.success(
                         request, _("The task is open, with its answer sheet and a sample run.")
                     )
                     return redirect(form.instance)
     except Refused as refusal:
-        context["problems"] = refusal.problems
+        is_about_sheet = "preview" in context and request.FILES
+        context["sheet_problems" if is_about_sheet else "problems"] = refusal.problems
     context |= {
         "gold": gold,
         "types": [(n, _(task_type(n).title), offer.confidence > 0) for n, offer in offers.items()],
@@ -81,6 +83,8 @@ def review(request: HttpRequest, viewer: Viewer, key: str) -> HttpResponse:
         "is_proposed": offers[name].confidence > 0,
         "options": options,
         "form": form,
+        "sheet_form": sheet_form,
+        "sheet_warning": kind.made_sheet_warning,
     }
     status = 400 if confirmed else 200
     return TemplateResponse(request, "organize/quickstart/review.html", context, status=status)

@@ -3,12 +3,15 @@
 from django import forms
 from django.contrib import messages
 from django.http import FileResponse, HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.template.response import TemplateResponse
 from django.urls import reverse
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy, gettext_noop
 from django.views.decorators.http import require_POST
 
-from portal.campaigns.models import Campaign
+from portal.campaigns.models import Campaign, Task
+from portal.campaigns.rules import announce_campaign
 from portal.campaigns.times import zone_choices
 from portal.downloads import download
 from portal.exchange.exporter import export_campaign
@@ -17,7 +20,7 @@ from portal.exchange.sources import open_bundle
 from portal.forms import EncodingField, as_file
 from portal.organize.editing import RecordForm, form_page, sent
 from portal.teams.access import for_organizers
-from portal.teams.viewer import Viewer
+from portal.teams.viewer import Viewer, gold_is_visible
 
 
 class SettingsForm(RecordForm[Campaign]):
@@ -56,6 +59,13 @@ class RegistrationForm(RecordForm[Campaign]):
 class UpdateForm(forms.Form):
     archive = forms.FileField(label=gettext_lazy("Zip with campaign.toml"))
     encoding = EncodingField()
+    publish_gold = forms.BooleanField(
+        label=gettext_lazy("Publish gold"),
+        required=False,
+        help_text=gettext_lazy(
+            "Without this, a zip that would make secret gold public is refused."
+        ),
+    )
 
 
 @for_organizers
@@ -77,13 +87,30 @@ def settings(
 
 
 @for_organizers
+def announce(request: HttpRequest, viewer: Viewer) -> HttpResponse:
+    """Show what others will see of a draft. A POST makes it public."""
+    campaign = viewer.campaign
+    if request.method == "POST":
+        announce_campaign(campaign, viewer.person)
+        messages.success(request, _("The campaign is announced. Everyone can see it."))
+    if not campaign.draft:
+        return redirect(campaign)
+    tasks = Task.objects.of(campaign)
+    context = {
+        "released": [task for task in tasks if task.is_released],
+        "published": [task for task in tasks if task.basis and gold_is_visible(task)],
+    }
+    return TemplateResponse(request, "organize/setup/announce.html", context)
+
+
+@for_organizers
 def exchange(request: HttpRequest, viewer: Viewer) -> HttpResponse:
     campaign, form = viewer.campaign, UpdateForm(*sent(request))
 
     def update() -> str:
         data = form.cleaned_data
         file, files = open_bundle(as_file(data["archive"], data["encoding"]))
-        update_campaign(campaign, file, files, viewer.person)
+        update_campaign(campaign, file, files, viewer.person, data["publish_gold"])
         messages.success(request, _("The campaign is updated."))
         return reverse("setup-tasks", args=[campaign.slug])
 

@@ -12,7 +12,7 @@ from django.utils.translation import gettext_lazy
 from portal.accounts.models import User
 from portal.campaigns.models import Campaign, Role
 from portal.campaigns.times import zone_choices
-from portal.exchange.creation import create_campaign, structure_of, templates
+from portal.exchange.creation import create_campaign, renamed, settings_of, structure_of, templates
 from portal.exchange.reading import read_campaign_file
 from portal.exchange.schema import CampaignFile
 from portal.exchange.sources import Bundle, open_bundle
@@ -20,6 +20,8 @@ from portal.forms import EncodingField, as_file
 from portal.organize.editing import form_page, sent
 from portal.organize.setup.staff import for_staff
 from tasks.registry import stored_type
+
+ZIPS = ("zip", "whole-zip")
 
 
 def _named(template: CampaignFile) -> str:
@@ -57,7 +59,8 @@ class NewCampaignForm(forms.Form):
         self.fields["start"].choices = [  # type: ignore[attr-defined]
             *((key, template.format(title=_named(spec))) for key, spec in self.templates.items()),
             *((key, copy.format(title=campaign.title)) for key, campaign in self.earlier.items()),
-            ("zip", _("A zip with campaign.toml")),
+            ("zip", _("A zip with campaign.toml, without its teams, runs, files or dates")),
+            ("whole-zip", _("Everything in a zip, with its gold and its release times")),
             ("empty", _("An empty campaign")),
         ]
 
@@ -69,23 +72,25 @@ class NewCampaignForm(forms.Form):
 
     def clean(self) -> None:
         start, archive = self.cleaned_data.get("start"), self.cleaned_data.get("archive")
-        if start == "zip" and not archive and "archive" not in self.errors:
+        if start in ZIPS and not archive and "archive" not in self.errors:
             self.add_error("archive", _("Choose the zip."))
-        if start != "zip" and archive:
+        if start not in ZIPS and archive:
             self.add_error("archive", _("To use this file, choose to start from a zip."))
 
     def blueprint(self) -> tuple[CampaignFile, Bundle]:
         data, files = self.cleaned_data, Bundle([])
         start = data["start"]
         chosen = {key: data[key] for key in ("slug", "title", "timezone") if data[key]}
-        if start == "zip":
+        if start in ZIPS:
             file, files = open_bundle(as_file(data["archive"], data["encoding"]))
             spec = read_campaign_file(file, **chosen)
         elif start in self.earlier:
-            spec = structure_of(self.earlier[start])
+            spec = settings_of(self.earlier[start])
         else:
             spec = self.templates.get(start) or CampaignFile(**chosen)
-        return spec.model_copy(update=chosen), files
+        if start == "zip" or start in self.earlier:
+            spec = structure_of(spec)
+        return renamed(spec, data["slug"]).model_copy(update=chosen), files
 
 
 @for_staff
@@ -95,6 +100,8 @@ def new_campaign(request: HttpRequest, user: User) -> HttpResponse:
     def create() -> str:
         campaign = create_campaign(*form.blueprint(), user)
         messages.success(request, _("The campaign is created, and you are its organizer."))
+        if form.cleaned_data["start"] == "zip":
+            messages.info(request, _("The zip's teams, runs, files and dates were left out."))
         return reverse("setup-tasks", args=[campaign.slug])
 
     return form_page(request, form, create, "new_campaign")

@@ -23,7 +23,7 @@ from portal.organize.setup.baselines import enter_baseline
 from portal.runs.models import Source
 from portal.runs.rescoring import set_gold
 from portal.teams.access import for_organizers
-from portal.teams.viewer import Viewer
+from portal.teams.viewer import Viewer, gold_is_visible
 from tasks.reading.text import with_encoding
 
 
@@ -35,6 +35,17 @@ class GoldForm(forms.Form):
     )
     encoding = EncodingField()
     note = forms.CharField(label=gettext_lazy("What changed"), required=False, max_length=2000)
+
+
+class PublishedGoldForm(GoldForm):
+    """Asks first, for a task whose gold others can download."""
+
+    publish = forms.BooleanField(
+        label=gettext_lazy("Publish these files too"),
+        error_messages={
+            "required": gettext_lazy("Nothing was uploaded. Confirm that these files may be seen.")
+        },
+    )
 
 
 class SheetForm(forms.Form):
@@ -66,7 +77,9 @@ def files(request: HttpRequest, viewer: Viewer, task: Task) -> HttpResponse:
     kind = request.POST.get("kind", "gold")
     if kind not in FORMS:
         raise Http404
-    form = FORMS[kind](*sent(request))
+    is_published = gold_is_visible(task)
+    classes = FORMS | {"gold": PublishedGoldForm} if is_published else FORMS
+    form = classes[kind](*sent(request))
 
     def store() -> str:
         data = form.cleaned_data
@@ -90,7 +103,9 @@ def files(request: HttpRequest, viewer: Viewer, task: Task) -> HttpResponse:
         form,
         store,
         "task_files",
-        forms={name: form if name == kind else blank() for name, blank in FORMS.items()},
+        forms={name: form if name == kind else blank() for name, blank in classes.items()},
+        is_published=is_published,
+        sheet_warning=task.task_type().made_sheet_warning,
         mismatches=mismatches(task),
         gold_warnings=gold_warnings(task),
         versions=task.gold_versions.select_related("files").reverse(),

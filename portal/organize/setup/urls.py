@@ -3,6 +3,7 @@ from django.urls import URLPattern, path
 from portal.organize.setup import (
     campaign,
     creating,
+    deleting,
     people,
     questions,
     records,
@@ -38,6 +39,9 @@ urlpatterns = [
         {"form_class": campaign.RegistrationForm},
         name="setup-registration",
     ),
+    path(f"{SETUP}announce/", campaign.announce, name="setup-announce"),
+    path(f"{SETUP}delete/", deleting.campaign, name="setup-delete"),
+    path(f"{SETUP}teams/<int:team_id>/delete/", deleting.team, name="delete-team"),
     path(f"{SETUP}questions/", questions.questions, name="setup-questions"),
     path(f"{SETUP}people/", people.people, name="setup-people"),
     path(f"{SETUP}people/<int:membership_id>/revoke/", people.revoke, name="setup-revoke"),
