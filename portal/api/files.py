@@ -58,6 +58,13 @@ class Sheet(PublicRoute):
 
 
 @as_download
+class Sample(PublicRoute):
+    def get(self, request: Request, **route: str) -> FileResponse:
+        """A run that passes the check, for those who get the sheet. Not every type has one."""
+        return downloads.sample(self.viewer, self.task)
+
+
+@as_download
 class Questions(PublicRoute):
     def get(self, request: Request, **route: str) -> FileResponse:
         """Of a test that is taken twice, the questions without the documents."""

@@ -42,7 +42,9 @@ class OwnTaskSerializer(TaskSerializer):
     open = serializers.SerializerMethodField(help_text="To your team, now, quota aside.")
     deadline = serializers.SerializerMethodField(help_text="Your team's, with any extension.")
     quota = serializers.SerializerMethodField()
-    downloads = serializers.SerializerMethodField(help_text="Of `sheet`, `documents` and `gold`.")
+    downloads = serializers.SerializerMethodField(
+        help_text="Of `sheet`, `sample`, `documents` and `gold`."
+    )
     variants = serializers.SerializerMethodField()
 
     class Meta(TaskSerializer.Meta):

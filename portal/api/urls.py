@@ -27,6 +27,7 @@ ROUTES = [
     ("tasks", f"{CAMPAIGN}tasks/", tasks.Tasks),
     ("task", TASK, tasks.TaskDetail),
     ("sheet", f"{TASK}sheet/", files.Sheet),
+    ("sample", f"{TASK}sample/", files.Sample),
     ("questions", f"{TASK}questions/", files.Questions),
     ("documents", f"{TASK}documents/", files.Documents),
     ("gold", f"{TASK}gold/", files.Gold),

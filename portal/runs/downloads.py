@@ -7,6 +7,7 @@ from django.http import FileResponse, Http404
 from django.shortcuts import get_object_or_404
 from django.utils.text import slugify
 
+from portal.campaigns.materials import has_sample_run, sample_run
 from portal.campaigns.models import Task
 from portal.downloads import download_all, download_files
 from portal.runs.models import Run
@@ -15,9 +16,10 @@ from portal.teams.viewer import Viewer
 
 
 def on_offer(viewer: Viewer, task: Task) -> list[str]:
-    """Which of `sheet`, `documents` and `gold` exist, and are open to the viewer."""
+    """Which of `sheet`, `sample`, `documents` and `gold` exist, and are open to the viewer."""
     offered = {
         "sheet": task.sheet_id and viewer.may_get_sheet(task),
+        "sample": has_sample_run(task) and viewer.may_get_sheet(task),
         "documents": task.documents_id and viewer.may_get_documents(task),
         "gold": task.basis and task.basis.gold.files.entries and viewer.may_see_gold(task),
     }
@@ -27,6 +29,11 @@ def on_offer(viewer: Viewer, task: Task) -> list[str]:
 def sheet(viewer: Viewer, task: Task) -> FileResponse:
     files = task.sheet if viewer.may_get_sheet(task) else None
     return download_files(files, f"{task.file_stem}-sheets")
+
+
+def sample(viewer: Viewer, task: Task) -> FileResponse:
+    files = sample_run(task) if viewer.may_get_sheet(task) else []
+    return download_all(files, f"{task.file_stem}-sample")
 
 
 def questions(viewer: Viewer, task: Task) -> FileResponse:

@@ -2,7 +2,7 @@
 
 from enum import Enum, auto
 
-from portal.runs.models import Run, Source, Status
+from portal.runs.models import Run, RunQuerySet, Source, Status
 
 
 class Purpose(Enum):
@@ -27,3 +27,9 @@ def counts(run: Run, purpose: Purpose, is_complete: bool = True) -> bool:
     if purpose is Purpose.STATISTICS:
         return True
     return run.ranked and run.team.ranked and run.status != Status.FAILED
+
+
+def participating_runs() -> RunQuerySet:
+    """Return the runs that count for `Purpose.PARTICIPATION`, for counting in the database."""
+    shown = Run.objects.filter(withdrawn=None, hidden=False, is_first_sitting=False)
+    return shown.exclude(source=Source.BASELINE).exclude(source=Source.TEAM, late=True)
