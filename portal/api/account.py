@@ -13,6 +13,7 @@ from rest_framework.response import Response
 
 from portal.accounts.models import Token
 from portal.api.base import Route
+from portal.campaigns.models import Campaign
 
 
 class PlaceSerializer(serializers.Serializer[Any]):
@@ -47,7 +48,10 @@ class Me(Route):
     def get(self, request: Request) -> Response:
         """The token's account, with its roles and team in each campaign."""
         roles = defaultdict(list)
-        memberships = self.user.memberships.order_by("campaign", "role")
+        visible = Campaign.objects.visible_to(self.user)
+        memberships = self.user.memberships.filter(campaign__in=visible).order_by(
+            "campaign", "role"
+        )
         for slug, role in memberships.values_list("campaign__slug", "role"):
             roles[slug].append(role)
         teams = dict(self.user.seats.values_list("campaign__slug", "team__code"))

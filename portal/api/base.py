@@ -4,7 +4,6 @@ from functools import cached_property
 from typing import Any
 
 from django.http import Http404
-from django.shortcuts import get_object_or_404
 from rest_framework.generics import GenericAPIView
 from rest_framework.permissions import AllowAny
 from rest_framework.request import Request
@@ -14,7 +13,7 @@ from rest_framework.serializers import Serializer
 from portal.accounts.models import User
 from portal.campaigns.models import Campaign, Task
 from portal.runs.admission import require_team
-from portal.teams.access import find_task
+from portal.teams.access import find_task, visible_campaign
 from portal.teams.models import Team
 from portal.teams.viewer import Viewer
 
@@ -42,7 +41,7 @@ class CampaignRoute(Route):
 
     @cached_property
     def viewer(self) -> Viewer:
-        campaign = get_object_or_404(Campaign, slug=self.kwargs["campaign"])
+        campaign = visible_campaign(self.request.user, slug=self.kwargs["campaign"])
         return Viewer.of(self.request.user, campaign)
 
     @property

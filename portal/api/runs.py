@@ -23,7 +23,6 @@ from portal.api.run_serializers import (
     RunSerializer,
     UploadSerializer,
 )
-from portal.campaigns.models import Campaign
 from portal.middleware import received_at
 from portal.reports.standings import own_results
 from portal.runs.admission import may_check
@@ -31,6 +30,7 @@ from portal.runs.choices import choose_runs, chosen_runs, hide_run, require_memb
 from portal.runs.intake import accept_run, check_run
 from portal.runs.models import Run, RunQuerySet, Scoring, Status
 from portal.runs.questions import clean_answers, describe_run
+from portal.teams.access import visible_campaign
 from portal.teams.viewer import Viewer
 
 MULTIPART = "multipart/form-data"
@@ -119,7 +119,7 @@ class RunRoute(Route):
 
     @cached_property
     def viewer(self) -> Viewer:
-        campaign = get_object_or_404(Campaign, teams__runs__pk=self.kwargs["run_id"])
+        campaign = visible_campaign(self.user, teams__runs__pk=self.kwargs["run_id"])
         return Viewer.of(self.user, campaign)
 
     def find_run(self) -> Run:

@@ -104,8 +104,8 @@ class Join(TeamRoute):
     @extend_schema(request=JoinSerializer)
     def post(self, request: Request, **route: str) -> Response:
         """Joins the team that invited you."""
-        secret = self.body(JoinSerializer)["secret"]
-        return self.show(join_by_invitation(self.campaign, self.user, secret))
+        campaign, secret = self.campaign, self.body(JoinSerializer)["secret"]
+        return self.show(join_by_invitation(campaign, self.user, secret))
 
 
 class Leave(TeamRoute):

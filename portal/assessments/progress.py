@@ -129,7 +129,7 @@ def remind(round: Round, organizer: User | None) -> tuple[int, list[Assessor]]:
     assessors = round.assessors.at_work().filter(round__state=State.OPEN)
     for assessor in assessors.select_related("user"):
         if left := share_of(assessor).left:
-            people = [assessor.user] if assessor.user else []
+            people = campaign.recipients([assessor.user] if assessor.user else [])
             if send_to(people, "assessments/reminder.txt", {**context, "left": left}):
                 sent += 1
                 assessor.reminded = timezone.now()

@@ -57,7 +57,7 @@ def mail_own_scores(task: Task, organizer: User) -> int:
     teams = task.campaign.teams.filter(runs__task=task, runs__withdrawn__isnull=True).distinct()
     sent = sum(
         send_to(
-            team.people(),
+            team.recipients(),
             "organize/conduct/mail/own_scores.txt",
             {"task": task, "team": team, "runs": _in_each_language(task, team)},
         )

@@ -84,6 +84,8 @@ def join_by_invitation(campaign: Campaign, user: User, secret: str) -> Team:
 
 
 def _mail(invitation: Invitation, link: str) -> bool:
+    if invitation.team.campaign.draft:
+        return False
     known = User.objects.filter(email__iexact=invitation.email).first()
     context = {"invitation": invitation, "campaign": invitation.team.campaign, "link": link}
     language = known.language if known else get_language() or settings.LANGUAGE_CODE

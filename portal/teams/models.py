@@ -49,6 +49,10 @@ class Team(models.Model):
     def people(self) -> models.QuerySet[User]:
         return User.objects.filter(seats__team=self)
 
+    def recipients(self) -> list[User]:
+        """Return the members who may get mail about the campaign."""
+        return self.campaign.recipients(self.people())
+
     def is_registered_for(self, task: Task) -> bool:
         return self.registrations.filter(task_slug__in=[task.slug, ""], approved=True).exists()
 

@@ -77,5 +77,6 @@ def _spread(request: HttpRequest, viewer: Viewer, form: AnnouncementForm, action
     messages.success(request, _("The announcement is on the site."))
     if form.cleaned_data["by_mail"]:
         everyone = User.objects.filter(memberships__campaign=viewer.campaign).distinct()
+        readers = viewer.campaign.recipients(everyone)
         context = {"campaign": viewer.campaign, "announcement": form.instance}
-        tell_mails(request, send_to(everyone, "organize/conduct/mail/announcement.txt", context))
+        tell_mails(request, send_to(readers, "organize/conduct/mail/announcement.txt", context))

@@ -83,10 +83,10 @@ def _announce(registration: Registration, organizer: User, action: str, approved
     team.campaign.log(organizer, action, team=team.code)
     task = Task.objects.of(team.campaign).filter(slug=registration.task_slug).last()
     context = {"team": team, "task": task, "approved": approved}
-    send_to(team.people(), "organize/conduct/mail/registration.txt", context)
+    send_to(team.recipients(), "organize/conduct/mail/registration.txt", context)
 
 
 def _mail_deadline(team: Team, task: Task) -> None:
     if deadline := team.deadline_for(task):
         context = {"team": team, "task": task, "time": show_time(deadline, task.campaign.timezone)}
-        send_to(team.people(), "organize/conduct/mail/deadline.txt", context)
+        send_to(team.recipients(), "organize/conduct/mail/deadline.txt", context)

@@ -2,13 +2,12 @@
 
 from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import get_object_or_404, redirect
+from django.shortcuts import redirect
 from django.template.response import TemplateResponse
 from django.views.decorators.http import require_POST
 
-from portal.campaigns.models import Campaign
 from portal.organize.conduct.team_forms import PreviewForm
-from portal.teams.access import for_organizers, preview_key
+from portal.teams.access import for_organizers, preview_key, visible_campaign
 from portal.teams.viewer import Viewer
 
 
@@ -24,7 +23,7 @@ def start(request: HttpRequest, viewer: Viewer) -> HttpResponse:
 @require_POST
 def end(request: HttpRequest, campaign: str) -> HttpResponse:
     """Checks the role itself: to the decorators, whoever previews is a team that may not post."""
-    found = get_object_or_404(Campaign, slug=campaign)
+    found = visible_campaign(request.user, slug=campaign)
     if not Viewer.of(request.user, found).is_organizer:
         raise PermissionDenied
     request.session.pop(preview_key(found), None)

@@ -76,4 +76,4 @@ def revoke(request: HttpRequest, viewer: Viewer, membership_id: int) -> HttpResp
         campaign.log(viewer.user, action, role=held.role, account=held.user_id)
     if Viewer.of(viewer.person, campaign).is_organizer:
         return redirect("setup-people", campaign.slug)
-    return redirect(campaign)
+    return redirect("home" if campaign.draft else campaign)
