@@ -119,6 +119,8 @@ def create_campaign(page, site):
         upload_gold(page, gold)
         expect(page.get_by_text("Version 1 is in force")).to_be_visible()
         set_time(page, "Opens", hours=-2)
+    follow(page, "Announce it")
+    press(page, "Announce the campaign")
 
 
 def join(page, site):

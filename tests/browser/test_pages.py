@@ -32,7 +32,7 @@ ARGUMENTS = {"campaign": "demo", "phase": "formal", "task": "summarization", "ex
 # Routes that the walk cannot reach, and that give HTML when they are tried.
 FRAGMENTS = {"job", "assess-unit", "organize-live", "run-scores", "rescoring-progress"}
 # The probe gets an error page.
-NO_PAGES = {"questions", "documents", "archive", "paper-kit", "team-invite"}
+NO_PAGES = {"questions", "sample", "documents", "archive", "paper-kit", "team-invite"}
 CHECKED_ON_OTHER_SITES = {"data-agreement", "first-staff"}  # test_participant and test_campaign
 
 

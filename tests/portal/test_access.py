@@ -10,12 +10,14 @@ import pytest
 from django.db import transaction
 from django.urls import URLResolver, get_resolver, resolve, reverse
 
+from portal.campaigns.models import Campaign
 from tests.portal import access
 from tests.portal.world import PEOPLE, shifted
 
 TABLES = [module.name for module in pkgutil.iter_modules(access.__path__)]
 # The run's recall, 31/40, in every spelling; and a gold line that no run has.
 SECRETS = (b"0.775", b"0,775", b"7101")
+DRAFT_TITLE = "Not announced yet"
 
 
 @pytest.fixture
@@ -53,23 +55,54 @@ def test_the_tables_lack_no_route(embargoed):
     assert set(all_route_names(get_resolver())) - listed == set()
 
 
+def answers(world, who, routes):
+    """Each route with its response and body. No request changes what the next one finds."""
+    client = world.client(who)
+    signed_in = client.cookies
+    for route in routes:
+        client.cookies = deepcopy(signed_in)
+        with transaction.atomic():
+            response = getattr(client, route.method)(route.url)
+            body = response.getvalue()
+            transaction.set_rollback(True)
+        yield route, response, body
+
+
 @pytest.mark.parametrize("table", TABLES)
 def test_each_route_admits_exactly_those_in_its_table(embargoed, table):
     wrong, routes = [], list(routes_of(table, embargoed))
     for who in PEOPLE:
-        client = embargoed.client(who)
-        signed_in = client.cookies
-        for route in routes:
-            client.cookies = deepcopy(signed_in)
-            with transaction.atomic():
-                response = getattr(client, route.method)(route.url)
-                body = response.getvalue()
-                transaction.set_rollback(True)
+        for route, response, body in answers(embargoed, who, routes):
             if is_denied(response) == (who in route.allowed) or response.status_code == 405:
                 wrong.append(f"{route.method} {route.url} as {who}: {response.status_code}")
             if who != "organizer" and any(holds(body, secret) for secret in SECRETS):
                 wrong.append(f"{route.method} {route.url} leaks to {who}")
     assert wrong == []
+
+
+@pytest.mark.parametrize("table", TABLES)
+def test_a_draft_exists_only_for_its_organizers(embargoed, table):
+    """Others get 404, or are asked to sign in as they would be for any address."""
+    wrong, routes = [], list(routes_of(table, embargoed))
+    Campaign.objects.filter(pk=embargoed.campaign.pk).update(draft=True, title=DRAFT_TITLE)
+    for who in ("anonymous", "teammate", "assessor", "other_organizer", "organizer"):
+        for route, response, body in answers(embargoed, who, routes):
+            if who == "organizer" or not is_in_campaign(route):
+                is_right = is_denied(response) != (who in route.allowed)
+            elif who == "anonymous":
+                is_right = is_denied(response) and response.status_code != 403
+            else:
+                is_right = response.status_code == 404
+            if not is_right:
+                wrong.append(f"{route.method} {route.url} as {who}: {response.status_code}")
+            names = [DRAFT_TITLE] if is_in_campaign(route) else [DRAFT_TITLE, "made-up"]
+            if who != "organizer" and any(name.encode() in body for name in names):
+                wrong.append(f"{route.method} {route.url} names the draft to {who}")
+    assert wrong == []
+
+
+def is_in_campaign(route):
+    return not {"campaign", "run_id"}.isdisjoint(resolve(urlsplit(route.url).path).kwargs)
 
 
 def holds(body, secret):

@@ -1,6 +1,7 @@
 """The table of who may see what. Each module here has `routes(world)` for one part of the site.
 
 The world's task is open and under embargo, and `world.run` is a scored run of the team OURS.
+Every route is walked again with the campaign as a draft, which only `organizer` may reach.
 """
 
 from dataclasses import dataclass

@@ -13,6 +13,9 @@ def routes(world):
     world.campaign.pages.create(slug="call", title="Call", body="Join us.")
     world.change_task(documents=files)
     twice = add_reading_task(world)
+    labels = [File("gold.csv", b"id,label\n1,yes\n2,no\n")]
+    general = world.add_task("labels", "classification", labels)
+    public = world.add_task("public", "classification", labels, sheet_audience="everyone")
     return [
         Route(reverse("home"), EVERYONE),
         Route(reverse("health"), EVERYONE),
@@ -22,12 +25,16 @@ def routes(world):
         Route(reverse("resource", args=[slug, resource.pk]), TEAMS | ORGANIZER),
         Route(task.url("task"), EVERYONE),
         Route(task.url("upload"), TEAMS, "post"),
-        Route(task.url("sheet"), EVERYONE),
-        Route(twice.url("questions"), EVERYONE),
+        Route(task.url("sheet"), TEAMS | ORGANIZER),
+        Route(general.url("sample"), TEAMS | ORGANIZER),
+        Route(general.url("api-sample"), TEAMS | ORGANIZER),
+        Route(public.url("sheet"), EVERYONE),
+        Route(public.url("api-sample"), EVERYONE),
+        Route(twice.url("questions"), TEAMS | ORGANIZER),
         Route(twice.url("sheet"), ORGANIZER),
-        Route(twice.url("api-questions"), EVERYONE),
+        Route(twice.url("api-questions"), TEAMS | ORGANIZER),
         Route(twice.url("api-sheet"), ORGANIZER),
-        Route(task.url("documents"), EVERYONE),
+        Route(task.url("documents"), TEAMS | ORGANIZER),
         Route(task.url("gold"), ORGANIZER),
         Route(task.url("overview-tables"), ORGANIZER),
         Route(task.url("overview-table", number=1, extension="csv"), ORGANIZER),

@@ -6,7 +6,16 @@ from portal.campaigns.models import Role
 from portal.organize.setup.staff import first_staff_key
 from tests.portal.access import EVERYONE, NOBODY, ORGANIZER, Route
 
-PAGES = ("settings", "registration", "questions", "people", "exchange", "tasks")
+PAGES = (
+    "settings",
+    "registration",
+    "questions",
+    "people",
+    "exchange",
+    "tasks",
+    "announce",
+    "delete",
+)
 
 
 def routes(world):
@@ -35,6 +44,7 @@ def routes(world):
         *(setup(f"{kind}-edit", record.pk) for kind, record in records.items()),
         *(setup(f"{kind}-delete", record.pk, method="post") for kind, record in records.items()),
         setup("revoke", assessor.pk, method="post"),
+        Route(reverse("delete-team", args=[campaign.slug, world.rivals.pk]), ORGANIZER, "post"),
         setup("export", method="post"),
         setup("new-task", world.phase.pk),
         Route(task.url("task-settings"), ORGANIZER),

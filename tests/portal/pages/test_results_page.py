@@ -79,7 +79,7 @@ def test_an_upload_past_the_limit_is_refused(world):
 
 
 def test_the_sheet_opens_with_its_task_and_holds_no_answer(world):
-    client = world.client("anonymous")
+    client = world.client("teammate")
     sheet = client.get(world.task.url("sheet")).getvalue().decode()
     assert "Made-Up-00003" in sheet
     assert not any(str(line) in sheet for span in GOLD_SPANS for line in span)
