@@ -123,7 +123,7 @@ def test_a_new_campaign_from_a_zip(world):
     world.users["organizer"].is_staff = True
     world.users["organizer"].save()
     file = File("c.zip", pack([campaign_file(), *BESIDE]))
-    fields = {"title": "New", "slug": "new", "start": "zip"}
+    fields = {"title": "New", "slug": "new", "start": "whole-zip"}
     post_twice(world.client("organizer"), reverse("new-campaign"), file, "archive", **fields)
     assert Campaign.objects.filter(slug="new").exists()
 

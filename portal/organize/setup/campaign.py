@@ -62,9 +62,7 @@ class UpdateForm(forms.Form):
     publish_gold = forms.BooleanField(
         label=gettext_lazy("Publish gold"),
         required=False,
-        help_text=gettext_lazy(
-            "Without this, a zip that would make secret gold public is refused."
-        ),
+        help_text=gettext_lazy("Without this, a zip that would publish secret gold is refused."),
     )
 
 
