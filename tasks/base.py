@@ -157,6 +157,10 @@ class TaskType(ABC, Generic[Gold, Sheet, Answers]):
         """As `gold_from`, for a type that can score only some items: those that were `judged`."""
         return self.gold_from(verdicts, sheet, gold)
 
+    def gold_without(self, units: Sequence[Unit], gold: Gold) -> Gold:
+        """The gold without what `gold_from` added for these units, whose verdicts may change."""
+        return gold
+
     def known_groups(self, item: str, gold: Gold) -> Mapping[int, Sequence[str]]:
         """Where units are grouped, the item's classes in the gold, each with its members' texts."""
         return {}

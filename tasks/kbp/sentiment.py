@@ -165,6 +165,11 @@ class SentimentSlotFilling(TaskType[Gold, Sheet, Run]):
         marked = (replace(query, is_judged=query.id in scored) for query in queries.values())
         return [write_queries(marked), write_key(key)]
 
+    def gold_without(self, units: Sequence[Unit], gold: Gold) -> Gold:
+        gone = {unit.key for unit in units}
+        key = {q: [row for row in rows if row[0].key not in gone] for q, rows in gold.key.items()}
+        return replace(gold, key=key)
+
     def overview_tables(self, best: Sequence[BestRun], gold: Gold) -> Sequence[Table]:
         own = [run.tallies[self.options["mode"]] for run in best]
         rows = [row for query in gold.judged for row in gold.key[query.id]]

@@ -107,6 +107,10 @@ class MachineReading(TaskType[Exam, Exam, Answers]):
                 accepted[verdict.unit.item].append(verdict.unit.text)
         return [open_answers.gold_accepting(gold or sheet, accepted)]
 
+    def gold_without(self, units: Sequence[Unit], gold: Exam) -> Exam:
+        gone = {(unit.item, unit.text) for unit in units}
+        return gold.with_answers(lambda item, q: (a for a in q.answers if (item, a) not in gone))
+
     def baselines(self) -> Mapping[str, str]:
         return {
             "first": _("The first option of every question that has options"),
