@@ -10,9 +10,11 @@ from typing import Any, NamedTuple
 
 from django.utils.translation import gettext as _
 
-from portal.archive.record import Run, Task
+from portal.archive.record import Ranking, Run, Task
 from portal.releases.packed import Packed, PackedTask
-from scoring.ranks import sort_key
+from scoring.ranks import ranks, sort_key
+from tasks.judging_scores import Reading, readings
+from tasks.scheme import WHOLE
 from tasks.tables.csv import csv_file, inert_text
 from tasks.tables.model import Cell, Column, Row, Table
 from tasks.tables.results import ABSENT
@@ -77,14 +79,20 @@ class TaskChanges:
         """For each ranking, the runs whose rank or score in it has moved."""
         earlier = {ranking.measure: ranking.ranks for ranking in self.old.rankings}
         first = self.old.rankings[0].ranks if self.old.rankings else {}
-        tables = []
-        for ranking in self.new.rankings:
+        rankings, tables = list(self.new.rankings), []
+        # The form's last question ranks the table of human scores.
+        for reading in (readings(self._after.form) or readings(self._before.form))[-1:]:
+            if reading.name not in earlier:
+                earlier[reading.name] = _human_ranking(self.old, reading).ranks
+            if all(ranking.measure != reading.name for ranking in rankings):
+                rankings.append(_human_ranking(self.new, reading))
+        for ranking in rankings:
             name, rows = ranking.measure, []
             last = len(self.new.runs) + 1
             for old, new in sorted(self.pairs, key=lambda p: ranking.ranks.get(p[1].name, last)):
-                ranks = earlier.get(name, first).get(old.name), ranking.ranks.get(new.name)
-                if ranks[0] != ranks[1] or _tied(old.scores, name) != _tied(new.scores, name):
-                    cells = [Cell(str(rank)) if rank else ABSENT for rank in ranks]
+                places = earlier.get(name, first).get(old.name), ranking.ranks.get(new.name)
+                if places[0] != places[1] or _tied(old.scores, name) != _tied(new.scores, name):
+                    cells = [Cell(str(rank)) if rank else ABSENT for rank in places]
                     cells += [_cell(run.scores, name, DECIMALS) for run in (old, new)]
                     rows.append(Row([Cell(new.name), *cells]))
             columns = [Column("run", _("Run"), numeric=False)]
@@ -158,6 +166,24 @@ class Changes:
             for m in task.moved()
         )
         return csv_file(chain([labels], lines))
+
+
+def _human_ranking(task: Task, reading: Reading) -> Ranking:
+    """Ranks the official runs that answer the whole task. A record does not hold these ranks."""
+    official = task.rankings[0].ranks if task.rankings else {}
+    runs = [run for run in task.runs if run.name in official and _is_complete(run)]
+    found = ranks([run.human.get(reading.name) for run in runs], higher_is_better=True)
+    return Ranking(
+        measure=reading.name,
+        label=f"{_('Quality questions')}: {reading.label}",
+        higher_is_better=True,
+        ranks={run.name: rank for run, rank in zip(runs, found, strict=True) if rank},
+    )
+
+
+def _is_complete(run: Run) -> bool:
+    answered, total = run.scorings[0].coverage.get(WHOLE, (0, 0)) if run.scorings else (0, 0)
+    return answered == total
 
 
 def _title(task: Task) -> str:

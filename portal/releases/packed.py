@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from sys import intern
 
 from portal.archive.record import Record, Run, Task
+from tasks.judging import Form
 
 Scores = dict[tuple[str, str], float | None]  # by variant and measure
 
@@ -14,6 +15,7 @@ class PackedTask:
         """Takes the rounds and the breakdowns out of the task."""
         self.task, self.judgments = task, _judgments(task)
         self._runs = {r.name: zlib.compress(r.model_dump_json().encode(), 1) for r in task.runs}
+        self.form = Form.joint(r.form for r in task.rounds if r.outcome == "measures")
         task.rounds = []
         for scoring in (scoring for run in task.runs for scoring in run.scorings):
             scoring.breakdowns = {}
