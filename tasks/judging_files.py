@@ -35,7 +35,7 @@ NO_JUDGMENTS = Fault(
 
 COUNTED, LEFT_OUT, ADJUDICATION = STATUSES = ("counted", "left-out", "adjudication")
 KEY_COLUMNS = ("run", "item", "assessor")
-OTHER_COLUMNS = ("comment", "status", "response")
+OTHER_COLUMNS = ("comment", "status", "response", "response_id", "row_version")
 LONGEST_NAME = 150
 LONGEST_COMMENT = 2000
 
@@ -47,16 +47,20 @@ class JudgmentLine:
     assessor: str
     grades: Grades
     comment: str = ""
-    status: str = COUNTED
+    status: str = ""  # none leaves the assessor as they are
     response: str = field(default="", compare=False)  # tells a run's responses to one item apart
+    response_id: str = field(default="", compare=False)  # does so where their texts are equal
+    version: str = field(default="", compare=False)  # what was stored when the row was exported
     place: Place = field(default=NOWHERE, compare=False)
 
 
-def read_judgments(file: File, form: Form, findings: Findings) -> list[JudgmentLine]:
+def read_judgments(
+    file: File, form: Form, findings: Findings, needs_grades: bool = True
+) -> list[JudgmentLine]:
     """The good rows; the bad ones go to `findings`. A row with no grade yet is passed over."""
     records = read_spreadsheet(file, [*KEY_COLUMNS, *form.names], findings)
     graded = [record for record in records if any(record.get(name) for name in form.names)]
-    if not graded:
+    if needs_grades and not graded:
         findings.raise_if_refused()
         raise Refused(NO_JUDGMENTS(Place(file.name)))
     lines = [line for record in graded if (line := _line(record, form, findings))]
@@ -70,7 +74,7 @@ def name_key(name: str) -> str:
 
 
 def _refuse_mixed_statuses(lines: Sequence[JudgmentLine], findings: Findings) -> None:
-    counted = {name_key(line.assessor) for line in lines if line.status == COUNTED}
+    counted = {name_key(line.assessor) for line in lines if line.status in ("", COUNTED)}
     for line in lines:
         if line.status == LEFT_OUT and name_key(line.assessor) in counted:
             findings.refuse(MIXED_STATUS(line.place.at("status"), assessor=line.assessor))
@@ -90,18 +94,21 @@ def _line(record: Record, form: Form, findings: Findings) -> JudgmentLine | None
     for name, limit in (("assessor", LONGEST_NAME), ("comment", LONGEST_COMMENT)):
         if len(record.text(name)) > limit:
             problems.append(BAD_TEXT(at(name), limit=limit))
-    if is_summary_name(record.text("assessor")):
+    version = record.text("row_version")
+    if is_summary_name(record.text("assessor")) and not version:  # an account may be called so
         problems.append(SUMMARY_ROW(at("assessor"), value=quoted(record.text("assessor"))))
-    status = record.text("status").lower() or COUNTED
-    if status not in STATUSES:
+    status = record.text("status").lower()
+    if status and status not in STATUSES:
         problems.append(BAD_STATUS(at("status"), value=quoted(status), allowed=", ".join(STATUSES)))
     if problems:
         findings.refuse(*problems)
         return None
     run, item, assessor = (" ".join(record.text(name).split()) for name in KEY_COLUMNS)
     comment = record.text("comment").replace("\r\n", "\n")
-    response = record.text("response")
-    return JudgmentLine(run, item, assessor, grades, comment, status, response, record.place)
+    response = record.text("response"), record.text("response_id")
+    return JudgmentLine(
+        run, item, assessor, grades, comment, status, *response, version, record.place
+    )
 
 
 def write_csv(form: Form, lines: Iterable[JudgmentLine]) -> bytes:
@@ -134,4 +141,6 @@ def _cells(form: Form, lines: Iterable[JudgmentLine]) -> Iterator[list[str]]:
             line.comment,
             line.status,
             line.response,
+            line.response_id,
+            line.version,
         ]

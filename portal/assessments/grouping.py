@@ -9,15 +9,22 @@ from django.utils.translation import gettext_noop
 
 from portal.accounts.models import User
 from portal.assessments.counting import counted_judgments
-from portal.assessments.models import Round, State, Unit
+from portal.assessments.models import ROUND_CLOSED, Round, State, Unit
 from portal.assessments.pooling import materials
-from portal.assessments.recording import NOT_OPEN
+from portal.assessments.versions import digest
 from tasks.judging import Verdict
 from tasks.problems import Fault, Findings, Place, Refused
 
 NOT_GROUPED = Fault(
     "not-grouped",
     gettext_noop("Its correct responses are not sorted into classes yet. Do that under Classes."),
+)
+CLASSES_CHANGED = Fault(
+    "classes-changed",
+    gettext_noop(
+        "Someone saved other classes after you opened the page: {stored}. Nothing is saved yet. "
+        "Save again to replace them with what you see here."
+    ),
 )
 
 
@@ -62,11 +69,23 @@ def _classes(
     return Classes(item, known, numbers, all_given or len({*known, *numbers.values()}) == 1)
 
 
+def classes_version(round: Round, item: str) -> str:
+    return digest(sorted(round.classes.filter(unit__item=item).values_list("unit", "number")))
+
+
 @transaction.atomic
-def set_classes(round: Round, item: str, numbers: Mapping[Unit, int], user: User) -> None:
+def set_classes(
+    round: Round, item: str, numbers: Mapping[Unit, int], user: User, shown: str = ""
+) -> None:
+    """`shown` is the `classes_version` that the user saw. A later one is not replaced."""
     round.lock()
     if round.state == State.CLOSED:
-        raise Refused(NOT_OPEN())
+        raise Refused(ROUND_CLOSED())
+    stored = round.classes.filter(unit__in=numbers).select_related("unit").order_by("number", "pk")
+    differs = any(numbers[each.unit] != each.number for each in stored)
+    if differs and shown and shown != classes_version(round, item):
+        listed = ", ".join(f"{each.unit.text} = {each.number}" for each in stored)
+        raise Refused(CLASSES_CHANGED(stored=listed))
     for unit, number in numbers.items():
         round.classes.update_or_create(unit=unit, defaults={"number": number})
     round.log(user, gettext_noop("Set the classes of {item} in round {round} of {task}"), item=item)

@@ -8,6 +8,7 @@ from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
+from django.utils.translation import gettext_noop
 
 from portal.accounts.models import User, hash_secret
 from portal.campaigns.models import Task
@@ -17,6 +18,9 @@ from portal.teams.models import Team
 from tasks.judging import Form, Judging
 from tasks.judging import Unit as PlainUnit
 from tasks.judging_files import LONGEST_COMMENT, LONGEST_NAME
+from tasks.problems import Fault
+
+ROUND_CLOSED = Fault("round-closed", gettext_noop("This round is closed. Open it again first."))
 
 # Orders judgments and adjudications: that for all of a unit's runs, then those for one run.
 SHARED_FIRST = models.F("run").asc(nulls_first=True)
@@ -166,6 +170,8 @@ class Assessor(models.Model):
     )
     duty = models.CharField(max_length=20, choices=Duty, default=Duty.ACTIVE)
     left_out = models.BooleanField(default=False)  # their judgments are kept, and do not count
+    # What the campaign file said last, so that importing it again undoes no later decision.
+    left_out_in_campaign_file = models.BooleanField(default=False)
     since = models.DateTimeField(null=True, blank=True)  # when the round first opened to them
     team = models.ForeignKey(Team, models.SET_NULL, null=True, blank=True, related_name="+")  # then
     reminded = models.DateTimeField(null=True, blank=True)
@@ -244,6 +250,13 @@ class Judgment(models.Model):
                 name="one_current_judgment_of_run",
             ),
         ]
+        indexes = [
+            models.Index(
+                fields=["assessor"],
+                condition=models.Q(run_is_unknown=True, is_current=True),
+                name="judgments_of_unknown_runs",
+            )
+        ]
 
     def __str__(self) -> str:
         return f"{self.assessor}, {self.unit}"
@@ -251,6 +264,14 @@ class Judgment(models.Model):
     @property
     def counts(self) -> bool:
         return self.is_current and self.is_complete and not self.assessor.left_out
+
+
+class AdjudicationQuerySet(models.QuerySet["Adjudication"]):
+    def retire(self) -> None:
+        """Deletes them, and keeps their grades as history."""
+        fields = self.values("round_id", "unit_id", "run_id", "grades")
+        EarlierAdjudication.objects.bulk_create(EarlierAdjudication(**each) for each in fields)
+        self.delete()
 
 
 class Adjudication(models.Model):
@@ -270,6 +291,8 @@ class Adjudication(models.Model):
     comment = models.TextField(max_length=LONGEST_COMMENT, blank=True)
     given = models.DateTimeField(default=timezone.now)
 
+    objects = AdjudicationQuerySet.as_manager()
+
     class Meta:
         constraints = [
             models.UniqueConstraint(
@@ -282,6 +305,18 @@ class Adjudication(models.Model):
 
     def __str__(self) -> str:
         return f"{self.name}, {self.unit}"
+
+
+class EarlierAdjudication(models.Model):
+    """One that was replaced or withdrawn. An import knows an older file's row by it."""
+
+    round = models.ForeignKey(Round, models.CASCADE, related_name="earlier_adjudications")
+    unit = models.ForeignKey(Unit, models.CASCADE, related_name="+")
+    run = models.ForeignKey(Run, models.CASCADE, null=True, blank=True, related_name="+")
+    grades = models.JSONField()
+
+    def __str__(self) -> str:
+        return str(self.unit)
 
 
 class ErasedName(models.Model):

@@ -36,6 +36,10 @@ def add_practice(
         model = given[0]
     else:
         raise Refused(NO_RESPONSE(run=response.name))
+    fields = {"grades": dict(grades), "explanation": explanation}
+    round.lock()
+    if same := round.practice.filter(unit__item=found, unit__text=model.text, **fields).first():
+        return same  # as after a double click
     # A key of its own, so that no run's unit is ever this one.
     unit = Unit.objects.create(task=round.task, **vars(replace(model, key=uuid.uuid4().hex)))
-    return round.practice.create(unit=unit, grades=dict(grades), explanation=explanation)
+    return round.practice.create(unit=unit, **fields)

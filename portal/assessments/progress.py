@@ -2,9 +2,10 @@
 
 from collections.abc import Mapping
 from dataclasses import astuple, dataclass
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import NamedTuple
 
+from django.db import transaction
 from django.db.models import Count, Max, Q
 from django.utils import timezone
 from django.utils.translation import gettext_noop
@@ -23,6 +24,8 @@ from portal.assessments.remembering import remembered
 from portal.assessments.staffing import runs_without_judgment
 from portal.campaigns.times import show_time
 from portal.runs.models import Run
+
+DOUBLE_CLICK = timedelta(minutes=1)  # nobody is reminded twice within this time
 
 
 @dataclass
@@ -118,6 +121,7 @@ def share_of(assessor: Assessor) -> Share:
     return Share(total - assessor.assignments.unfinished().count(), total)
 
 
+@transaction.atomic
 def remind(round: Round, organizer: User | None) -> tuple[int, list[Assessor]]:
     """Mails each assessor who has work left. Returns how many it reached, and whom it did not."""
     sent, missed, campaign = 0, [], round.task.campaign
@@ -127,6 +131,8 @@ def remind(round: Round, organizer: User | None) -> tuple[int, list[Assessor]]:
         "deadline": round.deadline and show_time(round.deadline, campaign.timezone),
     }
     assessors = round.assessors.at_work().filter(round__state=State.OPEN)
+    round.lock()
+    assessors = assessors.exclude(reminded__gt=timezone.now() - DOUBLE_CLICK)
     for assessor in assessors.select_related("user"):
         if left := share_of(assessor).left:
             people = [assessor.user] if assessor.user else []

@@ -1,13 +1,25 @@
 """Giving a grade, changing it, and overruling it."""
 
+from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime
+from typing import NamedTuple
 
 from django.db import transaction
 from django.utils import timezone
 from django.utils.translation import gettext_noop
 
 from portal.accounts.models import User
-from portal.assessments.models import SHARED_FIRST, Assessor, Judgment, Round, State, Unit
+from portal.assessments.gold import correct_gold
+from portal.assessments.models import (
+    SHARED_FIRST,
+    Adjudication,
+    Assessor,
+    Judgment,
+    Round,
+    State,
+    Unit,
+)
+from portal.assessments.versions import adjudications_version
 from tasks.judging import Grades
 from tasks.problems import Fault, Refused
 
@@ -20,6 +32,36 @@ NOT_ON_FORM = Fault(
     "not-on-form",
     gettext_noop("A grade was not saved, since it does not fit the form. Reload the page."),
 )
+NOT_ADJUDICATED = Fault(
+    "adjudication-changed",
+    gettext_noop(
+        "Someone changed this adjudication of item {item} after you opened the page, so yours "
+        "({yours}) was not saved. Look at theirs, and adjudicate again to replace it."
+    ),
+)
+NOT_WITHDRAWN = Fault(
+    "adjudication-changed",
+    gettext_noop(
+        "Someone changed this adjudication of item {item} after you opened the page, so it was "
+        "not withdrawn. Look at theirs first."
+    ),
+)
+
+COMMENT = "comment"  # no question may have this name
+
+Values = Mapping[str, str]  # a judgment's grades by question, and its comment if it has one
+
+
+class Recorded(NamedTuple):
+    """The judgment as it is stored after a change."""
+
+    grades: Grades
+    comment: str
+    conflicts: Sequence[str] = ()  # the values that were not saved, since they changed elsewhere
+
+
+def values_of(grades: Grades, comment: str) -> Values:
+    return {**grades, COMMENT: comment} if comment else grades
 
 
 @transaction.atomic
@@ -31,11 +73,12 @@ def record_judgment(
     seconds: float | None = None,
     given: datetime | None = None,
     skipped: bool = False,
-) -> None:
-    """Saves all that the assessor has said of the unit so far, which may be one grade.
+    shown: Values | None = None,
+) -> Recorded:
+    """Saves the grades and the comment that differ from what the screen had `shown`.
 
-    One that was given before the current one is passed over, so a retry undoes nothing. A changed
-    grade counts for every run of the unit, and replaces what was imported under their name.
+    A value that has changed elsewhere since then stays, and is reported as a conflict. Without
+    `shown`, all that is given is saved, unless the stored judgment is later. Safe to repeat.
     """
     round, now = assessor.round, timezone.now()
     round.lock()
@@ -44,24 +87,56 @@ def record_judgment(
     if not round.form.allows(grades):
         raise Refused(NOT_ON_FORM())
     given = min(given or now, now)
-    theirs = assessor.judgments.filter(unit=unit, is_current=True)
-    current = theirs.order_by(SHARED_FIRST).first()
-    if current and given < current.given:
-        return
-    if not round.practice.filter(unit=unit).exists():
-        _hold(assessor, unit, skipped)
-    if not (grades or comment or current):
-        return
+    theirs = assessor.judgments.filter(unit=unit)
+    current = theirs.filter(is_current=True).order_by(SHARED_FIRST).first()
+    stored = values_of(current.grades, current.comment) if current else {}
+    is_late = current is not None and given < current.given
 
-    judgment = current or Judgment(assessor=assessor, unit=unit, seconds=seconds)
-    if current and not current.is_complete:
-        judgment.seconds = seconds
-    if current and not current.grades.items() <= grades.items():
-        theirs.update(is_current=False)
-        judgment = Judgment(assessor=assessor, unit=unit, seconds=judgment.seconds)
-    judgment.grades, judgment.comment, judgment.given = dict(grades), comment, given
-    judgment.is_complete = round.form.is_complete(grades)
-    judgment.save()
+    edits = dict(values_of(grades, comment))
+    if shown is None:
+        shown, edits = stored, {} if is_late else edits
+    else:
+        edits = {n: v for n, v in {**grades, COMMENT: comment}.items() if v != shown.get(n, "")}
+    if is_late and _was_saved(edits, theirs.filter(given__gte=given)):
+        edits = {}
+    conflicts = [n for n, v in edits.items() if stored.get(n, "") not in (shown.get(n, ""), v)]
+    grades = {**stored, **{name: edits[name] for name in edits if name not in conflicts}}
+    comment = grades.pop(COMMENT, "")
+
+    if (edits or not is_late) and not round.practice.filter(unit=unit).exists():
+        _hold(assessor, unit, skipped and not round.form.is_complete(grades))
+    if values_of(grades, comment) != stored:
+        judgment = Judgment(assessor=assessor, unit=unit, is_complete=False)
+        if current:
+            judgment = _next_version(current, grades, comment)
+        if not judgment.is_complete:
+            judgment.seconds = seconds
+        judgment.given = max(given, current.given) if current else given
+        judgment.grades, judgment.comment = grades, comment
+        judgment.is_complete = round.form.is_complete(grades)
+        judgment.save()
+    return Recorded(grades, comment, conflicts)
+
+
+def _was_saved(edits: Values, judgments: Iterable[Judgment]) -> bool:
+    return any(edits.items() <= {**j.grades, COMMENT: j.comment}.items() for j in judgments)
+
+
+def _next_version(current: Judgment, grades: Grades, comment: str) -> Judgment:
+    """The row to write to. If a grade or the comment is replaced, the current row becomes history.
+
+    A changed grade counts for every run of the unit, and replaces what was imported for each.
+    """
+    if values_of(current.grades, current.comment).items() <= values_of(grades, comment).items():
+        return current
+    replaced = current.assessor.judgments.filter(unit=current.unit_id, is_current=True)
+    if current.grades == grades:
+        replaced = replaced.filter(pk=current.pk)
+    else:
+        current.run, current.run_is_unknown = None, False
+    replaced.update(is_current=False)
+    current.pk, current._state.adding = None, True
+    return current
 
 
 def _hold(assessor: Assessor, unit: Unit, skipped: bool) -> None:
@@ -76,22 +151,40 @@ def _hold(assessor: Assessor, unit: Unit, skipped: bool) -> None:
 
 
 @transaction.atomic
-def adjudicate(round: Round, unit: Unit, grades: Grades, comment: str, organizer: User) -> None:
-    """The assessors' own judgments stay as they are, and agreement is measured on those."""
+def adjudicate(
+    round: Round, unit: Unit, grades: Grades, comment: str, organizer: User, shown: str = ""
+) -> None:
+    """The assessors' own judgments stay as they are, and agreement is measured on those.
+
+    `shown` is the `adjudications_version` that the organizer saw. A later one is not replaced.
+    """
     round.lock()
     if not (round.form.allows(grades) and round.form.is_complete(grades)):
         raise Refused(NOT_ON_FORM())
-    fields = {"name": organizer.username, "grades": dict(grades), "comment": comment}
-    defaults = {**fields, "user": organizer, "given": timezone.now()}
-    round.adjudications.filter(unit=unit, run__isnull=False).delete()
-    round.adjudications.update_or_create(unit=unit, defaults=defaults)
+    stored = Adjudication.objects.filter(round=round, unit=unit)
+    if [(a.run_id, a.grades, a.comment) for a in stored] == [(None, grades, comment)]:
+        return
+    if shown and shown != adjudications_version(stored):
+        yours = " ".join([*grades.values(), comment]).strip()
+        raise Refused(NOT_ADJUDICATED(item=unit.item, yours=yours))
+    stored.retire()
+    round.adjudications.create(
+        unit=unit, name=organizer.username, user=organizer, grades=dict(grades), comment=comment
+    )
     action = gettext_noop("Adjudicated unit {unit} in round {round} of {task}: {grades}")
     round.log(organizer, action, unit=unit.pk, grades=" ".join(grades.values()))
+    correct_gold(round, organizer)
 
 
 @transaction.atomic
-def withdraw_adjudication(round: Round, unit: Unit, organizer: User) -> None:
+def withdraw_adjudication(round: Round, unit: Unit, organizer: User, shown: str = "") -> None:
     round.lock()
-    if round.adjudications.filter(unit=unit).delete()[0]:
-        action = gettext_noop("Withdrew the adjudication of unit {unit} in round {round} of {task}")
-        round.log(organizer, action, unit=unit.pk)
+    stored = Adjudication.objects.filter(round=round, unit=unit)
+    if not stored:
+        return
+    if shown and shown != adjudications_version(stored):
+        raise Refused(NOT_WITHDRAWN(item=unit.item))
+    stored.retire()
+    action = gettext_noop("Withdrew the adjudication of unit {unit} in round {round} of {task}")
+    round.log(organizer, action, unit=unit.pk)
+    correct_gold(round, organizer)

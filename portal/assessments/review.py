@@ -11,6 +11,7 @@ from portal.assessments.counting import by_unit, comparable_grades, counted_judg
 from portal.assessments.models import Adjudication, Judgment, Round, Unit
 from portal.assessments.pooling import blocks_of
 from portal.assessments.remembering import remembered
+from portal.assessments.versions import adjudications_version
 from scoring.assignment import shuffle_key
 from tasks.explanations import Block
 from tasks.judging import Grades
@@ -42,6 +43,7 @@ class Reviewed:
     disputed: Collection[str]  # the questions on which they differ
     adjudication: Adjudication | None  # for all its runs
     imported_adjudications: Sequence[Given]  # each for one of them
+    version: str  # of its adjudications
 
 
 def select_units(round: Round, selection: str) -> list[int]:
@@ -113,6 +115,7 @@ def review(round: Round, ids: Sequence[int]) -> list[Reviewed]:
             disputes.get(pk, ()),
             for_all[-1] if for_all else None,
             [Given(each, [runs[each.run_id]]) for each in for_one],
+            adjudications_version(rulings[pk]),
         )
 
     return list(map(reviewed, ids))

@@ -1,22 +1,20 @@
 """A round's life: drafted, opened, joined by late runs, closed."""
 
-from collections.abc import Collection, Iterable, Sequence
-from contextlib import suppress
+from collections.abc import Collection, Iterable
 from typing import Any
 
 from django.db import transaction
 from django.utils.translation import gettext_noop
 
 from portal.accounts.models import User
-from portal.assessments.counting import verdicts
-from portal.assessments.grouping import with_classes
-from portal.assessments.models import Duty, Judgment, Round, State
-from portal.assessments.pooling import draw_sample, judgeable_runs, materials, pool, units_of
+from portal.assessments.gold import make_gold
+from portal.assessments.models import ROUND_CLOSED, Duty, Judgment, Round, State
+from portal.assessments.pooling import draw_sample, pool
 from portal.assessments.staffing import enlist, participants, share_out
 from portal.campaigns.models import Task
+from portal.campaigns.rules import lock
 from portal.runs.models import Run
-from portal.runs.rescoring import set_gold
-from tasks.judging import Form, Verdict
+from tasks.judging import Form
 from tasks.problems import Fault, Findings, Place, Refused
 
 NOT_JUDGED = Fault("not-judged", gettext_noop("People do not judge tasks of this type."))
@@ -26,7 +24,6 @@ NO_UNITS = Fault(
 NO_ASSESSORS = Fault(
     "no-assessors", gettext_noop("The round has no assessors. Choose some before you open it.")
 )
-ROUND_CLOSED = Fault("round-closed", gettext_noop("This round is closed. Open it again first."))
 NOT_A_DRAFT = Fault("not-a-draft", gettext_noop("This round has opened, so this cannot change."))
 HAS_JUDGMENTS = Fault(
     "has-judgments",
@@ -70,6 +67,19 @@ def create_round(
     plan_round(round, runs, assessors)
     round.log(organizer, gettext_noop("Drafted round {round} of {task}"))
     return round
+
+
+@transaction.atomic
+def create_round_once(
+    task: Task, runs: Collection[Run], assessors: Collection[User], organizer: User, **fields: Any
+) -> Round:
+    """Returns a new draft, or the very same one if it exists, as it does after a double click."""
+    lock(task.campaign)
+    for draft in task.rounds.filter(state=State.DRAFT, **fields):
+        people = User.objects.filter(pk__in=draft.assessors.values("user"))
+        if (set(draft.runs.all()), set(people)) == (set(runs), set(assessors)):
+            return draft
+    return create_round(task, runs, assessors, organizer, **fields)
 
 
 @transaction.atomic
@@ -170,30 +180,10 @@ def close_round(round: Round, organizer: User | None) -> None:
     round.lock()
     if round.state == State.CLOSED:
         return
-    if round.makes_gold and (decided := with_classes(round, verdicts(round))):
-        reader, sheet, gold = materials(round.task)
-        judged = set(round.items or reader.items(sheet)) - _unjudged_items(round, decided)
-        files = reader.gold_from_sample(decided, judged, sheet, gold)
-        set_gold(round.task, files, organizer, round.task.latest_options, round.title)
-        round.gold_lacks_sample = False
-        round.save(update_fields=["gold_lacks_sample"])
+    if round.makes_gold:
+        make_gold(round, organizer)
     _set_state(round, State.CLOSED)
     round.log(organizer, gettext_noop("Closed round {round} of {task}"))
-
-
-def _unjudged_items(round: Round, decided: Sequence[Verdict]) -> set[str]:
-    """The items on which the round's verdicts cannot score the pooled runs fairly.
-
-    Either nobody judged any of their units, or a run of an earlier round has a response to them
-    that neither round held.
-    """
-    known = {(verdict.unit.item, verdict.unit.key) for verdict in decided}
-    items = set(round.units.values_list("item", flat=True)) - {item for item, _key in known}
-    earlier = judgeable_runs(round.task).filter(rounds__state=State.CLOSED).exclude(rounds=round)
-    for run in earlier.distinct():
-        with suppress(Refused):  # then it has no score
-            items.update(unit.item for unit in units_of(run) if (unit.item, unit.key) not in known)
-    return items
 
 
 @transaction.atomic

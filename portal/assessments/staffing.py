@@ -10,6 +10,7 @@ from django.utils import timezone
 from django.utils.translation import gettext_noop
 
 from portal.accounts.models import User
+from portal.assessments.gold import correct_gold
 from portal.assessments.models import Assessor, Assignment, Duty, Round, State, Unit
 from portal.assessments.pooling import runs_by_unit
 from portal.campaigns.models import Role, Task
@@ -94,6 +95,13 @@ def drop(assessor: Assessor, organizer: User | None) -> None:
 def set_left_out(assessor: Assessor, left_out: bool, organizer: User | None) -> None:
     """No judgment is deleted. In an open round, others judge their units again."""
     assessor.round.lock()
+    mark_left_out(assessor, left_out, organizer)
+    share_out(assessor.round, afresh=not left_out)
+    correct_gold(assessor.round, organizer)
+
+
+def mark_left_out(assessor: Assessor, left_out: bool, organizer: User | None) -> None:
+    """Stores and logs the change. The caller brings assignments and gold up to date."""
     assessor.left_out = left_out
     assessor.save(update_fields=["left_out"])
     action = (
@@ -102,7 +110,6 @@ def set_left_out(assessor: Assessor, left_out: bool, organizer: User | None) -> 
         else gettext_noop("Counted assessor {assessor} again in round {round} of {task}")
     )
     assessor.round.log(organizer, action, assessor=assessor.pk)
-    share_out(assessor.round, afresh=not left_out)
 
 
 @transaction.atomic

@@ -2,9 +2,18 @@
 
 from collections.abc import Iterator
 
+from django.db.models import Q, QuerySet
 from django.utils.translation import gettext as _
 
-from portal.assessments.models import Round
+from portal.assessments.models import Judgment, Round
+from portal.campaigns.models import Campaign
+
+
+def rounds_to_upgrade(campaign: Campaign) -> QuerySet[Round]:
+    """In one query, the only rounds that can have `upgrade_steps`."""
+    unknown = Judgment.objects.filter(run_is_unknown=True, is_current=True)
+    marked = Q(gold_lacks_sample=True) | Q(pk__in=unknown.values("assessor__round"))
+    return Round.objects.filter(marked, task__phase__campaign=campaign).select_related("task")
 
 
 def upgrade_steps(round: Round) -> Iterator[str]:

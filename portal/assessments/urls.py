@@ -1,6 +1,6 @@
 from django.urls import path
 
-from portal.assessments.views import classes, conduct, judgments, planning, screen
+from portal.assessments.views import classes, conduct, importing, judgments, planning, screen
 from portal.teams.access import CAMPAIGN, TASK
 
 ROUND = f"{TASK}rounds/<int:round_id>/"
@@ -33,7 +33,7 @@ urlpatterns = [
     path(f"{ROUND}assessors/<int:assessor_id>/", conduct.change_assessor, name="round-assessor"),
     path(f"{ROUND}units/", judgments.units, name="round-units"),
     path(f"{ROUND}units/<int:unit_id>/", judgments.settle, name="round-adjudicate"),
-    path(f"{ROUND}files/", judgments.files, name="round-files"),
+    path(f"{ROUND}files/", importing.files, name="round-files"),
     path(f"{ROUND}judgments.csv", judgments.export, {"kind": "csv"}, name="round-csv"),
     path(f"{ROUND}judgments.xlsx", judgments.export, {"kind": "xlsx"}, name="round-xlsx"),
 ]

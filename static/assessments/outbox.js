@@ -1,5 +1,6 @@
-const BATCH = 50;
-const TIMEOUT = 10_000;
+const LARGEST_BATCH = 50;
+const FIRST_TIMEOUT = 10_000;
+const LONGEST_TIMEOUT = 320_000;
 const FIRST_WAIT = 500;
 const LONGEST_WAIT = 8_000;
 
@@ -8,16 +9,22 @@ const LONGEST_WAIT = 8_000;
  *
  * Each stays in localStorage until the server has answered for it, so that neither a lost
  * connection nor a closed tab loses one. Sending one twice is harmless.
+ * After a failure the next batch is half as large, and after a timeout it gets twice the time.
  */
 export class Outbox {
   #changes;
   #sending = false;
   #timer;
   #wait = FIRST_WAIT;
+  #batch = LARGEST_BATCH;
+  #timeout = FIRST_TIMEOUT;
 
-  /** `onState` hears "saved", "saving", "offline", "signed-out" or "closed". */
-  constructor({ url, csrfToken, name, onState, onRefusal }) {
-    Object.assign(this, { url, csrfToken, name, onState, onRefusal });
+  /**
+   * `onState` hears "saved", "saving", "slow", "offline", "signed-out" or "closed".
+   * `onRecorded` hears each change that the server took, with what is stored after it.
+   */
+  constructor({ url, csrfToken, name, onState, onRefusal, onRecorded }) {
+    Object.assign(this, { url, csrfToken, name, onState, onRefusal, onRecorded });
     this.#changes = this.#stored();
     addEventListener("online", () => this.send());
     addEventListener("beforeunload", (event) => {
@@ -40,38 +47,48 @@ export class Outbox {
     clearTimeout(this.#timer);
     if (this.#wait === FIRST_WAIT) this.onState("saving");
     this.#sending = true;
-    const failure = await this.#post(this.#changes.slice(0, BATCH));
+    const batch = this.#changes.slice(0, this.#batch);
+    const failure = await this.#post(batch);
     this.#sending = false;
     if (failure) {
       this.onState(failure);
       this.#timer = setTimeout(() => this.send(), this.#wait);
       this.#wait = Math.min(2 * this.#wait, LONGEST_WAIT);
+      this.#batch = Math.ceil(batch.length / 2);
+      if (failure === "slow") this.#timeout = Math.min(2 * this.#timeout, LONGEST_TIMEOUT);
       return;
     }
     this.#wait = FIRST_WAIT;
-    if (this.#changes.length) this.send();
-    else this.onState("saved");
+    this.#batch = Math.min(2 * this.#batch, LARGEST_BATCH);
+    if (this.#changes.length) return this.send();
+    this.#timeout = FIRST_TIMEOUT;
+    this.onState("saved");
   }
 
   async #post(changes) {
+    const signal = AbortSignal.timeout(this.#timeout);
+    let answer;
     try {
       const response = await fetch(this.url, {
         method: "POST",
         headers: { "Content-Type": "application/json", "X-CSRFToken": this.csrfToken },
         body: JSON.stringify({ changes }),
         redirect: "manual",
-        signal: AbortSignal.timeout(TIMEOUT),
+        signal,
       });
       if (response.type === "opaqueredirect" || response.status === 403) return "signed-out";
       if ([404, 409].includes(response.status)) return "closed";
       if (!response.ok && response.status !== 400) return "offline";
-      (await response.json()).refused.forEach(this.onRefusal);
+      answer = await response.json();
     } catch {
-      return "offline";
+      return signal.aborted ? "slow" : "offline";
     }
-    for (const change of this.#changes.splice(0, changes.length)) {
+    answer.refused.forEach(this.onRefusal);
+    changes.forEach((change, index) => {
+      this.#changes.shift();
       withStorage((storage) => storage.removeItem(this.#key(change)));
-    }
+      if (answer.recorded?.[index]) this.onRecorded(change, answer.recorded[index]);
+    });
     return "";
   }
 

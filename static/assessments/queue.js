@@ -1,6 +1,7 @@
 const AHEAD = 12;
 const RETRY = 2_000;
-const TIMEOUT = 10_000;
+const FIRST_TIMEOUT = 10_000;
+const LONGEST_TIMEOUT = 320_000;
 
 /** An assessor's units in order, the place in them, and the text of those that come next. */
 export class Queue {
@@ -59,10 +60,11 @@ export class Queue {
   }
 
   async #load(unit) {
+    let timeout = FIRST_TIMEOUT;
     for (;;) {
+      const signal = AbortSignal.timeout(timeout);
       try {
-        const options = { redirect: "manual", signal: AbortSignal.timeout(TIMEOUT) };
-        const response = await fetch(this.urlOf(unit), options);
+        const response = await fetch(this.urlOf(unit), { redirect: "manual", signal });
         if (response.ok || response.status === 404) {
           const text = response.ok ? await response.text() : null;
           this.#texts.set(unit, text);
@@ -70,6 +72,7 @@ export class Queue {
         }
       } catch {
         // The screen says that it is waiting.
+        if (signal.aborted) timeout = Math.min(2 * timeout, LONGEST_TIMEOUT);
       }
       await new Promise((resume) => setTimeout(resume, RETRY));
     }

@@ -1,3 +1,4 @@
+import { Conflicts, editsOf, judgmentOf, valuesOf } from "./conflicts.js";
 import { characterOf, commandOf } from "./keys.js";
 import { Outbox } from "./outbox.js";
 import { Queue } from "./queue.js";
@@ -14,7 +15,9 @@ const clockOffset = start.now - Date.now();
 let lastStamp = 0;
 let cursor = 0; // the question that the next key answers
 let shownAt = null; // no grade is taken for a unit that is not on the screen yet
+let isGrading = false; // the unit on the screen has had a grade since it came up
 
+const conflicts = new Conflicts();
 const outbox = new Outbox({
   url: start.saveUrl,
   csrfToken: screen.querySelector("[name=csrfmiddlewaretoken]").value,
@@ -23,23 +26,67 @@ const outbox = new Outbox({
   onRefusal(message) {
     Object.assign(part("refusal"), { textContent: message, hidden: false });
   },
+  onRecorded(change, recorded) {
+    conflicts.note(change, recorded);
+    showConflict();
+    // Grades from another tab must not come up between two keys, which would then replace them.
+    const isBusy = change.unit === queue.current?.unit && (isGrading || isCommenting());
+    const waits = outbox.changes.some(({ unit }) => unit === change.unit);
+    if (!isBusy && !waits) showValues(change.unit, valuesOf(recorded));
+  },
 });
-for (const { unit, grades, comment, skipped, at } of outbox.changes) {
-  const entry = start.entries.find((found) => found.unit === unit);
-  if (entry && at > entry.at) Object.assign(entry, { grades, comment, skipped });
+const entries = new Map(start.entries.map((entry) => [entry.unit, entry]));
+for (const change of outbox.changes) {
+  const entry = entries.get(change.unit);
+  if (!entry || change.at <= entry.at) continue;
+  const values = { ...valuesOf(entry), ...editsOf(change) };
+  Object.assign(entry, judgmentOf(values), { skipped: change.skipped });
 }
 const queue = new Queue(start.entries, questions, (unit) => `${start.unitsUrl}${unit}/`);
 
 function showState(state) {
   screen.dataset.state = state;
+  const shown = state === "saved" && conflicts.first ? "conflict" : state;
   for (const note of screen.querySelectorAll("[data-when]")) {
-    note.hidden = note.dataset.when !== state;
+    note.hidden = note.dataset.when !== shown;
   }
+}
+
+function showConflict() {
+  part("conflict").hidden = !conflicts.first;
+  if (!conflicts.first) return;
+  const { excerpt, stored, unsaved } = conflicts.first;
+  const inWords = (values) => [...questions.map((name) => values[name] ?? "–"), values.comment].join(" ");
+  part("conflict-unit").textContent = excerpt;
+  part("conflict-stored").textContent = inWords(stored);
+  part("conflict-unsaved").textContent = inWords({ ...stored, ...unsaved });
+}
+
+function settleConflict(replace) {
+  const { unit, stored, unsaved } = conflicts.takeFirst();
+  const values = replace ? { ...stored, ...unsaved } : stored;
+  showValues(unit, values);
+  showConflict();
+  if (replace) outbox.add({ unit, ...judgmentOf(values), shown: stored, at: stamp() });
+  else showState(screen.dataset.state);
+}
+
+function showValues(unit, values) {
+  const entry = entries.get(unit);
+  if (!entry) return;
+  const before = valuesOf(entry);
+  if (Object.keys({ ...before, ...values }).every((name) => before[name] === values[name])) return;
+  Object.assign(entry, judgmentOf(values));
+  showProgress();
+  if (entry !== queue.current) return;
+  comment.value = entry.comment;
+  showGrades();
 }
 
 async function showUnit() {
   const entry = queue.current;
   shownAt = null;
+  isGrading = false;
   cursor = Math.max(0, questions.findIndex((name) => !(name in (entry?.grades ?? {}))));
   comment.value = entry?.comment ?? "";
   part("finished").hidden = Boolean(entry);
@@ -96,17 +143,23 @@ function showProgress() {
   part("done").textContent = `${done} / ${counted.length}`;
 }
 
-function save(changed) {
-  const entry = Object.assign(queue.current, changed);
+function stamp() {
   lastStamp = Math.max(lastStamp + 1, Date.now() + clockOffset);
+  return lastStamp;
+}
+
+function save(changed) {
+  const shown = valuesOf(queue.current);
+  const entry = Object.assign(queue.current, changed);
   const seconds = shownAt === null ? null : (performance.now() - shownAt) / 1000;
-  const { unit, grades, skipped } = entry;
-  outbox.add({ unit, grades, comment: entry.comment.toWellFormed(), skipped, seconds, at: lastStamp });
+  const { unit, skipped } = entry;
+  outbox.add({ unit, ...judgmentOf(valuesOf(entry)), shown, skipped, seconds, at: stamp() });
 }
 
 function grade(index, code) {
   const entry = queue.current;
   const wasComplete = queue.isComplete(entry);
+  isGrading = true;
   save({ grades: { ...entry.grades, [questions[index]]: code }, skipped: false });
   const finished = wasComplete ? index === questions.length - 1 : queue.isComplete(entry);
   if (finished && !entry.practice) return move(() => queue.toNextOpen());
@@ -140,8 +193,13 @@ function type(character) {
   }
 }
 
+/** A text area gives every line break as LF, also where an imported comment has another. */
+function isCommenting() {
+  return comment.value !== queue.current.comment.replace(/\r\n?/g, "\n");
+}
+
 function saveComment() {
-  if (queue.current && comment.value !== queue.current.comment) save({ comment: comment.value });
+  if (queue.current && isCommenting()) save({ comment: comment.value });
 }
 
 function move(step) {
@@ -170,6 +228,8 @@ const commands = {
     if (shownAt === null) return;
     if (fieldsets[cursor].querySelector("input")) gradeTyped(cursor);
   },
+  keepStored: () => settleConflict(false),
+  replaceStored: () => settleConflict(true),
   comment: () => comment.focus(),
   guidelines: () => part("guidelines").showModal(),
 };
@@ -206,6 +266,9 @@ fieldsets.forEach((fieldset, index) => {
   fieldset.querySelector("input")?.addEventListener("change", () => gradeTyped(index));
 });
 comment.addEventListener("change", saveComment);
+addEventListener("beforeunload", (event) => {
+  if (conflicts.first) event.preventDefault();
+});
 document.addEventListener("visibilitychange", saveComment);
 
 showState("saved");

@@ -41,8 +41,9 @@ def stored(organizer, page):
     """Each judged summary's grades and comment, as the server has them once all is saved."""
     expect(page.get_by_text("Saved", exact=True)).to_be_visible()
     text = organizer.request.get(f"{organizer.url}judgments.csv").text()
-    rows = list(csv.reader(io.StringIO(text)))[1:]
-    return {row[-1]: "".join(row[3:-2]) for row in rows if row[3]}
+    header, *rows = csv.reader(io.StringIO(text))
+    status, response = header.index("status"), header.index("response")
+    return {row[response]: "".join(row[3:status]) for row in rows if row[3]}
 
 
 def press_through_ime(page, codes):
@@ -97,6 +98,62 @@ def test_grading_by_keyboard_loses_its_connection_and_no_grade(page, organizer, 
     assert len(given) == 5
     assert skipped not in given
     expect(page.locator("[data-part=done]")).to_contain_text("5 / ")
+
+
+def test_a_second_tab_undoes_nothing_without_asking(page, organizer, demo):
+    start(page, organizer, demo)
+    other = page.context.new_page()
+    other.goto(page.url)
+    given = {}
+    for _ in range(3):
+        given[candidate(page)] = "ABC"
+        page.keyboard.type("abc")
+    assert stored(organizer, page) == given
+
+    given[candidate(other)] += "odd"
+    other.keyboard.type(".odd")
+    other.keyboard.press("Escape")
+    expect(other.get_by_role("button", name="C Poor")).to_have_attribute("aria-pressed", "true")
+    assert stored(organizer, other) == given
+
+    other.keyboard.press("ArrowRight")
+    for answer, codes in {"Keep what is saved": "ABC", "Save what I gave here": "CBA"}.items():
+        unit = candidate(other)
+        other.keyboard.type("cba", delay=50)
+        expect(other.locator("[data-part=conflict-unsaved]")).to_have_text("C B A")
+        expect(other.get_by_text("Not saved", exact=True)).to_be_visible()
+        assert stored(organizer, page) == given
+        other.get_by_role("button", name=answer).click()
+        given[unit] = codes
+        assert stored(organizer, other) == given
+
+
+def test_waiting_grades_get_through_to_a_slow_server(page, organizer, demo):
+    start(page, organizer, demo)
+    unit = candidate(page)
+    page.evaluate("""() => {
+        const { outbox, entries, now } = JSON.parse(document.getElementById("screen-start").text);
+        for (let at = now - 60; at < now; at++) {
+            const grades = { content: "A", formed: "B", total: "C" };
+            const change = { unit: entries[0].unit, grades, comment: `${now - at}`, at };
+            localStorage.setItem(`${outbox}:${at}:${change.unit}`, JSON.stringify(change));
+        }
+    }""")
+    # This server needs a second for each change, and the waiting is left out.
+    page.add_init_script("""{
+        const [timeout, send] = [AbortSignal.timeout.bind(AbortSignal), fetch];
+        AbortSignal.timeout = (ms) => Object.assign(timeout(ms), { ms });
+        window.fetch = async (url, options) => {
+            if (1000 * JSON.parse(options.body ?? "{}").changes?.length > options.signal.ms) {
+                Object.defineProperty(options.signal, "aborted", { value: true });
+                throw new DOMException("", "TimeoutError");
+            }
+            return send(url, options);
+        };
+    }""")
+    page.reload()
+    expect(page.get_by_text("The server is slow.")).to_be_visible()
+    assert stored(organizer, page) == {unit: "ABC1"}
 
 
 def test_a_phone_grades_by_touch_and_a_long_scale_is_typed(page, organizer, demo):

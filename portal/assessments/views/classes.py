@@ -9,12 +9,12 @@ from django.shortcuts import get_object_or_404, redirect
 from django.template.response import TemplateResponse
 from django.utils.translation import gettext as _
 
-from portal.assessments.grouping import Classes, classes_of, set_classes
+from portal.assessments.grouping import Classes, classes_of, classes_version, set_classes
 from portal.assessments.models import Round, State
 from portal.assessments.pooling import blocks_of
 from portal.assessments.views.screen import for_members, seat_of
+from portal.refusals import refusal_as_messages
 from portal.teams.viewer import Viewer
-from tasks.problems import Refused
 
 
 class ClassesForm(forms.Form):
@@ -36,14 +36,16 @@ def page(request: HttpRequest, viewer: Viewer, round_id: int) -> HttpResponse:
     context: dict[str, Any] = {"round": round, "every": every, "chosen": chosen}
     if chosen:
         form = ClassesForm(chosen, request.POST or None)
+        # A mistyped number keeps the page's version. A reported conflict gets the stored one.
+        shown = request.POST.get("shown", "")
+        context["version"] = shown or classes_version(round, chosen.item)
         if form.is_valid():
             numbers = {unit: form.cleaned_data[str(unit.token)] for unit in chosen.numbers}
-            try:
-                set_classes(round, chosen.item, numbers, viewer.person)
+            with refusal_as_messages(request):
+                set_classes(round, chosen.item, numbers, viewer.person, shown)
                 messages.success(request, _("The classes of {item} are saved.").format(item=asked))
-            except Refused as refusal:
-                messages.error(request, str(refusal))
-            return redirect(request.path)
+                return redirect(request.path)
+            context["version"] = classes_version(round, chosen.item)
         context["rows"] = [(form[str(u.token)], blocks_of(round, u)) for u in chosen.numbers]
     return TemplateResponse(request, "assessments/classes.html", context)
 

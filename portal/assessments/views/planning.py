@@ -30,7 +30,8 @@ def new(request: HttpRequest, viewer: Viewer, task: Task) -> HttpResponse:
     with refusal_as_problems() as problems:
         if form.is_valid():
             runs, people = form.cleaned_data["chosen_runs"], form.cleaned_data["people"]
-            return redirect(rounds.create_round(task, runs, people, viewer.person, **form.settings))
+            draft = rounds.create_round_once(task, runs, people, viewer.person, **form.settings)
+            return redirect(draft)
     return TemplateResponse(request, "assessments/new.html", {"form": form, "problems": problems})
 
 

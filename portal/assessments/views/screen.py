@@ -2,7 +2,7 @@
 
 from dataclasses import asdict
 from datetime import UTC, datetime
-from typing import Annotated
+from typing import Annotated, Any
 from uuid import UUID
 
 from django.core.exceptions import PermissionDenied
@@ -13,6 +13,7 @@ from django.shortcuts import get_object_or_404, redirect
 from django.template.response import TemplateResponse
 from django.urls import reverse
 from django.utils import timezone
+from django.utils.text import Truncator
 from django.utils.translation import gettext as _
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
@@ -31,11 +32,14 @@ from tasks.problems import Refused
 
 for_members = for_roles(*Role)
 
+EXCERPT = 120  # characters of a unit's text that tell which unit a conflict is about
+
 
 class Change(BaseModel):
     unit: UUID
     grades: dict[str, str]
     comment: str = ""
+    shown: dict[str, str] | None = None  # the grades and the comment before this change
     skipped: bool = False
     seconds: Annotated[float | None, Field(ge=0, allow_inf_nan=False)] = None
     at: Annotated[int, Field(ge=0, lt=10**14)]  # milliseconds, by the server's clock
@@ -115,7 +119,7 @@ def unit(request: HttpRequest, viewer: Viewer, round_id: int, token: UUID) -> Ht
 def save(request: HttpRequest, viewer: Viewer, round_id: int) -> HttpResponse:
     """One change that is refused holds up none of the others."""
     assessor = seat_of(viewer, round_id)
-    round, refused = assessor.round, []
+    round = assessor.round
     round.lock()
     if round.state != State.OPEN:
         return JsonResponse({"refused": []}, status=409)
@@ -125,18 +129,28 @@ def save(request: HttpRequest, viewer: Viewer, round_id: int) -> HttpResponse:
         return JsonResponse(
             {"refused": [_("A grade could not be read. Reload the page.")]}, status=400
         )
-    for change in changes:
+    refused, recorded = [], {}
+    for index, change in enumerate(changes):
         try:
-            _record(assessor, change)
+            recorded[index] = _record(assessor, change)
         except Refused as refusal:
             refused.append(str(refusal))
-    return JsonResponse({"refused": refused})
+    return JsonResponse({"refused": refused, "recorded": recorded})
 
 
-def _record(assessor: Assessor, change: Change) -> None:
+def _record(assessor: Assessor, change: Change) -> dict[str, Any]:
     found = assessor.round.task.units.filter(token=change.unit).first()
     if found is None:
         raise Refused(NOT_YOURS())
-    comment = change.comment.replace("\0", "")[:LONGEST_COMMENT]
     given = datetime.fromtimestamp(change.at / 1000, UTC)
-    record_judgment(assessor, found, change.grades, comment, change.seconds, given, change.skipped)
+    comment = _storable(change.comment)
+    shown = change.shown and {name: _storable(value) for name, value in change.shown.items()}
+    recorded = record_judgment(
+        assessor, found, change.grades, comment, change.seconds, given, change.skipped, shown
+    )
+    excerpt = Truncator(found.text).chars(EXCERPT) if recorded.conflicts else ""
+    return {**recorded._asdict(), "excerpt": excerpt}
+
+
+def _storable(text: str) -> str:
+    return text.replace("\0", "")[:LONGEST_COMMENT]

@@ -6,6 +6,7 @@ import pytest
 from django.urls import reverse
 
 from portal.assessments.counting import counted_judgments
+from portal.assessments.models import Assignment, Judgment
 from portal.assessments.practice import add_practice
 from portal.assessments.queue import queue_of
 from portal.assessments.rounds import add_runs, close_round
@@ -105,7 +106,7 @@ def test_a_grade_on_a_unit_that_has_just_moved_to_another_assessor_is_kept(judge
     moved = round.units.get(text=work(round)["second"].pop())
     screen = Screen(judged, round)
     assert screen.unit(moved.token).status_code == 404
-    assert screen.save({"unit": moved.token, "grades": grades("AAA")}).json() == {"refused": []}
+    assert screen.save({"unit": moved.token, "grades": grades("AAA")}).json()["refused"] == []
     assert [row.unit for row in counted_judgments(round)] == [moved.pk]
 
 
@@ -126,3 +127,58 @@ def test_the_gold_is_out_of_reach_before_and_after_ones_part_in_a_round(judged):
     judged.world.campaign.save()
     assert Screen(judged, agreed).unit(token).status_code == 403
     assert "/data-agreement/?next=" in Screen(judged, agreed).page().url
+
+
+@pytest.fixture
+def change(judged):
+    """Sends one change of one unit, and returns the stored grades, comment and conflicts."""
+    round = judged.open("assessor")
+    screen, token, start = Screen(judged, round), round.units.first().token, time.time() - 60
+
+    def send(second, before, after, comment="", shown_comment="", **more):
+        fields = {"unit": token, "grades": grades(after), "comment": comment, **more}
+        if before is not None:
+            fields["shown"] = {**grades(before), "comment": shown_comment}
+        (found,) = (
+            screen.save({**fields, "at": int(start + second) * 1000}).json()["recorded"].values()
+        )
+        stored = Judgment.objects.get(is_current=True)
+        assert (stored.grades, stored.comment) == (found["grades"], found["comment"])
+        return (
+            "".join(found["grades"].get(name, "") for name in grades("AAA")),
+            stored.comment,
+            found["conflicts"],
+        )
+
+    return send
+
+
+def test_a_stale_tab_saves_only_what_it_changed(change):
+    change(1, "", "ABC")
+    assert change(2, "", "", "odd") == ("ABC", "odd", [])
+    assert change(3, "", "", skipped=True) == ("ABC", "odd", [])
+    assert not Assignment.objects.filter(skipped=True).exists()
+    assert change(4, "ABC", "ABA") == ("ABA", "odd", [])
+    assert change(5, "ABC", "BBC") == ("BBA", "odd", [])
+
+
+def test_a_stale_tab_replaces_no_value_that_it_did_not_show(change):
+    change(1, "", "ABC", "odd")
+    assert change(2, "", "C") == ("ABC", "odd", ["content"])
+    assert change(3, "", "", "fine") == ("ABC", "odd", ["comment"])
+    assert change(4, "ABC", "CBC", "", shown_comment="odd") == ("CBC", "", [])
+
+
+def test_a_change_that_waited_offline_is_merged_and_a_repeated_one_is_not(change):
+    change(1, "", "AAA")
+    change(5, "AAA", "AAA", "from the phone")
+    assert change(2, "AAA", "AAB") == ("AAB", "from the phone", [])
+    change(6, "AAB", "AAA")
+    assert change(2, "AAA", "AAB") == ("AAA", "from the phone", [])
+    assert change(3, "AAB", "AAC") == ("AAA", "from the phone", ["total"])
+
+
+def test_a_change_that_does_not_say_what_was_shown_is_taken_and_erases_nothing(change):
+    assert change(1, None, "ABC") == ("ABC", "", [])
+    assert change(2, None, "", "odd") == ("ABC", "odd", [])
+    assert change(3, None, "CCC") == ("CCC", "odd", [])
