@@ -30,6 +30,9 @@ def import_file(options: argparse.Namespace) -> int:
     path = options.file / "campaign.toml" if options.file.is_dir() else options.file
     (file,) = with_encoding(read_paths([path]), options.encoding)
     open_site(options.data_dir)
+    from django.utils import timezone
+
+    from portal.assessments.importing import OLDER_ROWS_SKIPPED
     from portal.campaigns.materials import gold_warnings
     from portal.campaigns.models import Task
     from portal.exchange.importer import import_campaign
@@ -38,11 +41,14 @@ def import_file(options: argparse.Namespace) -> int:
     from portal.runs.models import Scoring, Status
     from portal.runs.rescoring import accept_proposal
 
+    started = timezone.now()
     if path.suffix.lower() == ".zip":
         campaign = import_campaign(*open_bundle(file))
     else:
         campaign = import_campaign(file, Folder(path.parent, options.encoding))
     score_here(Scoring.objects.filter(run__team__campaign=campaign))
+    for event in campaign.events.filter(action=OLDER_ROWS_SKIPPED, at__gte=started):
+        print(f"{campaign.slug}: warning: {event}", file=sys.stderr)
     failed = False
     for task in Task.objects.of(campaign):
         if not Scoring.objects.filter(basis=task.proposed_basis, status=Status.WAITING).exists():
