@@ -65,7 +65,10 @@ def _context(request: HttpRequest, campaign: Campaign) -> dict[str, Any]:
         "to_approve": registrations.filter(approved=False).count(),
         "turnouts": turnouts,
         "run_count": sum(count for turnout in turnouts for _team, count in turnout.submitted),
-        "alerts": [alert for turnout in turnouts for alert in overview.alerts(turnout)],
+        "alerts": [
+            *(alert for turnout in turnouts for alert in overview.alerts(turnout)),
+            *overview.round_alerts(campaign),
+        ],
         "overdue_count": overdue()
         .filter(run__team__campaign=campaign)
         .values("run")

@@ -10,6 +10,7 @@ from django.db.models import Count, Min, QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
+from portal.assessments.upgrades import rounds_to_upgrade, upgrade_steps
 from portal.campaigns.models import Campaign, Feedback, Task
 from portal.campaigns.models.task import has_passed
 from portal.runs.models import UNFINISHED, Run, Scoring, Source, Status
@@ -114,6 +115,12 @@ def alerts(turnout: Turnout) -> Iterator[Alert]:
         yield Alert(task, _("A re-scoring waits for you to accept or discard it."), "rescoring")
     elif alert := upgrade_alert(task):
         yield alert
+
+
+def round_alerts(campaign: Campaign) -> Iterator[Alert]:
+    """What an upgrade means for the campaign's rounds of judging."""
+    for round in rounds_to_upgrade(campaign):
+        yield from (Alert(round.task, step, "rounds") for step in upgrade_steps(round))
 
 
 def upgrade_alert(task: Task) -> Alert | None:
