@@ -14,16 +14,11 @@ from django.utils.translation import gettext as _
 
 from portal.campaigns.models import Campaign
 from portal.campaigns.rules import lock
-from portal.campaigns.times import validate_year
+from portal.edit_forms import EditForm, MomentField
 from portal.refusals import refusal_as_problems
 from tasks.problems import Refused
 
 Record = TypeVar("Record", bound=models.Model)
-
-
-class MomentField(forms.DateTimeField):
-    widget = forms.DateTimeInput({"type": "datetime-local", "step": 1}, "%Y-%m-%dT%H:%M:%S")
-    default_validators = [validate_year]
 
 
 class TextField(forms.CharField):
@@ -48,7 +43,7 @@ def _form_field(field: "models.Field[Any, Any]", **given: Any) -> forms.Field | 
     return field.formfield(**given)
 
 
-class RecordForm(forms.ModelForm[Record]):
+class RecordForm(EditForm, forms.ModelForm[Record]):
     """Edits a record of one campaign, and says in which zone its times are typed."""
 
     class Meta:
@@ -61,18 +56,13 @@ class RecordForm(forms.ModelForm[Record]):
             if isinstance(field, MomentField):
                 wording = _("{label} (time zone: {zone})")
                 field.label = wording.format(label=field.label, zone=campaign.timezone)
-                field.show_hidden_initial = True
+                # A request that does not say what it was shown changes only the times it sends.
+                field.show_hidden_initial = self.is_bound and self.shown is None
 
     def refuse_repeat(self, name: str, siblings: models.QuerySet[Any]) -> None:
         value = self.cleaned_data.get(name)
         if value and siblings.exclude(pk=self.instance.pk).filter(**{name: value}).exists():
             self.add_error(name, _("This is in use already. Choose another."))
-
-    def save_own_fields(self) -> None:
-        """A time that was not touched stays: a colleague may have moved or released it since."""
-        times = {name for name, field in self.fields.items() if isinstance(field, MomentField)}
-        own = {field.name for field in self.instance._meta.fields} & set(self._meta.fields or ())
-        self.instance.save(update_fields=own - (times - set(self.changed_data)))
 
 
 def sent(request: HttpRequest) -> tuple[Any, Any]:

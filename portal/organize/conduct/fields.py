@@ -6,7 +6,7 @@ from django import forms
 from django.utils.translation import gettext_lazy as _
 
 from portal.campaigns.models import Campaign, Task
-from portal.organize.editing import MomentField
+from portal.edit_forms import MomentField
 from portal.teams.models import Team
 
 MARK_LABELS = {"label": _("Label"), "ranked": _("Ranked"), "footnote": _("Footnote")}

@@ -11,6 +11,7 @@ from django.utils.text import slugify
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy, gettext_noop
 
+from portal.edit_forms import EditFormSet
 from portal.organize.editing import TextField, form_page, listed_items, sent
 from portal.teams.access import for_organizers
 from portal.teams.viewer import Viewer
@@ -39,7 +40,7 @@ class QuestionForm(forms.Form):
 
 
 QuestionForms = forms.formset_factory(
-    QuestionForm, can_order=True, can_delete=True, can_delete_extra=False
+    QuestionForm, EditFormSet, can_order=True, can_delete=True, can_delete_extra=False
 )
 
 
