@@ -9,6 +9,7 @@ from portal.accounts.models import User
 from portal.assessments.models import Round, State
 from portal.assessments.pooling import judgeable_runs
 from portal.campaigns.models import Campaign, Role
+from portal.edit_forms import EditForm
 from portal.forms import EncodingField
 from portal.runs.models import Run
 from tasks.judging import Grades
@@ -22,7 +23,7 @@ def candidates(campaign: Campaign, *roles: Role) -> QuerySet[User]:
     return members.filter(is_active=True).distinct().order_by("username")
 
 
-class RoundForm(forms.ModelForm[Round]):
+class RoundForm(EditForm, forms.ModelForm[Round]):
     """What decides the units and who gets them is offered only while the round is a draft."""
 
     DRAFT_ONLY = ("chosen_runs", "sample", "seed", "people", "by_participants")
@@ -88,6 +89,15 @@ class RoundForm(forms.ModelForm[Round]):
             del self.fields[name]
         for name in ("in_results", "hides_gold") if instance.makes_gold else ():
             del self.fields[name]
+
+    def clean(self) -> None:
+        super().clean()
+        if self.shown and "chosen_runs" in self.shown.values.keys() - self.fields.keys():
+            message = gettext(
+                "The round is no longer a draft, so its runs, sample and assessors cannot change "
+                "here. Nothing is saved yet. Save again to keep the other settings."
+            )
+            raise forms.ValidationError(message)
 
     @property
     def settings(self) -> dict[str, Any]:

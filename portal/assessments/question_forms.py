@@ -10,6 +10,7 @@ from django import forms
 from django.utils.translation import gettext, pgettext_lazy
 from django.utils.translation import gettext_lazy as _
 
+from portal.edit_forms import EditFormSet
 from tasks.judging import Form, Grade, Question
 from tasks.judging_files import KEY_COLUMNS, OTHER_COLUMNS
 from tasks.judging_scores import human_measures
@@ -83,7 +84,7 @@ class QuestionForm(forms.Form):
         return parse_grades(self.cleaned_data["grades"])
 
 
-class _Questions(forms.BaseFormSet[QuestionForm]):
+class _Questions(EditFormSet):
     def __init__(self, current: Form, data: Any = None) -> None:
         initial = [
             {"name": q.name, "label": gettext(q.label), "help": gettext(q.help)}
@@ -113,6 +114,7 @@ class _Questions(forms.BaseFormSet[QuestionForm]):
         return Form(tuple(questions))
 
     def clean(self) -> None:
+        super().clean()
         if any(self.errors):
             return
         form = self.edited()

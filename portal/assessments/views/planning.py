@@ -1,5 +1,8 @@
 """Setting a round up: its settings, its form and its practice units."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
+
 from django.contrib import messages
 from django.db import transaction
 from django.http import Http404, HttpRequest, HttpResponse
@@ -35,17 +38,24 @@ def new(request: HttpRequest, viewer: Viewer, task: Task) -> HttpResponse:
     return TemplateResponse(request, "assessments/new.html", {"form": form, "problems": problems})
 
 
+@contextmanager
+def _editing(request: HttpRequest, round: Round) -> Iterator[Round]:
+    """A copy of the round, so that the page's heading keeps what is stored. A POST locks it."""
+    with transaction.atomic() if request.POST else nullcontext():
+        if request.POST:
+            round.lock()
+        yield round.task.rounds.get(pk=round.pk)
+
+
 @round_page
 def settings(request: HttpRequest, viewer: Viewer, round: Round) -> HttpResponse:
-    edited = round.task.rounds.get(pk=round.pk)  # the page's heading keeps what is stored
-    form = RoundForm(request.POST or None, instance=edited)
-    with refusal_as_problems() as problems:
+    with refusal_as_problems() as problems, _editing(request, round) as edited:
+        form = RoundForm(request.POST or None, instance=edited)
         if form.is_valid():
             changed = [name for name in form.changed_data if name in form.settings]
-            with transaction.atomic():
-                rounds.save_settings(edited, changed, viewer.person)
-                if runs := form.cleaned_data.get("chosen_runs"):
-                    rounds.plan_round(edited, runs, form.cleaned_data["people"])
+            rounds.save_settings(edited, changed, viewer.person)
+            if runs := form.cleaned_data.get("chosen_runs"):
+                rounds.plan_round(edited, runs, form.cleaned_data["people"])
             messages.success(request, _("The settings are saved."))
             return redirect(round)
     context = {"form": form, "problems": problems}
@@ -56,10 +66,10 @@ def settings(request: HttpRequest, viewer: Viewer, round: Round) -> HttpResponse
 def questions(request: HttpRequest, viewer: Viewer, round: Round) -> HttpResponse:
     if round.makes_gold:  # the type reads the grades, so the form is the type's
         raise Http404
-    formset = Questions(round.form, request.POST or None)
-    with refusal_as_problems() as problems:
+    with refusal_as_problems() as problems, _editing(request, round) as edited:
+        formset = Questions(edited.form, request.POST or None)
         if formset.is_valid():
-            rounds.set_form(round, formset.edited(), viewer.person)
+            rounds.set_form(edited, formset.edited(), viewer.person)
             messages.success(request, _("The form is saved."))
             return redirect(request.path)
     context = {"formset": formset, "problems": problems}

@@ -5,6 +5,7 @@ from django.urls import reverse
 from portal.reports.standings import standings
 from tasks.reading.files import File
 from tests.portal.assessments.test_pooling_gold import judged_round
+from tests.portal.assessments.uploads import assert_export_changes_nothing
 
 
 def test_a_round_gives_a_generation_run_its_human_scores(world):
@@ -23,3 +24,4 @@ def test_a_round_gives_a_generation_run_its_human_scores(world):
     assert "the cat" in world.client("assessor").get(reverse("assess-unit", args=route)).text
     measures = standings(world.viewer("organizer"), task).entries[run.pk].measures
     assert [measures[f"qq.{question.name}"] for question in questions] == [3.5] * len(questions)
+    assert_export_changes_nothing(world.client("organizer"), round)

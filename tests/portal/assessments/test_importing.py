@@ -3,6 +3,7 @@ from importlib import import_module
 
 import pytest
 from django.apps import apps
+from django.urls import reverse
 from sklearn.metrics import cohen_kappa_score
 
 from portal.assessments.counting import counted_judgments
@@ -164,11 +165,13 @@ def test_judgments_from_an_earlier_version_are_corrected_by_their_file(judged):
     migration.mark_imported_judgments(apps, None)
     assert Judgment.objects.get(run_is_unknown=True).unit.text == "同じ答え"
     assert totals(judged) == {"OURS-01": (2, 1), "THEIRS-01": (1, 2)}
-    assert "Import the original files again" in client.get(round.url("round")).text
+    pages = (round.url("round"), reverse("organize", args=["made-up"]))
+    import_file(round, File("export.csv", write_csv(round.form, judgment_lines(round))), None)
+    assert all("Import the original files again" in client.get(page).text for page in pages)
 
     import_file(round, file, None)
     assert totals(judged) == {"OURS-01": (2, 1), "THEIRS-01": (0, 1)}
-    assert "Import the original files again" not in client.get(round.url("round")).text
+    assert not any("Import the original files again" in client.get(page).text for page in pages)
 
 
 def test_every_bad_row_is_named_and_nothing_is_stored(judged):

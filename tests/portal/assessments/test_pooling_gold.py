@@ -8,8 +8,9 @@ import pytest
 from django.apps import apps
 from django.urls import reverse
 
-from portal.assessments.recording import record_judgment
+from portal.assessments.recording import adjudicate, record_judgment, withdraw_adjudication
 from portal.assessments.rounds import close_round, create_round, open_round
+from portal.assessments.staffing import set_left_out
 from portal.campaigns.materials import set_documents, set_sheet
 from portal.campaigns.models import Role, Task
 from portal.exchange.importer import import_campaign
@@ -23,7 +24,9 @@ from tasks.kbp.key import CHOICES
 from tasks.problems import Refused
 from tasks.reading.files import File
 from tests.portal.archive.zips import archived, verified
+from tests.portal.assessments.uploads import Upload, assert_export_changes_nothing, edited, exported
 from tests.portal.paper.papers import prose, texts
+from tests.portal.tabs import Tab
 
 TEXT = "Norlund Mills praised Acme. Norlund Mills thanked Acme Corp. Norlund Mills likes Bolt."
 QUERIES = b"""<queries><query id="Q1"><name>Norlund Mills</name><docid>D1</docid><beg>0</beg>
@@ -71,6 +74,15 @@ def all_correct(unit):
 def counts(run, *names):
     measures = Run.objects.get(pk=run.pk).current_scoring().measures
     return [measures[name] for name in names]
+
+
+def fresh(round):
+    return Task.objects.get(pk=round.task_id).rounds.get(pk=round.pk)
+
+
+def accept(world, task):
+    world.score()
+    accept_proposal(Task.objects.get(pk=task.pk), None)
 
 
 def test_a_pool_becomes_the_key_and_a_late_run_is_pooled_in_turn(world):
@@ -136,6 +148,14 @@ def test_an_open_answer_that_an_assessor_accepts_becomes_right(world):
     accept_proposal(task, None)
     assert [counts(run, "right") for run in runs] == [[1], [1], [0]]
     assert "Nobody has judged" not in str(cautions(Scope.of_campaign(world.campaign)))
+
+    assert_export_changes_nothing(world.client("organizer"), round)
+    round = fresh(round)
+    adjudicate(
+        round, round.units.get(text="closed bridge"), {"answer": "W"}, "", world.users["organizer"]
+    )
+    accept(world, task)
+    assert [counts(run, "right") for run in runs] == [[1], [0], [0]]
 
 
 def key_rows(data):
@@ -248,6 +268,9 @@ def test_a_sample_that_an_earlier_version_closed_is_corrected_by_closing_again(w
     migration = import_module("portal.assessments.migrations.0005_mark_earlier_rounds")
     migration.mark_sampled_pools(apps, None)
     assert "Open the round again" in str(cautions(Scope.of_campaign(task.campaign)))
+    task.campaign.grant(world.users["organizer"], Role.ORGANIZER)
+    dashboard = world.client("organizer").get(reverse("organize", args=[task.campaign.slug]))
+    assert "Open the round again" in dashboard.text
 
     round = Task.objects.get(pk=task.pk).rounds.get()
     open_round(round, None)
@@ -308,3 +331,59 @@ def test_a_round_keeps_the_judgments_that_still_await_review(world):
         task.refresh_from_db()
     key, _ = task.proposed_basis.gold.files.unpacked()
     assert sorted(row[2] for row in key_rows(key.data)) == ["Acme", "Acme Corp", "Bolt", "Corp"]
+
+
+def test_corrections_in_a_closed_round_reach_the_gold_and_the_scores(world):
+    task, client, chair = add_pool_task(world), world.client("organizer"), world.users["organizer"]
+    run, right = task.runs.get(), all_correct(None)
+    round = judged_round(world, task, [run], lambda u: right if u.text == "Acme" else {})
+    close_round(round, None)
+    world.score()
+    corp = round.units.get(text="Acme Corp")
+    assert counts(run, "correct", "unjudged") == [1, 1]
+
+    with pytest.raises(Refused, match=r"(?s)Nothing was changed.*not sorted"):
+        adjudicate(fresh(round), corp, right, "", chair)
+    assert not round.adjudications.exists()
+    adjudicate(fresh(round), corp, dict.fromkeys(CHOICES, "W"), "", chair)
+    assert "New gold waits for your review" in client.get(round.url("round")).text
+    accept(world, task)
+    assert counts(run, "correct", "unjudged") == [1, 0]
+
+    set_left_out(fresh(round).assessors.get(), True, None)
+    accept(world, task)
+    assert counts(run, "correct", "unjudged") == [0, 1]
+    with pytest.raises(Refused, match="Nothing was changed"):  # no gold would be left
+        withdraw_adjudication(fresh(round), corp, chair)
+    set_left_out(fresh(round).assessors.get(), False, None)
+    withdraw_adjudication(fresh(round), corp, chair)
+    accept(world, task)
+    assert counts(run, "correct", "unjudged") == [1, 1]
+
+    Upload(
+        client, round, edited(exported(client, round), lambda row: row["filler"], filler="W")
+    ).confirm()
+    accept(world, task)
+    assert counts(run, "correct", "unjudged") == [0, 1]
+
+
+def test_the_export_of_a_run_that_repeats_a_filler_imports_as_no_change(world):
+    task, client = add_pool_task(world), world.client("organizer")
+    again = fills("Acme").data.replace(b"22-25", b"50-53")
+    run = world.send(File("run.tsv", fills("Acme").data + again), task=task, who="rival")
+    round = judged_round(world, task, [run, task.runs.earliest("pk")], all_correct)
+    assert round.units.filter(text="Acme", runs=run).count() == 2
+    assert_export_changes_nothing(client, round)
+
+
+def test_a_stale_page_asks_before_it_replaces_classes(world):
+    task = add_pool_task(world)
+    round = judged_round(world, task, task.runs.all(), all_correct)
+    url = reverse("assess-classes", args=["made-up", round.pk])
+    first, stale = (Tab(world.client(who), url, "item") for who in ("assessor", "organizer"))
+    for _ in range(2):
+        assert "are saved" in first.save(**{str(u.token): 1 for u in round.units.all()}).text
+    assert "Acme = 1, Acme Corp = 1" in stale.save().text
+    assert set(round.classes.values_list("number", flat=True)) == {1}
+    stale.save()
+    assert set(round.classes.values_list("number", flat=True)) == {1, 2}

@@ -1,7 +1,6 @@
 from datetime import UTC, datetime
 
 import pytest
-from django.core.files.uploadedfile import SimpleUploadedFile
 
 from portal.assessments.counting import counted_judgments
 from portal.assessments.models import Round, State
@@ -9,7 +8,9 @@ from portal.assessments.progress import Share, progress_of
 from portal.assessments.review import select_units
 from tasks.judging import Grade, Question
 from tasks.poliinfo.quality import FORM
+from tests.portal.assessments.uploads import Upload
 from tests.portal.judged import grades, work
+from tests.portal.tabs import Tab
 
 
 @pytest.fixture
@@ -71,7 +72,8 @@ def test_only_those_with_work_left_are_reminded(judged, organizer, mailoutbox):
     round = judged.open("assessor", "second", deadline=datetime(2031, 5, 1, 9, tzinfo=UTC))
     for text in work(round)["assessor"]:
         judged.grade(round, "assessor", text, "AAA")
-    organizer.post(round.url("round-remind"))
+    for _ in range(3):
+        organizer.post(round.url("round-remind"))
     (mail,) = mailoutbox
     assert mail.to == ["second@example.org"]
     for part in ("5 units left", "2031-05-01 18:00 JST", f"/assess/{round.pk}/"):
@@ -103,11 +105,12 @@ def test_a_file_is_refused_by_its_row_or_imported_and_exported(judged, organizer
     round = judged.draft()
 
     def upload(row):
-        file = SimpleUploadedFile("g.csv", b"run,item,assessor,content,formed,total\n" + row)
-        return organizer.post(round.url("round-files"), {"file": file}, follow=True).text
+        return Upload(organizer, round, b"run,item,assessor,content,formed,total\n" + row)
 
-    assert "g.csv, line 2, total" in upload(b"OURS-01,2,ann,X,B,X")
-    assert "New: 1." in upload(b"OURS-01,2,ann,X,B,C")
+    assert "grades.csv, line 2, total" in upload(b"OURS-01,2,ann,X,B,X").text
+    previewed = upload(b"OURS-01,2,ann,X,B,C")
+    assert not round.assessors.exists()
+    assert "New: 1." in previewed.confirm()
     assert [row.grades for row in counted_judgments(round)] == [grades("XBC")]
     exported = organizer.get(round.url("round-csv")).getvalue().decode()
     assert "OURS-01,00002,ann,X,B,C,,counted,橋を直す" in exported
@@ -118,7 +121,8 @@ def test_a_practice_unit_needs_a_known_item_and_one_response(judged, organizer):
     url, fields = round.url("round-practice"), {f"grade_{name}": "A" for name in FORM.names}
     assert "has no item" in organizer.post(url, {**fields, "item": "9", "text": "練習"}).text
     assert "Either write" in organizer.post(url, {**fields, "item": "1"}).text
-    organizer.post(url, {**fields, "item": "1", "text": "練習"})
+    for _ in range(3):
+        organizer.post(url, {**fields, "item": "1", "text": "練習"})
     organizer.post(round.url("round-practice-remove", practice_id=round.practice.get().pk))
     assert judged.task.units.count() == 5
 
@@ -167,3 +171,55 @@ def test_a_bad_question_is_explained(judged, organizer, name, typed, message):
     round = judged.draft()
     assert message in edit_form(organizer, round, label="Tone", name=name, grades=typed)
     assert round.form == FORM
+
+
+def test_a_triple_click_makes_one_round(judged, organizer):
+    tab = Tab(organizer, judged.task.url("round-new"), "title")
+    assert len({tab.save().redirect_chain[-1] for _ in range(3)}) == 1
+    assert Round.objects.count() == 1
+    tab.save(chosen_runs=judged.ours.pk)
+    tab.save(seed=2)
+    assert Round.objects.count() == 3
+
+
+def test_a_stale_settings_page_saves_only_what_was_changed(judged, organizer):
+    round = judged.draft("assessor")
+    first, second, third, fourth = (
+        Tab(organizer, round.url("round-settings"), "title") for _ in "1234"
+    )
+    first.save(hides_gold="on", copies=3, chosen_runs=judged.ours.pk, deadline="2031-05-01T18:00")
+    second.save(title="Pilot")
+    assert "Someone changed this to “3”" in third.save(copies=1).text
+    organizer.post(round.url("round-open"))
+    assert "no longer a draft" in fourth.save(sample=1).text
+    round = Round.objects.get()
+    assert (round.title, round.hides_gold, round.copies) == ("Pilot", True, 3)
+    assert (list(round.runs.all()), round.deadline) == (
+        [judged.ours],
+        datetime(2031, 5, 1, 9, tzinfo=UTC),
+    )
+
+
+def test_a_stale_form_page_asks_before_it_replaces_the_questions(judged, organizer):
+    round = judged.draft()
+    stale = Tab(organizer, round.url("round-form"), "form-0-label")
+    edit_form(organizer, round, label="Tone", name="tone", grades="1..3")
+    assert "Someone changed this list" in stale.save(**{"form-0-label": "Topic"}).text
+    assert Round.objects.get().form.names[-1] == "tone"
+    stale.save()
+    assert Round.objects.get().form.questions[0].label == "Topic"
+
+
+def test_a_stale_page_neither_replaces_nor_withdraws_a_newer_adjudication(judged, organizer):
+    round = judged.open("assessor", "second")
+    judged.grade(round, "assessor", "橋を直す", "AAA")
+    judged.grade(round, "second", "橋を直す", "CCC")
+    first, stale = (Tab(organizer, round.url("round-units"), "grade_total") for _ in "12")
+    typed = {code: {f"grade_{name}": code for name in FORM.names} for code in "BC"}
+    for _ in range(2):
+        assert "Someone changed" not in first.save(**typed["B"]).text
+    assert "so yours (C C C) was not saved" in stale.save(**typed["C"]).text
+    assert "so it was not withdrawn" in stale.save(withdraw="").text
+    assert round.adjudications.get().grades == grades("BBB")
+    Tab(organizer, round.url("round-units"), "grade_total").save(**typed["C"])
+    assert round.adjudications.get().grades == grades("CCC")

@@ -258,3 +258,19 @@ def test_an_archive_warns_of_what_teams_may_not_expect_in_it(out):
     taken_back, named = record_with_cautions(out.campaign, release, False)[1]
     assert "still holds them: THEIRS-01." in taken_back
     assert "the archive names them" in named
+
+
+def test_the_changes_name_the_ranks_that_human_scores_moved(world):
+    judged = Judged(world)
+    round = judged.open("assessor")
+    world.score()
+    judged.change_task(releases=timezone.now())
+    for name, ours in {"First": "AAA", "Second": "CCC"}.items():
+        open_round(round, None)
+        judged.grade(round, "assessor", "橋を直す", ours)
+        judged.grade(round, "assessor", "港を作る", "BBB")
+        close_round(round, None)
+        publish(world, name, judged.task)
+    changes = " ".join(re.sub("<.*?>", " ", article(world, url("release-changes", 2))).split())
+    assert "Quality questions: Total" in changes
+    assert "THEIRS-01 2 1 1.0000 1.0000 OURS-01 1 2 2.0000 0.0000" in changes
