@@ -120,5 +120,5 @@ def _store_adjudications(plan: Plan, changes: Sequence[GradeChange]) -> None:
 def _remember_statuses(plan: Plan) -> None:
     for status in (COUNTED, LEFT_OUT):
         ids = {key.assessor for key, (line, _run) in plan.lines.items() if line.status == status}
-        assessors = plan.round.assessors.filter(pk__in=ids)
+        assessors = plan.round.assessors.filter(pk__in=list(filter(None, ids)))
         assessors.update(left_out_in_campaign_file=status == LEFT_OUT)

@@ -228,8 +228,6 @@ const commands = {
     if (shownAt === null) return;
     if (fieldsets[cursor].querySelector("input")) gradeTyped(cursor);
   },
-  keepStored: () => settleConflict(false),
-  replaceStored: () => settleConflict(true),
   comment: () => comment.focus(),
   guidelines: () => part("guidelines").showModal(),
 };
@@ -254,6 +252,12 @@ document.addEventListener("keydown", (event) => {
 
 for (const button of screen.querySelectorAll("[data-command]")) {
   button.addEventListener("click", () => commands[button.dataset.command]());
+}
+for (const button of screen.querySelectorAll("[data-settle]")) {
+  button.addEventListener("click", (event) => {
+    // A double click must not settle the next conflict too.
+    if (event.detail < 2) settleConflict(button.dataset.settle === "replace");
+  });
 }
 fieldsets.forEach((fieldset, index) => {
   for (const button of fieldset.querySelectorAll("button")) {

@@ -7,12 +7,25 @@ from portal.assessments.counting import counted_judgments
 from portal.assessments.importing import import_file
 from portal.assessments.recording import adjudicate, withdraw_adjudication
 from portal.assessments.staffing import add_assessors, set_left_out
+from portal.cli import campaign as campaign_command
+from portal.cli import main
 from portal.exchange.judgments import import_judgments
 from tasks.reading.files import File
 from tests.portal.assessments.uploads import Upload, assert_export_changes_nothing, edited, exported
 from tests.portal.judged import grades
 
 HEADER = b"run,item,assessor,content,formed,total,status\n"
+CAMPAIGN = """
+slug = "made-up"
+title = "Made up"
+[[phases]]
+slug = "formal"
+title = "Formal run"
+[[phases.tasks]]
+slug = "summaries"
+type = "poliinfo-summarization"
+judgments = "g.csv"
+"""
 
 
 @pytest.fixture
@@ -144,3 +157,15 @@ def test_a_rounds_export_imports_as_no_change_at_every_stage(judged, organizer):
     adjudicate(round, round.units.get(text="同じ答え"), grades("BBB"), "'@", judged.organizer)
     set_left_out(round.assessors.get(name="mean"), True, None)
     assert_export_changes_nothing(organizer, round)
+
+
+def test_the_command_names_the_older_rows_of_a_campaign_file(judged, tmp_path, capsys, monkeypatch):
+    monkeypatch.setattr(campaign_command, "open_site", lambda folder: None)
+    (tmp_path / "campaign.toml").write_text(CAMPAIGN)
+    warnings = []
+    for codes in (b"A,A,A", b"C,C,C", b"A,A,A"):
+        (tmp_path / "g.csv").write_bytes(HEADER + b"OURS-01,2,ann," + codes + b",")
+        assert main(["campaign", "import", str(tmp_path)]) == 0
+        warnings.append("holds: 1 (g.csv, line 2)" in capsys.readouterr().err)
+    assert warnings == [False, False, True]
+    assert counted(judged.task.rounds.get()) == {"橋を直す": "CCC"}
