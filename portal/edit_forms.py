@@ -21,7 +21,8 @@ from django.utils.translation import gettext as _
 
 from portal.campaigns.times import show_time, validate_year
 
-SHOWN = "shown"
+SHOWN = "_shown"  # the hidden input's name, which no field has
+CONFLICT = "conflict"  # the error's code
 
 
 class MomentField(forms.DateTimeField):
@@ -69,7 +70,8 @@ class EditForm(forms.BaseForm):
                 "Someone changed this to “{value}” after you opened the page. "
                 "Nothing is saved yet. Save again to replace it with what you see here."
             )
-            self.add_error(field.name, message.format(value=_stored_text(field)))
+            error = forms.ValidationError(message.format(value=_stored_text(field)), CONFLICT)
+            self.add_error(field.name, error)
 
     def save_own_fields(self) -> None:
         """For a model form: write only the columns that the user changed."""

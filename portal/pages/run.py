@@ -9,6 +9,7 @@ from django.shortcuts import get_object_or_404
 from django.template.response import TemplateResponse
 from django.utils import timezone
 
+from portal.organize.conduct.runs import MarkForm
 from portal.reports.columns import column_for, printed
 from portal.reports.items import ITEMS_A_PAGE, Explanation
 from portal.reports.results import LaterOrigin, Results
@@ -36,6 +37,7 @@ def page(request: HttpRequest, viewer: Viewer, run_id: int) -> HttpResponse:
         "answers": answers_of(run),
         "is_ours": run.team == viewer.team,
         "is_settled": is_settled(run.team, run.task, timezone.now()),
+        "mark_form": MarkForm(instance=run),
     }
     return TemplateResponse(request, "pages/run.html", context)
 

@@ -4,13 +4,30 @@ from django import forms
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
+from portal.edit_forms import EditForm
+from portal.paper.building import Contents
 from portal.paper.exhibits import Exhibit, naming_columns, ordered_columns
 from portal.paper.kit.model import Figure
 from portal.paper.models import MOST_DECIMALS, Choice, Runs
 from tasks.tables.model import Table
 
 
-class ChoiceForm(forms.Form):
+class ContentsForm(EditForm, forms.Form):
+    """Which tables and figures go into the kit, and whether teams are anonymous."""
+
+    anonymous = forms.BooleanField(required=False)
+    # Not a choice field: a key that is no longer on offer is passed over.
+    included = forms.Field(required=False, widget=forms.CheckboxSelectMultiple)
+
+    def __init__(self, data: Any, contents: Contents) -> None:
+        exhibits = contents.exhibits
+        included = [key for key in exhibits if exhibits[key].is_included(contents.choices[key])]
+        super().__init__(
+            data, initial={"anonymous": contents.scope.anonymous, "included": included}
+        )
+
+
+class ChoiceForm(EditForm, forms.Form):
     """The choices that make sense for one table or figure, with two fields for each column."""
 
     included = forms.BooleanField(label=gettext_lazy("Put this in the kit"), required=False)

@@ -13,7 +13,7 @@ from portal.paper import jobs
 from portal.paper.building import Contents
 from portal.paper.choosing import choose, choose_contents
 from portal.paper.exhibits import shaped
-from portal.paper.forms import ChoiceForm
+from portal.paper.forms import ChoiceForm, ContentsForm
 from portal.paper.listing import as_download, find_exhibit, groups
 from portal.paper.scope import Scope
 from portal.teams.access import for_organizers
@@ -24,15 +24,16 @@ from tasks.tables.model import Table
 @for_organizers
 def page(request: HttpRequest, viewer: Viewer) -> HttpResponse:
     campaign, contents = viewer.campaign, _contents(viewer)
-    if request.method == "POST":
-        # What has come on offer since the page was loaded is neither ticked nor unticked.
-        offered = set(request.POST.get("offered", "").split())
+    # What has come on offer since the page was loaded is neither ticked nor unticked.
+    offered = set(request.POST.get("offered", "").split())
+    form = ContentsForm(request.POST if request.method == "POST" else None, contents)
+    if form.is_valid():
         choose_contents(
             campaign,
             viewer.person,
             [exhibit for exhibit in contents.exhibits.values() if exhibit.key in offered],
-            request.POST.getlist("included"),
-            "anonymous" in request.POST,
+            form.cleaned_data["included"],
+            form.cleaned_data["anonymous"],
         )
         if "build" in request.POST:
             jobs.start_kit(campaign)
@@ -41,6 +42,7 @@ def page(request: HttpRequest, viewer: Viewer) -> HttpResponse:
         return redirect("paper", campaign.slug)
     kit = jobs.latest_kit(campaign)
     context = {
+        "form": form,
         "scope": contents.scope,
         "cautions": contents.cautions(),
         "groups": groups(contents),

@@ -4,6 +4,7 @@ from django import forms
 from django.utils.translation import gettext_lazy as _
 
 from portal.campaigns.models import Campaign, Task
+from portal.edit_forms import EditForm
 from portal.forms import DropzoneForm, FilesField
 from portal.runs.choices import chosen_runs, eligible_runs
 from portal.runs.questions import LONGEST_ANSWER, LONGEST_DESCRIPTION, Question, questions_of
@@ -11,7 +12,7 @@ from portal.teams.membership import LONGEST
 from portal.teams.models import Team
 
 
-class TeamForm(forms.Form):
+class TeamForm(EditForm, forms.Form):
     organization = forms.CharField(
         label=_("Organization"), required=False, max_length=LONGEST["organization"]
     )
@@ -48,7 +49,7 @@ class TokenForm(forms.Form):
     )
 
 
-class DescriptionForm(forms.Form):
+class DescriptionForm(EditForm, forms.Form):
     """A run's description, and a field for each of the organizers' questions."""
 
     description = forms.CharField(
@@ -86,7 +87,7 @@ class UploadForm(DescriptionForm, CheckForm):
     )
 
 
-class ChoiceForm(forms.Form):
+class ChoiceForm(EditForm, forms.Form):
     """A list of the team's runs for each place that it may fill."""
 
     def __init__(self, team: Team, task: Task, *args: Any) -> None:

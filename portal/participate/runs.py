@@ -10,6 +10,7 @@ from django.views.decorators.http import require_POST
 
 from portal.campaigns.models import Task
 from portal.downloads import download
+from portal.edit_forms import CONFLICT
 from portal.middleware import received_at
 from portal.pages.run import find_run
 from portal.participate.forms import ChoiceForm, DescriptionForm
@@ -32,6 +33,8 @@ def choose(request: HttpRequest, viewer: Viewer, task: Task) -> HttpResponse:
         with refusal_as_messages(request):
             choose_runs(team, task, viewer.person, form.run_ids(), received_at(request))
             messages.success(request, _("Your team's choice of official runs is saved."))
+    elif any(form.has_error(name, CONFLICT) for name in form.errors):
+        return TemplateResponse(request, "participate/choose.html", {"choice": {"form": form}})
     else:
         messages.error(request, _("One of these runs can no longer be chosen. Choose again."))
     return redirect(task)

@@ -35,7 +35,7 @@ def page(request: HttpRequest, viewer: Viewer) -> HttpResponse:
         return _make(request, viewer)
     if request.method != "POST":
         return _show(request, viewer)
-    form = TeamForm(request.POST)
+    form = _team_form(viewer.team, request.POST)
     if "code" in request.POST:  # the form that made this team, sent twice
         return _back(viewer)
     if form.is_valid():
@@ -121,6 +121,10 @@ def _make(request: HttpRequest, viewer: Viewer) -> HttpResponse:
     return TemplateResponse(request, "participate/no_team.html", context)
 
 
+def _team_form(team: Team, data: Any = None) -> TeamForm:
+    return TeamForm(data, initial={"organization": team.organization, "system": team.system})
+
+
 def _show(request: HttpRequest, viewer: Viewer, **shown: Any) -> HttpResponse:
     team = own_team(viewer)
     registrations = registration.registrations_of(team)
@@ -128,7 +132,7 @@ def _show(request: HttpRequest, viewer: Viewer, **shown: Any) -> HttpResponse:
     context = {
         "team": team,
         "way": way_in(viewer, reverse("team", args=[viewer.campaign.slug])),
-        "form": TeamForm(initial={"organization": team.organization, "system": team.system}),
+        "form": _team_form(team),
         "invitation_form": InvitationForm(),
         "members": team.people().order_by("seats__pk"),
         "invitations": team.invitations.open(),

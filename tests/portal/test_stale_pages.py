@@ -6,8 +6,12 @@ import pytest
 from django.urls import reverse
 
 from portal.campaigns.models import Campaign, Task
+from portal.external.importing import import_scores
+from portal.runs.choices import chosen_runs
+from tasks.reading.files import File
 from tasks.registry import type_names
 from tests.portal.tabs import Tab
+from tests.portal.world import shifted
 
 CONFLICT = "Someone changed this"
 
@@ -64,7 +68,7 @@ def test_the_same_change_twice_is_no_conflict(settings_tabs):
 def test_after_a_new_secret_key_every_difference_is_a_conflict(world, settings_tabs):
     old, new = settings_tabs()
     new.save(feedback="embargo")
-    assert CONFLICT in old.save(shown="signed:with-another-key").text
+    assert CONFLICT in old.save(_shown="signed:with-another-key").text
     assert stored(world.task, "feedback") == ("embargo",)
 
 
@@ -102,3 +106,123 @@ def test_an_old_list_of_questions_asks_before_it_replaces_a_newer_one(world, tab
     assert [q["label"] for q in stored(world.campaign, "run_questions")[0]] == ["Data"]
     old.save()
     assert [q["label"] for q in stored(world.campaign, "run_questions")[0]] == ["Model"]
+
+
+def test_campaign_settings_and_registration_are_merged(world, tabs):
+    old, new = tabs("setup-settings", "timezone")
+    new.save(timezone="UTC")
+    old.save(title="Renamed")
+    old, new = tabs("setup-registration", "agreement")
+    new.save(needs_approval="on")
+    old.save(agreement="Be kind.")
+    names = "timezone", "title", "needs_approval", "agreement"
+    assert stored(world.campaign, *names) == ("UTC", "Renamed", True, "Be kind.")
+
+
+@pytest.fixture
+def records(world):
+    campaign = world.campaign
+    return {
+        "page": campaign.pages.create(slug="rules", title="Rules", body="Old"),
+        "phase": world.phase,
+        "announcement": campaign.announcements.create(title="News", body="Old"),
+        "team": world.team,
+    }
+
+
+@pytest.mark.parametrize(
+    ("kind", "route", "theirs", "ours"),
+    [
+        ("page", "setup-pages-edit", "body", "title"),
+        ("phase", "setup-phases-edit", "slug", "title"),
+        ("announcement", "edit-announcement", "body", "title"),
+        ("team", "organize-team", "footnote", "label"),
+    ],
+)
+def test_a_records_form_is_merged(tabs, records, kind, route, theirs, ours):
+    record = records[kind]
+    old, new = tabs(route, ours, record.pk)
+    new.save(**{theirs: "theirs"})
+    assert CONFLICT in old.save(**{theirs: "clash", ours: "ours"}).text
+    assert stored(record, theirs) == ("theirs",)
+    old, new = tabs(route, ours, record.pk)
+    new.save(**{theirs: "newer"})
+    old.save(**{ours: "ours"})
+    assert stored(record, theirs, ours) == ("newer", "ours")
+
+
+def test_a_teams_own_forms_are_merged(world, tabs):
+    old, new = tabs("team", "system", who="teammate")
+    new.save(system="Rules")
+    old.save(organization="Lab")
+    assert stored(world.team, "system", "organization") == ("Rules", "Lab")
+
+    run = world.send(shifted(1), scored=False)
+    Campaign.objects.update(run_questions=[{"name": "data"}])
+    old, new = tabs("run-describe", "description", run.pk, who="teammate")
+    new.save(**{"answer-data": "None"})
+    old.save(description="Tuned")
+    assert stored(run, "description", "details") == ("Tuned", {"data": "None"})
+
+
+def test_an_old_choice_of_runs_asks_before_it_replaces_a_teammates(world, tabs):
+    world.change_task(official_rule="chosen")
+    first, second = (world.send(shifted(lines), scored=False) for lines in (1, 2))
+    old, new = tabs(world.task.get_absolute_url(), "choice-1", who="teammate")
+    new.save(**{"choice-1": first.pk})
+    assert f"{CONFLICT} to “OURS-01”" in old.save(**{"choice-1": second.pk}).text
+    assert chosen_runs(world.team, world.task) == [first]
+    old.save()
+    assert chosen_runs(world.team, world.task) == [second]
+
+
+def test_a_runs_marks_are_merged(world, tabs):
+    run = world.send(shifted(1))
+    old, new = tabs(run.get_absolute_url(), "footnote")
+    new.save(ranked=None, label="manual")
+    assert CONFLICT in old.save(footnote="See the paper.", label="oracle").text
+    old.save()
+    assert stored(run, "ranked", "label", "footnote") == (False, "oracle", "See the paper.")
+
+
+def test_hidden_columns_are_merged_tick_by_tick(world, tabs):
+    old, new = tabs(world.task.url("shape"), "primary")
+    columns = old.values["shown"]
+    new.save(shown=[name for name in columns if name != "recall"])
+    old.save(shown=[name for name in columns if name != "precision"])
+    assert set(*stored(world.task, "hidden_columns")) == {"recall", "precision"}
+
+
+def test_the_papers_choices_are_merged(world, tabs):
+    world.send(shifted(1))
+    old, new = tabs("paper", "anonymous")
+    first, second, *rest = old.values["included"]
+    new.save(anonymous="on", included=[second, *rest])
+    old.save(included=[first, *rest])
+    now = tabs("paper", "anonymous")[0].values
+    assert (now["anonymous"], set(now["included"])) == (["on"], set(rest))
+
+    old, new = tabs("paper-exhibit", "caption", "schedule")
+    new.save(caption="Dates")
+    old.save(decimals=1)
+    choice = world.campaign.paper_choices.get(key="schedule")
+    assert (choice.caption, choice.decimals) == ("Dates", 1)
+
+
+def test_imported_columns_are_merged(world, tabs):
+    run = world.send(shifted(1))
+    scores = File("scores.csv", f"run,comet\n{run.name},0.5\n".encode())
+    import_scores(world.task, scores, world.users["organizer"], lambda name: False)
+    old, new = tabs(world.task.url("external-scores"), "form-0-label")
+    new.save(**{"form-0-higher_is_better": None})
+    old.save(**{"form-0-label": "COMET"})
+    column = world.task.external_columns.get()
+    assert (column.label, column.higher_is_better) == ("COMET", False)
+
+
+def test_an_extension_is_read_in_the_zone_that_its_label_showed(world, tabs):
+    world.change_task(closes=datetime(2031, 1, 1, tzinfo=UTC))
+    old, _ = tabs("organize-team", "closes", world.team.pk)
+    Campaign.objects.update(timezone="America/New_York")
+    old.save(task=world.task.pk, closes="2031-01-02T09:00")
+    assert world.team.deadline_for(world.task) == datetime(2031, 1, 2, tzinfo=UTC)

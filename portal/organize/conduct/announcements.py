@@ -12,13 +12,14 @@ from django.views.decorators.http import require_POST
 from portal.accounts.mail import send_to
 from portal.accounts.models import User
 from portal.campaigns.models import Announcement
+from portal.edit_forms import EditForm
 from portal.organize.conduct.telling import tell_mails
 from portal.organize.editing import changing
 from portal.teams.access import for_organizers
 from portal.teams.viewer import Viewer
 
 
-class AnnouncementForm(forms.ModelForm[Announcement]):
+class AnnouncementForm(EditForm, forms.ModelForm[Announcement]):
     by_mail = forms.BooleanField(
         label=gettext_lazy("Also mail it to everyone in the campaign"), required=False
     )
@@ -57,7 +58,7 @@ def edit(request: HttpRequest, viewer: Viewer, announcement_id: int) -> HttpResp
     found = get_object_or_404(viewer.campaign.announcements, pk=announcement_id)
     form = AnnouncementForm(request.POST or None, instance=found)
     if form.is_valid():
-        form.save()
+        form.save_own_fields()
         _spread(request, viewer, form, gettext_noop("Changed an announcement"))
         return redirect("announcements", viewer.campaign.slug)
     return TemplateResponse(request, "organize/conduct/announcement.html", {"form": form})

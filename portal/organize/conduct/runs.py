@@ -16,6 +16,7 @@ from django.utils.translation import gettext_noop
 from django.views.decorators.http import require_POST
 
 from portal.campaigns.models import Campaign, Task
+from portal.edit_forms import EditForm
 from portal.forms import EncodingField, FilesField
 from portal.organize.conduct.fields import (
     MARK_HELP,
@@ -24,7 +25,7 @@ from portal.organize.conduct.fields import (
     TeamField,
     moment_field,
 )
-from portal.organize.editing import sent
+from portal.organize.editing import form_page, sent
 from portal.refusals import refusal_as_problems
 from portal.runs.bundle import write_runs
 from portal.runs.entering import enter_for_team
@@ -49,7 +50,7 @@ class FilterForm(forms.Form):
         return runs.filter(**{name: value for name, value in self.cleaned_data.items() if value})
 
 
-class EntryForm(forms.Form):
+class EntryForm(EditForm, forms.Form):
     def __init__(self, campaign: Campaign, *data: Any, **more: Any) -> None:
         super().__init__(*data, **more)
         self.fields = {
@@ -88,10 +89,10 @@ class EntryForm(forms.Form):
         return received
 
 
-class MarkForm(forms.ModelForm[Run]):
+class MarkForm(EditForm, forms.ModelForm[Run]):
     class Meta:
         model = Run
-        fields = ["label", "ranked", "footnote"]
+        fields = ["label", "footnote", "ranked"]
 
 
 @for_organizers
@@ -134,11 +135,12 @@ def enter(request: HttpRequest, viewer: Viewer) -> HttpResponse:
 def mark(request: HttpRequest, viewer: Viewer, run_id: int) -> HttpResponse:
     run = get_object_or_404(Run.objects.open_to(viewer), pk=run_id)
     form = MarkForm(request.POST, instance=run)
-    if form.is_valid():
-        run.save(update_fields=list(form.fields))
+
+    def save() -> str:
+        form.save_own_fields()
         action = gettext_noop("Changed the label, rank or footnote of {run} in {task}")
         viewer.campaign.log(viewer.person, action, run=run.name, task=str(run.task))
         messages.success(request, _("The run is saved."))
-    for name in form.errors:
-        messages.error(request, f"{MARK_LABELS[name]}: {' '.join(map(str, form[name].errors))}")
-    return redirect(run)
+        return run.get_absolute_url()
+
+    return form_page(request, form, save, heading=run.name, back=run.get_absolute_url())

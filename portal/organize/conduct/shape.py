@@ -14,6 +14,7 @@ from django.utils.translation import gettext_lazy, gettext_noop
 from django.views.decorators.http import require_POST
 
 from portal.campaigns.models import Task
+from portal.edit_forms import EditForm
 from portal.reports.columns import bare_name, label_of, score_names, shown_names
 from portal.reports.derived import Derived, derived_columns, directions, is_taken
 from portal.reports.standings import standings
@@ -24,7 +25,7 @@ from tasks.scheme import Scheme
 MOST_MEANS = 20
 
 
-class ColumnsForm(forms.Form):
+class ColumnsForm(EditForm, forms.Form):
     def __init__(self, task: Task, scheme: Scheme, data: Any = None) -> None:
         super().__init__(data)
         self.columns = shown_names(scheme)

@@ -9,6 +9,7 @@ from django.utils.translation import gettext_lazy
 
 from portal.accounts.models import User
 from portal.campaigns.models import Campaign
+from portal.edit_forms import EditForm
 from portal.organize.conduct.fields import (
     MARK_HELP,
     MARK_LABELS,
@@ -40,7 +41,7 @@ class NewTeamForm(forms.ModelForm[Team]):
         return code
 
 
-class TeamForm(forms.ModelForm[Team]):
+class TeamForm(EditForm, forms.ModelForm[Team]):
     class Meta:
         model = Team
         fields = ["organization", "organizer", "label", "ranked", "footnote"]
@@ -72,7 +73,7 @@ class RegistrationForm(forms.Form):
         )
 
 
-class ExtensionForm(forms.Form):
+class ExtensionForm(EditForm, forms.Form):
     def __init__(self, campaign: Campaign, data: Any = None) -> None:
         super().__init__(data)
         self.fields["task"] = TaskField(campaign)

@@ -50,7 +50,7 @@ def page(request: HttpRequest, viewer: Viewer, team_id: int) -> HttpResponse:
     team = _find_team(viewer, team_id)
     form = TeamForm(request.POST or None, instance=team)
     if form.is_valid():
-        form.save()
+        form.save_own_fields()
         viewer.campaign.log(viewer.person, gettext_noop("Changed the team {team}"), team=team.code)
         return _back_to(request, team, _("The team is saved."))
     return _page(request, team, form=form)

@@ -10,6 +10,7 @@ from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
 from portal.campaigns.models import Task
+from portal.edit_forms import EditForm
 from portal.external.importing import import_scores
 from portal.external.models import ExternalColumn, ScorerToken
 from portal.external.scorings import issue_token
@@ -21,8 +22,14 @@ from portal.teams.viewer import Viewer
 from tasks.problems import Refused
 from tasks.reading.archives import NO_FILES
 
+
+class ColumnForm(EditForm, forms.ModelForm[ExternalColumn]):
+    pass
+
+
 ColumnForms = forms.modelformset_factory(
     ExternalColumn,
+    ColumnForm,
     fields=["label", "higher_is_better", "decimals"],
     extra=0,
     can_delete=True,
