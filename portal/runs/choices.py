@@ -5,6 +5,7 @@
 
 from collections.abc import Sequence
 from datetime import datetime
+from itertools import count
 
 from django.db import transaction
 from django.utils.translation import gettext_noop
@@ -86,23 +87,26 @@ def choose_runs(team: Team, task: Task, user: User, run_ids: Sequence[int], at: 
 def withdraw_run(run: Run, user: User, at: datetime) -> None:
     """For good. The run and its files are kept, and it still counts against the quota."""
     _admit_change(run, user, at)
-    if Run.objects.filter(pk=run.pk, withdrawn=None).update(withdrawn=at):
-        _after_change(run, user, gettext_noop("Withdrew the run {run} of {task}"))
+    if Run.objects.filter(pk=run.pk, withdrawn=None).exists():
+        _change(run, user, gettext_noop("Withdrew the run {run} of {task}"), withdrawn=at)
 
 
 @transaction.atomic
 def hide_run(run: Run, user: User, hidden: bool, at: datetime) -> None:
-    """Keeps a run off the public leaderboard, where it cannot be official, or puts it back."""
+    """Keeps a run off the public leaderboard, where it cannot be official, or puts it back.
+
+    A chosen run returns to its place in the choice, unless the team has chosen anew meanwhile.
+    """
     run.refresh_from_db(fields=["hidden"])
     if run.hidden == hidden:  # no change, so no deadline to keep
         require_member(run.team, user)
         return
     _admit_change(run, user, at)
-    Run.objects.filter(pk=run.pk).update(hidden=hidden)
     if hidden:
-        _after_change(run, user, gettext_noop("Took the run {run} of {task} off the leaderboard"))
+        action = gettext_noop("Took the run {run} of {task} off the leaderboard")
     else:
-        _after_change(run, user, gettext_noop("Put the run {run} of {task} on the leaderboard"))
+        action = gettext_noop("Put the run {run} of {task} on the leaderboard")
+    _change(run, user, action, hidden=hidden)
 
 
 def _admit_change(run: Run, user: User, at: datetime) -> None:
@@ -118,15 +122,29 @@ def _admit(team: Team, task: Task, user: User, at: datetime | None) -> None:
         raise NotAllowed(SETTLED(time=show_time(deadline, task.campaign.timezone)))
 
 
-def _after_change(run: Run, user: User, action: str) -> None:
-    """If the run has left the team's choice, those after it move up."""
-    _set_priorities(run.team, run.task, [found.pk for found in chosen_runs(run.team, run.task)])
+def _change(run: Run, user: User, action: str, **fields: object) -> None:
+    """Update the run. If it leaves the team's choice, those after it move up."""
+    choice = _choice_with_hidden(run.team, run.task)
+    Run.objects.filter(pk=run.pk).update(**fields)
+    _set_priorities(run.team, run.task, choice)
     run.refresh_from_db(fields=["withdrawn", "hidden", "priority"])
     run.task.campaign.log(user, action, run=run.name, task=str(run.task))
 
 
+def _choice_with_hidden(team: Team, task: Task) -> list[int]:
+    """Return the ids of the chosen runs in order, with each hidden one back in its place."""
+    run_ids = [run.pk for run in chosen_runs(team, task)]
+    hidden = team.runs.filter(task=task, hidden=True, priority__gte=1).order_by("priority")
+    for run_id, priority in hidden.values_list("pk", "priority"):
+        run_ids.insert(priority - 1, run_id)
+    return run_ids
+
+
 def _set_priorities(team: Team, task: Task, run_ids: Sequence[int]) -> None:
+    """Number the public runs from 1. A hidden run keeps its place in the whole choice."""
     runs = team.runs.filter(task=task)
     runs.update(priority=None)
-    for priority, run_id in enumerate(run_ids, start=1):
-        runs.filter(pk=run_id).update(priority=priority)
+    is_hidden = dict(runs.filter(withdrawn=None).values_list("pk", "hidden"))
+    public_places = count(1)
+    for place, run_id in enumerate((pk for pk in run_ids if pk in is_hidden), start=1):
+        runs.filter(pk=run_id).update(priority=place if is_hidden[run_id] else next(public_places))

@@ -105,3 +105,24 @@ def test_there_is_no_choosing_under_another_rule(world, runs):
 def test_only_a_member_speaks_for_a_team(world, runs, who):
     with pytest.raises(NotAllowed, match="member of OURS"):
         withdraw_run(runs[0], world.users[who], timezone.now())
+
+
+@pytest.mark.parametrize("back", [(0, 1), (1, 0)])
+@pytest.mark.parametrize("away", [(0, 1), (1, 0)])
+def test_a_hidden_run_returns_to_its_place_in_the_choice(world, runs, away, back):
+    world.change_task(official_limit=3)
+    choose(world, runs)
+    for index in away:
+        hide_run(runs[index], world.users["teammate"], True, timezone.now())
+    assert [(run, run.priority) for run in chosen_runs(world.team, world.task)] == [(runs[2], 1)]
+    for index in back:
+        hide_run(runs[index], world.users["teammate"], False, timezone.now())
+    assert chosen_runs(world.team, world.task) == runs
+
+
+def test_a_run_that_is_put_back_does_not_undo_a_newer_choice(world, runs):
+    choose(world, runs[:1])
+    hide_run(runs[0], world.users["teammate"], True, timezone.now())
+    choose(world, [runs[1]])
+    hide_run(runs[0], world.users["teammate"], False, timezone.now())
+    assert chosen_runs(world.team, world.task) == [runs[1]]
