@@ -15,7 +15,7 @@ from portal.api.run_serializers import SCOPE
 from portal.api.tasks import variant_names
 from portal.campaigns.models import Task
 from portal.reports.columns import UNKNOWN_MEASURE
-from portal.reports.official import with_official_runs
+from portal.reports.official import undecided_runs, with_official_runs
 from portal.reports.results import Results
 from portal.reports.standings import standings
 from tasks.problems import Fault, Place, Refused, nearest
@@ -43,7 +43,9 @@ class RowSerializer(serializers.Serializer[Any]):
     team = serializers.CharField()
     rank = serializers.IntegerField(allow_null=True)
     complete = serializers.BooleanField()
-    official = serializers.BooleanField()
+    official = serializers.BooleanField(
+        allow_null=True, help_text="`null` while a team's best run counts and you see no scores."
+    )
     notes = serializers.ListField(child=serializers.CharField())
     measures = serializers.DictField(child=serializers.FloatField(allow_null=True), allow_null=True)
 
@@ -100,6 +102,7 @@ def _known(results: Results, name: str) -> str:
 def _rows(results: Results, measure: str) -> Iterator[dict[str, Any]]:
     scheme, part = results.scheme, results.scheme.part_of(measure)
     runs = {id(results.entries[run.pk]): run for run in results.runs}
+    undecided = undecided_runs(results, part)
     entries = order_entries(list(results.entries.values()), scheme, measure)
     for entry, rank in zip(entries, rank_entries(entries, scheme, measure), strict=True):
         run = runs[id(entry)]
@@ -108,7 +111,7 @@ def _rows(results: Results, measure: str) -> Iterator[dict[str, Any]]:
             "team": run.team.code,
             "rank": rank,
             "complete": entry.is_complete(part),
-            "official": entry.official,
+            "official": None if run.pk in undecided else entry.official,
             "notes": entry.notes,
             "measures": entry.measures or None,
         }

@@ -65,6 +65,7 @@ class TaskRuns(CampaignRoute, ListAPIView[Run]):
     def post(self, request: Request, **route: str) -> Response:
         """Sends a run: 202, or 200 and the earlier run if your team has sent these files.
 
+        `no_leaderboard` then applies to that run, until your deadline.
         403 is outside the window, 413 too large, and 429 over quota.
         """
         task, team, sent = self.task, self.team, self.body(UploadSerializer)

@@ -133,9 +133,11 @@ def _announce(run: Json, is_new: bool, options: argparse.Namespace) -> None:
         received = f"{datetime.fromisoformat(run['received']).astimezone():%Y-%m-%d %H:%M:%S %Z}"
         say(_("Received as {name} at {received}.").format(name=run["name"], received=received))
     else:
-        say(_("The site already has these files as {name}, and leaves it as it is.").format(**run))
-    if options.no_leaderboard and not run["no_leaderboard"]:
-        say(_("{name} is on the leaderboard. You can take it off on its page.").format(**run))
+        say(_("The site already has these files as {name}, and makes no new run.").format(**run))
+    if run["no_leaderboard"]:
+        say(_("It is kept off the public leaderboard."))
+    elif options.no_leaderboard:
+        say(_("It stays on the public leaderboard, since your deadline has passed."))
     if is_new and run.get("late"):
         say(_("Sent after the deadline, so not official."))
     if run["unanswered"]:

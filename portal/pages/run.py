@@ -36,7 +36,7 @@ def page(request: HttpRequest, viewer: Viewer, run_id: int) -> HttpResponse:
     context = _context(viewer, run) | {
         "answers": answers_of(run),
         "is_ours": run.team == viewer.team,
-        "is_settled": is_settled(run.team, run.task, timezone.now()),
+        "is_settled": not run.is_late_upload and is_settled(run.team, run.task, timezone.now()),
         "mark_form": MarkForm(instance=run),
     }
     return TemplateResponse(request, "pages/run.html", context)

@@ -66,6 +66,11 @@ def upload(request: HttpRequest, viewer: Viewer, task: Task) -> HttpResponse:
         return _answer(request, viewer, task, status, form=form, problems=refusal.problems)
     if not is_new:
         messages.info(request, _("Your team sent these very files before, as this run."))
+        if run.hidden:
+            messages.info(request, _("It is kept off the public leaderboard."))
+        elif sent["hidden"]:
+            warning = _("It stays on the public leaderboard, since your deadline has passed.")
+            messages.warning(request, warning)
     return JsonResponse({"url": run.get_absolute_url()}) if _from_script(request) else redirect(run)
 
 

@@ -41,6 +41,15 @@ def official_runs(results: Results, part: str) -> set[int]:
     return official
 
 
+def undecided_runs(results: Results, part: str) -> set[int]:
+    """The ids of the runs that may be their team's best, where the viewer has no score to tell."""
+    if results.task.official_rule != OfficialRule.BEST:
+        return set()
+    runs = [run for run in results.counted(Purpose.RANKING, part) if run.source != Source.BASELINE]
+    scored_teams = {run.team_id for run in runs if results.entries[run.pk].measures}
+    return {run.pk for run in runs if run.team_id not in scored_teams}
+
+
 def primary_in(results: Results, part: str) -> str:
     """The part's primary measure: sorting a table by another column makes no other run official."""
     scheme, primary = results.scheme, results.primary

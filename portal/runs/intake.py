@@ -1,6 +1,7 @@
 """The two ways in for a run: a team sends it, or the organizers enter it."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from datetime import datetime
 from typing import Any, NamedTuple
 
@@ -13,6 +14,7 @@ from portal.accounts.models import User
 from portal.campaigns.models import FileSet, Task
 from portal.campaigns.parsed import parsed_sheet
 from portal.runs.admission import require_quota, require_window
+from portal.runs.choices import hide_run
 from portal.runs.jobs import queue_scorings
 from portal.runs.models import Run, Source
 from portal.runs.queues import LONG, UPLOADS
@@ -49,7 +51,20 @@ def check_run(task: Task, files: Sequence[File], team: Team | None = None) -> Ch
 def accept_run(
     task: Task, team: Team, sender: User, files: Sequence[File], received: datetime, **fields: Any
 ) -> Accepted:
-    """A team's upload. The same files again, as from a double click, give the same run."""
+    """A team's upload. The same files again, as from a double click, give the same run.
+
+    Sent again as `hidden`, they hide that run, as long as the team may still do so.
+    """
+    accepted = _accept(task, team, sender, files, received, **fields)
+    if not accepted.is_new and fields.get("hidden"):
+        with suppress(NotAllowed):
+            hide_run(accepted.run, sender, True, received)
+    return accepted
+
+
+def _accept(
+    task: Task, team: Team, sender: User, files: Sequence[File], received: datetime, **fields: Any
+) -> Accepted:
     if earlier := _earlier_or_admit(task, team, files, received):
         return Accepted(earlier, is_new=False)
     sitting = sitting_of(team, task)

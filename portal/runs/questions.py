@@ -92,9 +92,9 @@ def describe_run(
 
 
 def answers_of(run: Run) -> list[tuple[str, str]]:
-    """Each answered question's label, and the answer."""
-    questions = questions_of(run.task.campaign)
-    return [(q.label, run.details[q.name]) for q in questions if q.name in run.details]
+    """Return each answered or required question's label, and the answer, which may be empty."""
+    shown = [q for q in questions_of(run.task.campaign) if q.required or q.name in run.details]
+    return [(question.label, run.details.get(question.name, "")) for question in shown]
 
 
 def _clean_answer(question: Question, value: object) -> str:

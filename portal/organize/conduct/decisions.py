@@ -20,6 +20,13 @@ NEVER_CLOSES = Fault(
 NOT_LATER = Fault(
     "not-later", gettext_noop("The task closes at {time} for everyone. Choose a later time.")
 )
+IN_THE_PAST = Fault(
+    "in-the-past",
+    gettext_noop(
+        "{time} has passed, so the team could send nothing. "
+        "Choose a later time, or enter the team's run for it."
+    ),
+)
 GOLD_IS_OUT = Fault(
     "gold-is-out",
     gettext_noop("The gold of this task is published. Enter the team's run for it instead."),
@@ -57,6 +64,8 @@ def give_extension(team: Team, task: Task, closes: datetime, organizer: User) ->
         raise Refused(NEVER_CLOSES())
     if closes <= task.closes:
         raise Refused(NOT_LATER(time=show_time(task.closes, zone)))
+    if has_passed(closes):
+        raise Refused(IN_THE_PAST(time=show_time(closes, zone)))
     if gold_is_out(task):
         raise Refused(GOLD_IS_OUT())
     if team.deadline_for(task) == closes:

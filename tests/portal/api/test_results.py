@@ -128,3 +128,17 @@ def test_more_runs_take_no_more_queries(world, who, route):
         world.send(shifted(lines))
         world.send(shifted(lines), who="rival")
     assert count_queries(client, TASK + route) == few
+
+
+def test_under_embargo_a_teams_best_run_is_undecided(world):
+    world.change_task(feedback="embargo", official_rule="best")
+    world.send(shifted(3))
+    world.send(shifted(1))
+    world.send(shifted(2), ranked=False)
+
+    def official(who):
+        rows = world.client(who).get(f"{TASK}results/").json()["rows"]
+        return {row["run"]: row["official"] for row in rows}
+
+    assert official("teammate") == {"OURS-01": None, "OURS-02": None, "OURS-03": False}
+    assert official("organizer") == {"OURS-01": False, "OURS-02": True, "OURS-03": False}

@@ -139,3 +139,10 @@ def test_whoever_may_upload_may_check(world, ours):
     world.change_task(sheet_audience="organizers")
     assert upload(ours, shifted(1), to=f"{TASK}check/").status_code == 200
     assert upload(world.client("assessor"), shifted(1), to=f"{TASK}check/").status_code == 403
+
+
+def test_the_same_files_with_no_leaderboard_hide_their_run(world, ours):
+    upload(ours, shifted(1))
+    again = upload(ours, shifted(1), no_leaderboard="1")
+    assert (again.status_code, again.json()["no_leaderboard"]) == (200, True)
+    assert upload(ours, shifted(1)).json()["no_leaderboard"]

@@ -81,7 +81,7 @@ def test_the_scores_are_those_of_formalrun_score_and_a_repeat_is_the_same_run(ca
     status, out, news = call("submit", "stc3-good.json", "--task", "chinese", "--no-leaderboard")
     assert status == 0
     assert f"already has these files as {run['name']}" in news
-    assert "is on the leaderboard" in news
+    assert "is kept off the public leaderboard" in news
     assert ["*", "nugget.jsd", f"{expected['nugget.jsd']:.4f}"] in map(str.split, out.splitlines())
 
 

@@ -180,3 +180,52 @@ def test_the_task_page_takes_as_many_queries_for_more_runs(world):
             client.get(world.task.get_absolute_url())
         counts.append(len(queries))
     assert counts == [counts[0]] * 3
+
+
+@pytest.mark.parametrize(
+    ("hours_left", "hidden", "told"),
+    [(1, True, "It is kept off the public"), (-1, False, "It stays on the public")],
+)
+def test_the_same_files_sent_as_hidden_hide_their_run_until_the_deadline(
+    world, hours_left, hidden, told
+):
+    world.send(shifted(1), scored=False)
+    world.change_task(closes=timezone.now() + timedelta(hours=hours_left))
+    sent = {"file": as_upload(shifted(1)), "hidden": "on"}
+    assert told in world.client("teammate").post(world.task.url("upload"), sent, follow=True).text
+    assert Run.objects.get().hidden is hidden
+
+
+def test_a_late_run_can_be_hidden_and_withdrawn_on_its_page(world, url):
+    world.change_task(closes=timezone.now() - timedelta(hours=1), late_runs=True)
+    run = world.send(shifted(1), scored=False)
+    page = world.client("teammate").get(run.get_absolute_url()).text
+    assert url("run-hide", run.pk) in page
+    assert url("run-withdraw", run.pk) in page
+
+
+@pytest.mark.parametrize("who", ["teammate", "organizer"])
+def test_a_runs_page_names_an_unanswered_required_question(world, who):
+    run = world.send(shifted(1), scored=False)
+    world.campaign.run_questions = [{"name": "needed", "required": True}, {"name": "spare"}]
+    world.campaign.save()
+    page = world.client(who).get(run.get_absolute_url()).text
+    assert "<dt>needed</dt>" in page
+    assert "Not answered yet" in page
+    assert "spare" not in page
+
+
+def test_the_choice_panel_says_that_an_unchosen_run_can_be_official(world):
+    world.change_task(official_rule="chosen")
+    page = world.client("teammate").get(world.task.get_absolute_url()).text
+    assert "even if you did not choose it" in page
+
+
+@pytest.mark.parametrize(
+    ("quota", "told"),
+    [("quota_total", "has sent its one run."), ("quota_daily", "has sent its one run for today.")],
+)
+def test_a_quota_of_one_is_told_in_the_singular(world, quota, told):
+    world.change_task(**{quota: 1})
+    world.send(shifted(1), scored=False)
+    assert told in world.client("teammate").get(world.task.get_absolute_url()).text

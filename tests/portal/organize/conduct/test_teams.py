@@ -154,3 +154,12 @@ def test_an_extension_that_makes_no_sense_is_refused(
     world.change_task(**fields)
     assert reason in extend(organizer, closes).text
     assert not world.team.extensions.exists()
+
+
+def test_an_extension_to_a_time_that_has_passed_is_refused(world, organizer):
+    now = timezone.now().astimezone(world.campaign.zone)
+    world.change_task(closes=now - timedelta(hours=2))
+    closes = f"{now - timedelta(hours=1):%Y-%m-%dT%H:%M}"
+    page = organizer.post("extend", world.team.pk, task=world.task.pk, closes=closes)
+    assert "has passed, so the team could send nothing" in page.text
+    assert not world.team.extensions.exists()
