@@ -12,7 +12,7 @@ from django.shortcuts import redirect
 from django.template.response import TemplateResponse
 from django.utils.translation import gettext as _
 
-from portal.campaigns.models import Campaign
+from portal.campaigns.models import Campaign, Task
 from portal.campaigns.rules import lock
 from portal.edit_forms import EditForm, MomentField
 from portal.refusals import refusal_as_problems
@@ -95,6 +95,23 @@ def changing(request: HttpRequest, campaign: Campaign) -> Iterator[None]:
     with transaction.atomic():
         lock(campaign)
         yield
+
+
+@contextmanager
+def reporting_discards(request: HttpRequest, campaign: Campaign) -> Iterator[None]:
+    """Warn of each pending re-scoring that ends because the block asks for what is in force."""
+    tasks = Task.objects.of(campaign)
+    pending = list(tasks.exclude(proposed_basis=None).select_related("proposed_basis__gold"))
+    yield
+    for task in pending:
+        back_in_force = tasks.filter(pk=task.pk, basis=task.basis, proposed_basis=None)
+        if task.proposed_basis and back_in_force.exists():
+            warning = _(
+                "{task} has this gold and these options in force already, so its pending "
+                "re-scoring with gold version {version} is discarded. No score has changed."
+            )
+            version = task.proposed_basis.gold.number
+            messages.warning(request, warning.format(task=task.title, version=version))
 
 
 @contextmanager

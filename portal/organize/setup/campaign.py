@@ -15,7 +15,7 @@ from portal.exchange.exporter import export_campaign
 from portal.exchange.importer import update_campaign
 from portal.exchange.sources import open_bundle
 from portal.forms import EncodingField, as_file
-from portal.organize.editing import RecordForm, form_page, sent
+from portal.organize.editing import RecordForm, form_page, reporting_discards, sent
 from portal.teams.access import for_organizers
 from portal.teams.viewer import Viewer
 
@@ -83,7 +83,8 @@ def exchange(request: HttpRequest, viewer: Viewer) -> HttpResponse:
     def update() -> str:
         data = form.cleaned_data
         file, files = open_bundle(as_file(data["archive"], data["encoding"]))
-        update_campaign(campaign, file, files, viewer.person)
+        with reporting_discards(request, campaign):
+            update_campaign(campaign, file, files, viewer.person)
         messages.success(request, _("The campaign is updated."))
         return reverse("setup-tasks", args=[campaign.slug])
 

@@ -18,7 +18,7 @@ from portal.campaigns.materials import (
 from portal.campaigns.models import Task
 from portal.downloads import download_files
 from portal.forms import EncodingField, FilesField
-from portal.organize.editing import form_page, reporting, sent
+from portal.organize.editing import form_page, reporting, reporting_discards, sent
 from portal.organize.setup.baselines import enter_baseline
 from portal.runs.models import Source
 from portal.runs.rescoring import set_gold
@@ -77,7 +77,8 @@ def files(request: HttpRequest, viewer: Viewer, task: Task) -> HttpResponse:
             viewer.campaign.log(viewer.user, action, task=str(task))
             messages.success(request, _("Saved."))
             return request.path
-        set_gold(task, upload, viewer.user, task.latest_options, data["note"])
+        with reporting_discards(request, viewer.campaign):
+            set_gold(task, upload, viewer.user, task.latest_options, data["note"])
         if task.proposed_basis:
             return task.url("rescoring")
         assert task.basis

@@ -15,7 +15,7 @@ from portal.accounts.models import User
 from portal.campaigns.materials import mismatches, sheet_items
 from portal.campaigns.models import Task
 from portal.campaigns.rules import cautions, delete_task, next_position, require_subset
-from portal.organize.editing import changing, form_page, reporting, sent
+from portal.organize.editing import changing, form_page, reporting, reporting_discards, sent
 from portal.organize.setup.task_forms import NewTaskForm, TaskForm
 from portal.runs.rescoring import prepare_options, prepare_subset
 from portal.teams.access import for_organizers
@@ -60,7 +60,8 @@ def settings(request: HttpRequest, viewer: Viewer, task: Task) -> HttpResponse:
     form = TaskForm(*sent(request), instance=edited, campaign=viewer.campaign)
 
     def save() -> str:
-        _apply(form, viewer.person)
+        with reporting_discards(request, viewer.campaign):
+            _apply(form, viewer.person)
         messages.success(request, _("Saved."))
         needs_review = edited.proposed_basis_id not in (None, task.proposed_basis_id)
         return edited.url("rescoring" if needs_review else "task-settings")

@@ -215,3 +215,12 @@ def test_tallies_and_gold_are_read_before_the_task_is_locked(world, save, monkey
     save(task, items=sheet_items(task)[0], option_partial="allow")
     assert depths == {"feedback_measures": {outside}, "make_basis": {outside}}
     assert (len(task.subset), task.proposed_basis is None) == (1, False)
+
+
+def test_uploading_the_gold_in_force_says_that_it_ends_a_pending_rescoring(world, upload):
+    in_force, told = spans_file(GOLD_SPANS, "gold.json"), "re-scoring with gold version 2 is disc"
+    world.send(shifted(1), scored=False)
+    assert "is discarded" not in upload("gold", in_force).text
+    assert told not in upload("gold", shifted(2)).text
+    assert told in upload("gold", in_force).text
+    assert world.task.proposed_basis is None
