@@ -37,8 +37,15 @@ def zone(name: str) -> ZoneInfo:
 
 def show_time(moment: datetime, zone_name: str, seconds: bool = False) -> str:
     local = moment.astimezone(zone(zone_name))
-    label = ANYWHERE_ON_EARTH if zone_name == ANYWHERE_ON_EARTH else local.tzname() or ""
-    if not label.isalpha():
-        label = f"UTC{label}"
+    label = ANYWHERE_ON_EARTH if zone_name == ANYWHERE_ON_EARTH else zone_label(local)
     clock = f"{local:%H:%M:%S}" if seconds or local.second == 59 else f"{local:%H:%M}"
     return f"{local:%Y-%m-%d} {clock} {label}"
+
+
+def zone_label(moment: datetime) -> str:
+    """Return the zone's abbreviation with its offset, since “PST” or “CST” alone is ambiguous."""
+    name, digits = moment.tzname() or "", f"{moment:%z}"
+    offset = f"UTC{digits[:3]}:{digits[3:5]}"
+    if name == "UTC":
+        return name
+    return f"{name} ({offset})" if name.isalpha() else offset

@@ -130,7 +130,7 @@ def _show_progress(sent: int, total: int) -> None:
 
 def _announce(run: Json, is_new: bool, options: argparse.Namespace) -> None:
     if is_new:
-        received = f"{datetime.fromisoformat(run['received']).astimezone():%Y-%m-%d %H:%M:%S %Z}"
+        received = f"{datetime.fromisoformat(run['received']).astimezone():%Y-%m-%d %H:%M:%S UTC%z}"
         say(_("Received as {name} at {received}.").format(name=run["name"], received=received))
     else:
         say(_("The site already has these files as {name}, and makes no new run.").format(**run))

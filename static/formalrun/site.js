@@ -28,7 +28,7 @@ for (const time of document.querySelectorAll(".with-local-time time")) {
   local.className = "local-time";
   local.textContent = moment.toLocaleString(document.documentElement.lang, {
     month: "short", day: "numeric", hour: "2-digit", minute: "2-digit",
-    hourCycle: "h23", timeZoneName: "short",
+    hourCycle: "h23", timeZoneName: "shortOffset",
   });
   time.after(local);
 }
