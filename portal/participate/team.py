@@ -15,6 +15,7 @@ from django.views.decorators.http import require_POST
 from portal.participate.forms import InvitationForm, NewTeamForm, TeamForm
 from portal.participate.steps import way_in
 from portal.refusals import refusal_as_errors, refusal_as_messages
+from portal.resending import is_resent
 from portal.runs.admission import NO_TEAM
 from portal.teams import invitations, membership, registration
 from portal.teams.access import public, signed_in
@@ -64,7 +65,7 @@ def register(request: HttpRequest, viewer: Viewer) -> HttpResponse:
 def invite(request: HttpRequest, viewer: Viewer) -> HttpResponse:
     """Answers with the page itself, since the link is kept nowhere that a redirect could read."""
     team = own_team(viewer)
-    if request.method != "POST":
+    if request.method != "POST" or is_resent(request):
         return _back(viewer)
     form = InvitationForm(request.POST)
     if form.is_valid():

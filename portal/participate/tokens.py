@@ -12,10 +12,13 @@ from django.views.decorators.http import require_POST
 
 from portal.accounts.models import Token, User
 from portal.participate.forms import TokenForm
+from portal.resending import is_resent
 
 
 @never_cache
 def page(request: HttpRequest) -> HttpResponse:
+    if is_resent(request):
+        return redirect("tokens")
     user, key = cast(User, request.user), None
     form = TokenForm(request.POST if request.method == "POST" else None)
     if form.is_valid():

@@ -9,6 +9,13 @@ document.addEventListener("submit", (event) => {
   if (question && !window.confirm(question)) event.preventDefault();
 });
 
+// A double click sends a form once.
+document.addEventListener("click", (event) => {
+  const button = event.target.closest("button");
+  const posts = button?.type === "submit" && button.form?.method === "post";
+  if (posts && event.detail > 1) event.preventDefault();
+});
+
 document.addEventListener("focusin", (event) => {
   if (event.target.matches("[data-select-on-focus]")) event.target.select();
 });

@@ -16,6 +16,7 @@ from portal.external.models import ExternalColumn, ScorerToken
 from portal.external.scorings import issue_token
 from portal.forms import EncodingField, as_file
 from portal.reports.standings import standings
+from portal.resending import is_resent
 from portal.runs.models import Scoring, Status
 from portal.teams.access import for_organizers
 from portal.teams.viewer import Viewer
@@ -76,6 +77,8 @@ def upload(request: HttpRequest, viewer: Viewer, task: Task) -> HttpResponse:
 def token(request: HttpRequest, viewer: Viewer, task: Task) -> HttpResponse:
     if not task.task_type().scored_elsewhere:
         raise Http404
+    if is_resent(request):
+        return redirect(task.url("external-scores"))
     return _page(request, task, key=issue_token(task, viewer.person))
 
 

@@ -2,6 +2,7 @@ from collections.abc import Iterable
 from datetime import datetime
 from html import escape
 from typing import Any
+from uuid import uuid4
 
 from django import template
 from django.utils.html import format_html
@@ -10,6 +11,7 @@ from markdown_it import MarkdownIt
 
 from portal.campaigns.models import Campaign, Task
 from portal.campaigns.times import show_time
+from portal.resending import FORM_ID
 from portal.runs.models import Run
 from portal.runs.sittings import first_sitting_of
 from portal.teams.access import viewer_of
@@ -39,6 +41,12 @@ def when(moment: datetime, campaign: Campaign) -> SafeString:
 @register.filter
 def exactly_when(moment: datetime, campaign: Campaign) -> str:
     return show_time(moment, campaign.timezone, seconds=True)
+
+
+@register.simple_tag
+def form_id() -> SafeString:
+    """A hidden input by which `is_resent` knows this copy of a form."""
+    return format_html('<input type="hidden" name="{}" value="{}">', FORM_ID, uuid4())
 
 
 @register.simple_tag
