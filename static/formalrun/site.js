@@ -27,6 +27,15 @@ document.addEventListener("htmx:beforeOnLoad", ({ detail }) => {
   document.addEventListener("htmx:beforeRequest", (event) => event.preventDefault());
 });
 
+// Says so while a poll is refused because the session has ended.
+document.addEventListener("htmx:afterRequest", ({ detail }) => {
+  const shown = document.querySelector("main > [data-signed-out]");
+  if (detail.successful) shown?.remove();
+  if (shown || detail.xhr.status !== 403) return;
+  const answer = new DOMParser().parseFromString(detail.xhr.responseText, "text/html");
+  document.querySelector("main").prepend(...answer.querySelectorAll("[data-signed-out]"));
+});
+
 // Adds the reader's own time wherever their clock differs from the campaign's.
 for (const time of document.querySelectorAll(".with-local-time time")) {
   const moment = new Date(time.dateTime);

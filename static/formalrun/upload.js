@@ -50,6 +50,9 @@ function send(event) {
   const body = new FormData(form, event.submitter);
   const names = [...form.elements.file.files].map((file) => paths.get(file));
   if (names.some(Boolean)) body.set("paths", JSON.stringify(names));
+  // Signing in again, in another tab, has replaced the token that this page was given.
+  const token = document.cookie.match(/(?:^|; )csrftoken=(\w+)/);
+  if (token) body.set("csrfmiddlewaretoken", token[1]);
   const setBusy = (busy) => {
     form.querySelectorAll("button").forEach((button) => (button.disabled = busy));
     bar.hidden = !busy;
@@ -63,8 +66,10 @@ function send(event) {
     text.textContent = loaded < total ? `${Math.floor(100 * bar.value)}%` : form.dataset.checking;
   };
   request.onloadend = () => {
-    if (request.getResponseHeader("Content-Type") === "application/json") {
-      window.location.assign(JSON.parse(request.responseText).url);
+    const isJson = request.getResponseHeader("Content-Type") === "application/json";
+    const url = isJson && JSON.parse(request.responseText).url;
+    if (url) {
+      window.location.assign(url);
     } else {
       outcome.replaceChildren(answerIn(request));
       outcome.scrollIntoView({ block: "nearest" });

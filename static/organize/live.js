@@ -7,7 +7,7 @@ document.addEventListener("htmx:sendError", () => showStale(true));
 
 document.addEventListener("htmx:beforeSwap", ({ detail }) => {
   const asked = new URL(detail.pathInfo.requestPath, location.href).pathname;
-  // Once the session has ended, the answer is the sign-in page.
+  // A redirect brings another page, such as one that asks to sign in.
   const failed = detail.isError || new URL(detail.xhr.responseURL).pathname !== asked;
   showStale(failed);
   // Left alone while nothing changes, so that focus and selection stay.

@@ -122,3 +122,14 @@ def test_a_newcomer_is_led_to_a_scored_run_and_invites_a_colleague(page, site, m
     sign_up(page, mail, "colleague")
     press(page, "Join the team")
     expect(page.get_by_role("heading", level=1)).to_have_text("NEW")
+
+
+def test_a_double_click_sends_a_form_once(page, demo):
+    sign_in(page, demo, "participant")
+    page.goto(f"{demo.url}/accounts/tokens/")
+    page.get_by_label("Name").fill("Clicked twice")
+    page.evaluate(
+        "window.sent = 0; addEventListener('submit', (e) => { sent++; e.preventDefault(); })"
+    )
+    page.get_by_role("button", name="Make a token").click(click_count=3)
+    assert page.evaluate("sent") == 1

@@ -1,5 +1,7 @@
 from uuid import uuid4
 
+from playwright.sync_api import expect
+
 POLL = """async (address) => {
     let isSent = false;
     document.addEventListener("htmx:beforeSend", () => (isSent = true));
@@ -15,3 +17,10 @@ def test_a_page_that_is_slow_to_load_again_is_not_started_anew_by_the_next_poll(
     with page.expect_event("requestfailed", lambda request: request.url == home):
         assert page.evaluate(POLL, finished_job)
     assert not page.evaluate(POLL, finished_job)
+
+
+def test_a_poll_says_that_the_session_has_ended(page, demo):
+    page.goto(f"{demo.url}/")
+    page.evaluate(POLL, "/campaigns/demo/organize/live/")
+    expect(page.get_by_role("alert")).to_contain_text("You were signed out")
+    expect(page.locator("[type=password]")).to_have_count(0)

@@ -82,3 +82,18 @@ def test_a_run_is_explained_item_by_item(page, demo, task, shown):
     page.get_by_role("link", name="Item by item").click()
     expect(page.locator(shown).first).to_be_visible()
     assert list(faults_of(page)) == []
+
+
+def test_an_upload_after_the_session_has_ended_keeps_its_form(page, demo):
+    sign_in(page, demo, "participant")
+    page.goto(f"{demo.url}{TASKS}/segmentation/")
+    page.set_input_files("[name=file]", demo.folder / "samples/demo/segmentation-bad.json")
+    page.get_by_label("Description").fill("Typed with care")
+    page.context.clear_cookies(name="sessionid")
+    page.get_by_role("button", name="Upload", exact=True).click()
+    expect(page.get_by_role("alert")).to_contain_text("nothing was sent")
+
+    sign_in(page.context.new_page(), demo, "participant")
+    page.get_by_role("button", name="Upload", exact=True).click()
+    expect(page.get_by_role("alert")).to_contain_text("segmentation-bad.json, line")
+    expect(page.get_by_label("Description")).to_have_value("Typed with care")

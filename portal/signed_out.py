@@ -1,0 +1,45 @@
+"""What a form or a page's script is told once its user's session has ended."""
+
+from typing import Any
+from urllib.parse import urlsplit
+
+from django.contrib import messages
+from django.contrib.auth import middleware
+from django.contrib.auth.views import redirect_to_login
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+from django.utils.translation import gettext as _
+from django.views import csrf
+
+
+class LoginRequiredMiddleware(middleware.LoginRequiredMiddleware):
+    def handle_no_permission(self, request: HttpRequest, view_func: Any) -> Any:
+        if _is_from_script(request):
+            return _alert(request)
+        if request.method != "POST":
+            return super().handle_no_permission(request, view_func)
+        messages.error(request, _("You were signed out, so nothing was sent or saved."))
+        return redirect_to_login(_page_of(request))
+
+
+def csrf_failure(request: HttpRequest, reason: str = "") -> HttpResponse:
+    """A browser that has lost its cookies fails this check before it is asked to sign in."""
+    if _is_from_script(request) and not request.user.is_authenticated:
+        return _alert(request)
+    return csrf.csrf_failure(request, reason)
+
+
+def _is_from_script(request: HttpRequest) -> bool:
+    headers = request.headers
+    return headers.get("X-Requested-With") == "XMLHttpRequest" or "HX-Request" in headers
+
+
+def _alert(request: HttpRequest) -> HttpResponse:
+    """A script would follow a redirect, and take the sign-in page for its answer."""
+    context = {"sign_in": redirect_to_login(_page_of(request)).url}
+    return render(request, "parts/signed_out.html", context, status=403)
+
+
+def _page_of(request: HttpRequest) -> str:
+    """Return the path of the page that sent the request, as a form's own may take only POST."""
+    return urlsplit(request.headers.get("Referer", "")).path or request.get_full_path()
