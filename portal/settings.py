@@ -29,6 +29,7 @@ DEBUG = env.switch("FORMALRUN_DEBUG")
 SITE_URL = env.site_url()
 ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", urlsplit(SITE_URL).hostname]
 CSRF_TRUSTED_ORIGINS = [SITE_URL]
+CSRF_FAILURE_VIEW = "portal.signed_out.csrf_failure"
 
 PROXIES = env.number("FORMALRUN_PROXIES", 0, least=0)
 PROXY_STAMPS = env.switch("FORMALRUN_PROXY_STAMPS")
@@ -97,7 +98,7 @@ MIDDLEWARE = [
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
-    "django.contrib.auth.middleware.LoginRequiredMiddleware",
+    "portal.signed_out.LoginRequiredMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "django_htmx.middleware.HtmxMiddleware",
