@@ -10,6 +10,7 @@ from django.conf import settings
 from playwright.sync_api import expect
 
 from tests.browser.usability import PHONE, faults_of
+from tests.chromium import sign_in
 from tests.live import Site
 from tests.mailbox import mailbox
 from tests.portal.world import shifted
