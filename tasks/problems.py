@@ -72,6 +72,8 @@ class Fault:
 
     code: str
     template: str
+    singular: str = ""  # the template for when the parameter that `counted` names is 1
+    counted: str = "count"
 
     def __call__(self, place: Place = NOWHERE, /, **parameters: object) -> Problem:
         place = Place(_tidy(place.file), place.line, _tidy(place.item), _tidy(place.field))
@@ -79,10 +81,15 @@ class Fault:
             name: value if isinstance(value, int) else _tidy(str(value))
             for name, value in parameters.items()
         }
-        return Problem(self.code, self.template, place, tidied)
+        template = self.singular if self.singular and tidied[self.counted] == 1 else self.template
+        return Problem(self.code, template, place, tidied)
 
 
-MORE = Fault("more", gettext_noop("There are {count} more like this: {example}"))
+MORE = Fault(
+    "more",
+    gettext_noop("There are {count} more like this: {example}"),
+    singular=gettext_noop("There is one more like this: {example}"),
+)
 GAVE_UP = Fault(
     "gave-up",
     gettext_noop("The check stopped after {limit} problems. Mend these, and send the file again."),

@@ -23,6 +23,10 @@ FILES_LOST = Fault(
         "The backup was written without {count} files that are missing or damaged in the site's "
         "storage, such as {digest}. Check --data-dir and the storage's settings."
     ),
+    singular=gettext_noop(
+        "The backup was written without the file {digest}, which is missing or damaged in the "
+        "site's storage. Check --data-dir and the storage's settings."
+    ),
 )
 
 

@@ -39,5 +39,7 @@ def import_scores(
             if name in values
         )
     action = gettext_noop("Imported {count} columns of scores into {task}")
+    if len(names) == 1:
+        action = gettext_noop("Imported one column of scores into {task}")
     task.campaign.log(organizer, action, count=len(names), task=str(task))
     return len(names)

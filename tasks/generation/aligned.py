@@ -24,6 +24,10 @@ WRONG_LINE_COUNT = Fault(
         "This file has {count} lines, and needs {wanted}. Is it for another task or phase? "
         "Give each item one line, in order, with no line break inside a text."
     ),
+    singular=gettext_noop(
+        "This file has one line, and needs {wanted}. Is it for another task or phase? "
+        "Give each item one line, in order, with no line break inside a text."
+    ),
 )
 
 REFERENCES = "references"  # the field of the records that are made from lines

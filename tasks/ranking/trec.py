@@ -29,6 +29,9 @@ BAD_LINE = Fault(
     gettext_noop(
         "This line has {count} fields, and needs {wanted}. Write {form}, with spaces between."
     ),
+    singular=gettext_noop(
+        "This line has one field, and needs {wanted}. Write {form}, with spaces between."
+    ),
 )
 BAD_GRADE = Fault(
     "bad-grade",
