@@ -27,6 +27,8 @@ NO_TOKEN = Fault(
 RATE_LIMIT = Fault(
     "rate-limit",
     gettext_noop("Too many requests. Try again in {seconds} seconds. No quota was spent."),
+    singular=gettext_noop("Too many requests. Try again in one second. No quota was spent."),
+    counted="seconds",
 )
 TOO_MANY_FIELDS = Fault(
     "too-many-fields",

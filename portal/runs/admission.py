@@ -24,10 +24,19 @@ CLOSED = Fault(
     "closed",
     gettext_noop("This task closed at {time}. The organizers can give your team an extension."),
 )
-TOTAL_SPENT = Fault("total-quota", gettext_noop("Your team has sent all of its {limit} runs."))
+TOTAL_SPENT = Fault(
+    "total-quota",
+    gettext_noop("Your team has sent all of its {limit} runs."),
+    singular=gettext_noop("Your team has sent its one run."),
+    counted="limit",
+)
 TODAY_SPENT = Fault(
     "daily-quota",
     gettext_noop("Your team has sent its {limit} runs for today. The next day starts at {time}."),
+    singular=gettext_noop(
+        "Your team has sent its one run for today. The next day starts at {time}."
+    ),
+    counted="limit",
 )
 
 

@@ -3,7 +3,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from django import forms
-from django.utils.translation import gettext
+from django.utils.translation import gettext, ngettext
 from django.utils.translation import gettext_lazy as _
 
 from portal.campaigns.materials import sheet_items
@@ -130,7 +130,11 @@ class TaskForm(RecordForm[Task]):
         if not items:
             self.add_error("draw_size", _("Upload the gold or an answer sheet before you draw."))
         elif size >= len(items):
-            message = _("The task has {count} items. Draw fewer, so that some stay hidden.")
+            message = ngettext(
+                "The task has {count} item, which must stay hidden.",
+                "The task has {count} items. Draw fewer, so that some stay hidden.",
+                len(items),
+            )
             self.add_error("draw_size", message.format(count=len(items)))
         else:
             self.subset = draw_subset(items, size, data["draw_seed"])

@@ -110,4 +110,6 @@ def _log_changes(form: TaskForm, organizer: User) -> None:
     task.campaign.log(organizer, action, task=str(task), fields=", ".join(form.changed_data) or "–")
     if size := data["draw_size"]:
         action = gettext_noop("Drew {size} items of {task} with the seed {seed}")
+        if size == 1:
+            action = gettext_noop("Drew one item of {task} with the seed {seed}")
         task.campaign.log(organizer, action, task=str(task), size=size, seed=data["draw_seed"])
