@@ -7,7 +7,7 @@ that input. A template that lays out the fields itself adds `{{ form.shown_input
 import hashlib
 import json
 from contextlib import suppress
-from datetime import UTC, datetime
+from datetime import datetime
 from typing import Any, NamedTuple
 from zoneinfo import ZoneInfo
 
@@ -72,6 +72,7 @@ class EditForm(forms.BaseForm):
             )
             error = forms.ValidationError(message.format(value=_stored_text(field)), CONFLICT)
             self.add_error(field.name, error)
+            field.field.widget.attrs["autofocus"] = True  # on a long page, it must be seen
 
     def save_own_fields(self) -> None:
         """For a model form: write only the columns that the user changed."""
@@ -88,7 +89,7 @@ class EditForm(forms.BaseForm):
         for field in self._editable_fields():
             if isinstance(field.field, forms.DateTimeField):
                 with timezone.override(ZoneInfo(shown.zone)), suppress(forms.ValidationError):
-                    data[field.html_name] = field.field.to_python(field.data)
+                    data[field.html_name] = field.field.clean(field.data)
         if isinstance(self, forms.BaseModelForm) and self.instance._state.adding:
             return []
         untouched, conflicts = [], []
@@ -96,7 +97,9 @@ class EditForm(forms.BaseForm):
             sent, stored = _comparable(field, field.data), _comparable(field, field.initial)
             before = shown.values.get(field.name, sent)
             if sent in (before, stored):
-                data.setlist(field.html_name, stored if _is_multiple(field) else [field.initial])
+                data.setlist(
+                    field.html_name, stored if isinstance(stored, list) else [field.initial]
+                )
                 untouched.append(field.name)
             elif isinstance(before, list):
                 ticked, unticked = set(sent) - set(before), set(before) - set(sent)
@@ -131,10 +134,6 @@ class EditFormSet(forms.BaseFormSet):  # type: ignore[type-arg]
             raise forms.ValidationError(message)
 
 
-def _is_multiple(field: forms.BoundField) -> bool:
-    return getattr(field.field.widget, "allow_multiple_selected", False)
-
-
 def _comparable(field: forms.BoundField, value: Any) -> str | list[str]:
     """Return the ticked choices, or else a digest: the same for a stored and a sent value."""
     if isinstance(field.field, forms.ChoiceField):
@@ -142,10 +141,10 @@ def _comparable(field: forms.BoundField, value: Any) -> str | list[str]:
     else:
         with suppress(forms.ValidationError):
             value = field.field.to_python(value)
-    if _is_multiple(field):
+    if getattr(field.field.widget, "allow_multiple_selected", False):
         return sorted(map(str, value or []))
     if isinstance(value, datetime):
-        value = value.astimezone(UTC)
+        value = value.timestamp()
     return _digest("" if value is None else str(value).replace("\r\n", "\n"))
 
 

@@ -226,3 +226,10 @@ def test_an_extension_is_read_in_the_zone_that_its_label_showed(world, tabs):
     Campaign.objects.update(timezone="America/New_York")
     old.save(task=world.task.pk, closes="2031-01-02T09:00")
     assert world.team.deadline_for(world.task) == datetime(2031, 1, 2, tzinfo=UTC)
+
+
+@pytest.mark.parametrize("time", ["0001-01-01T00:00", "9999-12-31T23:59"])
+def test_a_time_out_of_reach_is_refused_on_an_old_page_too(settings_tabs, time):
+    old, _ = settings_tabs()
+    Campaign.objects.update(timezone="Pacific/Kiritimati")
+    assert "Use a year" in old.save(closes=time).text
