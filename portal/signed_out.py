@@ -1,7 +1,6 @@
 """What a form or a page's script is told once its user's session has ended."""
 
 from typing import Any
-from urllib.parse import urlsplit
 
 from django.contrib import messages
 from django.contrib.auth import middleware
@@ -42,4 +41,5 @@ def _alert(request: HttpRequest) -> HttpResponse:
 
 def _page_of(request: HttpRequest) -> str:
     """Return the path of the page that sent the request, as a form's own may take only POST."""
-    return urlsplit(request.headers.get("Referer", "")).path or request.get_full_path()
+    page, site = request.headers.get("Referer", ""), request.build_absolute_uri("/")
+    return f"/{page.removeprefix(site)}" if page.startswith(site) else request.get_full_path()

@@ -45,7 +45,7 @@ def show_time(moment: datetime, zone_name: str, seconds: bool = False) -> str:
 def zone_label(moment: datetime) -> str:
     """Return the zone's abbreviation with its offset, since “PST” or “CST” alone is ambiguous."""
     name, digits = moment.tzname() or "", f"{moment:%z}"
-    offset = f"UTC{digits[:3]}:{digits[3:5]}"
+    offset = f"UTC{digits[:3]}:{digits[3:5]}".removesuffix(":00")
     if name == "UTC":
         return name
     return f"{name} ({offset})" if name.isalpha() else offset

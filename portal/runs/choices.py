@@ -8,6 +8,7 @@ from datetime import datetime
 from itertools import count
 
 from django.db import transaction
+from django.db.models import F
 from django.utils.translation import gettext_noop
 
 from portal.accounts.models import User
@@ -135,8 +136,8 @@ def _choice_with_hidden(team: Team, task: Task) -> list[int]:
     """Return the ids of the chosen runs in order, with each hidden one back in its place."""
     run_ids = [run.pk for run in chosen_runs(team, task)]
     hidden = team.runs.filter(task=task, hidden=True, priority__gte=1).order_by("priority")
-    for run_id, priority in hidden.values_list("pk", "priority"):
-        run_ids.insert(priority - 1, run_id)
+    for run_id, index in hidden.values_list("pk", F("priority") - 1):
+        run_ids.insert(index, run_id)
     return run_ids
 
 

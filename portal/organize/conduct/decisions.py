@@ -64,10 +64,10 @@ def give_extension(team: Team, task: Task, closes: datetime, organizer: User) ->
         raise Refused(NEVER_CLOSES())
     if closes <= task.closes:
         raise Refused(NOT_LATER(time=show_time(task.closes, zone)))
-    if has_passed(closes):
-        raise Refused(IN_THE_PAST(time=show_time(closes, zone)))
     if gold_is_out(task):
         raise Refused(GOLD_IS_OUT())
+    if has_passed(closes):
+        raise Refused(IN_THE_PAST(time=show_time(closes, zone)))
     if team.deadline_for(task) == closes:
         return
     team.extensions.update_or_create(task=task, defaults={"closes": closes})

@@ -102,7 +102,11 @@ def test_published_gold_waits_for_the_last_extension(world):
 @pytest.mark.parametrize(
     ("zone", "shown"),
     [
-        ("Asia/Tokyo", "2030-05-01 21:00 JST"),
+        ("Asia/Tokyo", "2030-05-01 21:00 JST (UTC+09)"),
+        ("Asia/Shanghai", "2030-05-01 20:00 CST (UTC+08)"),
+        ("America/Regina", "2030-05-01 06:00 CST (UTC-06)"),
+        ("Asia/Kathmandu", "2030-05-01 17:45 UTC+05:45"),
+        ("UTC", "2030-05-01 12:00 UTC"),
         ("AoE", "2030-05-01 00:00 AoE"),
         ("Asia/Dubai", "2030-05-01 16:00 UTC+04"),
     ],

@@ -1,8 +1,8 @@
 from datetime import UTC, datetime, timedelta
 
 import pytest
+import time_machine
 from allauth.account.models import EmailAddress
-from django.utils import timezone
 
 from portal.accounts.models import User
 from portal.campaigns.models import Campaign
@@ -24,6 +24,8 @@ def pending(world):
 @pytest.fixture
 def closed(world):
     world.change_task(opens=CLOSES - timedelta(days=9), closes=CLOSES)
+    with time_machine.travel(CLOSES + timedelta(hours=2)):
+        yield
 
 
 def extend(organizer, closes):
@@ -128,7 +130,7 @@ def test_an_extension_is_for_one_team_and_in_the_campaigns_zone(
     with pytest.raises(NotAllowed):
         world.send(shifted(1), who="rival", at=extended)
     (mail,) = mailoutbox
-    assert (mail.to, "2020-03-02 12:00 JST" in mail.body) == (["teammate@example.org"], True)
+    assert (mail.to, "03-02 12:00 JST (UTC+09)" in mail.body) == (["teammate@example.org"], True)
 
 
 def test_an_extension_is_replaced_and_taken_back(world, organizer, closed):
@@ -143,9 +145,10 @@ def test_an_extension_is_replaced_and_taken_back(world, organizer, closed):
     ("fields", "closes", "reason"),
     [
         ({}, "2020-03-01T12:00", "Choose a later time"),
+        ({}, "2020-03-01T13:00", "has passed, so the team could send nothing"),
         ({}, "9999-12-31T23:59", "Use a year"),
         ({"closes": None}, "2020-03-02T12:00", "no deadline"),
-        ({"gold_releases": timezone.now()}, "2020-03-02T12:00", "gold of this task is published"),
+        ({"gold_releases": CLOSES}, "2020-03-02T12:00", "gold of this task is published"),
     ],
 )
 def test_an_extension_that_makes_no_sense_is_refused(
@@ -153,13 +156,4 @@ def test_an_extension_that_makes_no_sense_is_refused(
 ):
     world.change_task(**fields)
     assert reason in extend(organizer, closes).text
-    assert not world.team.extensions.exists()
-
-
-def test_an_extension_to_a_time_that_has_passed_is_refused(world, organizer):
-    now = timezone.now().astimezone(world.campaign.zone)
-    world.change_task(closes=now - timedelta(hours=2))
-    closes = f"{now - timedelta(hours=1):%Y-%m-%dT%H:%M}"
-    page = organizer.post("extend", world.team.pk, task=world.task.pk, closes=closes)
-    assert "has passed, so the team could send nothing" in page.text
     assert not world.team.extensions.exists()
