@@ -9,6 +9,13 @@ document.addEventListener("submit", (event) => {
   if (question && !window.confirm(question)) event.preventDefault();
 });
 
+// A double click sends a form once.
+document.addEventListener("click", (event) => {
+  const button = event.target.closest("button");
+  const posts = button?.type === "submit" && button.form?.method === "post";
+  if (posts && event.detail > 1) event.preventDefault();
+});
+
 document.addEventListener("focusin", (event) => {
   if (event.target.matches("[data-select-on-focus]")) event.target.select();
 });
@@ -20,6 +27,15 @@ document.addEventListener("htmx:beforeOnLoad", ({ detail }) => {
   document.addEventListener("htmx:beforeRequest", (event) => event.preventDefault());
 });
 
+// Says so while a poll is refused because the session has ended.
+document.addEventListener("htmx:afterRequest", ({ detail }) => {
+  const shown = document.querySelector("main > [data-signed-out]");
+  if (detail.successful) shown?.remove();
+  if (shown || detail.xhr.status !== 403) return;
+  const answer = new DOMParser().parseFromString(detail.xhr.responseText, "text/html");
+  document.querySelector("main").prepend(...answer.querySelectorAll("[data-signed-out]"));
+});
+
 // Adds the reader's own time wherever their clock differs from the campaign's.
 for (const time of document.querySelectorAll(".with-local-time time")) {
   const moment = new Date(time.dateTime);
@@ -28,7 +44,7 @@ for (const time of document.querySelectorAll(".with-local-time time")) {
   local.className = "local-time";
   local.textContent = moment.toLocaleString(document.documentElement.lang, {
     month: "short", day: "numeric", hour: "2-digit", minute: "2-digit",
-    hourCycle: "h23", timeZoneName: "short",
+    hourCycle: "h23", timeZoneName: "shortOffset",
   });
   time.after(local);
 }

@@ -10,19 +10,27 @@ from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
 from portal.campaigns.models import Task
+from portal.edit_forms import EditForm
 from portal.external.importing import import_scores
 from portal.external.models import ExternalColumn, ScorerToken
 from portal.external.scorings import issue_token
 from portal.forms import EncodingField, as_file
 from portal.reports.standings import standings
+from portal.resending import is_resent
 from portal.runs.models import Scoring, Status
 from portal.teams.access import for_organizers
 from portal.teams.viewer import Viewer
 from tasks.problems import Refused
 from tasks.reading.archives import NO_FILES
 
+
+class ColumnForm(EditForm, forms.ModelForm[ExternalColumn]):
+    pass
+
+
 ColumnForms = forms.modelformset_factory(
     ExternalColumn,
+    ColumnForm,
     fields=["label", "higher_is_better", "decimals"],
     extra=0,
     can_delete=True,
@@ -69,6 +77,8 @@ def upload(request: HttpRequest, viewer: Viewer, task: Task) -> HttpResponse:
 def token(request: HttpRequest, viewer: Viewer, task: Task) -> HttpResponse:
     if not task.task_type().scored_elsewhere:
         raise Http404
+    if is_resent(request):
+        return redirect(task.url("external-scores"))
     return _page(request, task, key=issue_token(task, viewer.person))
 
 
