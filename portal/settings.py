@@ -39,8 +39,9 @@ SECURE_SSL_REDIRECT = _https and PROXIES > 0  # only a proxy can say that a requ
 SECURE_SSL_HOST = urlsplit(SITE_URL).netloc
 SECURE_REDIRECT_EXEMPT = ["^healthz$", "^readyz$"]
 SECURE_HSTS_SECONDS = 365 * 24 * 60 * 60 if _https else 0
-SECURE_HSTS_INCLUDE_SUBDOMAINS = True
-SILENCED_SYSTEM_CHECKS = ["security.W021"]  # HSTS preloading is for a domain's owner to ask for
+SECURE_HSTS_INCLUDE_SUBDOMAINS = env.switch("FORMALRUN_HSTS_SUBDOMAINS")
+# HSTS for subdomains, and its preloading, are for a domain's owner to ask for.
+SILENCED_SYSTEM_CHECKS = ["security.W005", "security.W021"]
 CONTENT_SECURITY_POLICY = {
     "DIRECTIVES": {
         "default-src": ["'self'"],

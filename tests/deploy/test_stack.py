@@ -168,7 +168,7 @@ def test_signing_in_by_tls_sets_secure_cookies(stack):
         assert web.get("/static/plotly/plotly.min.js").headers["Content-Encoding"]
         secure = {cookie.name for cookie in web.cookies.jar if cookie.secure}
     assert secure >= {"sessionid", "csrftoken"}
-    assert answer.headers["Strict-Transport-Security"].startswith("max-age=31536000")
+    assert answer.headers["Strict-Transport-Security"] == "max-age=31536000"
 
 
 def test_a_worker_that_shares_no_folder_scores_an_upload_through_s3(stack, api):
