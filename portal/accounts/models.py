@@ -55,6 +55,7 @@ class Letter(models.Model):
     created = models.DateTimeField(db_default=Now())
     due = models.DateTimeField(db_default=Now())
     awaits_recipient = models.BooleanField(db_default=False)  # their mailbox said “later”
+    refusal = models.TextField(db_default="")  # why it did not go at the last try
 
     def __str__(self) -> str:
         return self.subject
