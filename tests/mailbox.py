@@ -1,31 +1,24 @@
-"""Just enough of a mail server, on loopback, to see what a site sends."""
+"""A real mail server on loopback, which keeps what a site sends. A test can make it misbehave."""
 
+import asyncio
 import email
 import email.policy
-import threading
 from contextlib import contextmanager
-from socketserver import StreamRequestHandler, ThreadingTCPServer
 
-from tests.live import wait_for
+from aiosmtpd.controller import Controller
 
+from tests.live import PATIENCE, wait_for
+from tests.ports import reserved_port
 
-class Smtp(StreamRequestHandler):
-    def handle(self):
-        self.wfile.write(b"220 ready\r\n")
-        for command in self.rfile:
-            if command.upper().startswith(b"DATA"):
-                self.wfile.write(b"354 go on\r\n")
-                text = b"".join(iter(self.rfile.readline, b".\r\n"))
-                message = email.message_from_bytes(text, policy=email.policy.default)
-                self.server.messages.append(message)
-            self.wfile.write(b"250 ok\r\n")
+HANG = object()
 
 
-class Mailbox(ThreadingTCPServer):
-    def __init__(self):
-        super().__init__(("127.0.0.1", 0), Smtp)
-        self.url = f"smtp://127.0.0.1:{self.server_address[1]}"
-        self.messages = []
+class Mailbox:
+    """`replies` maps MAIL, RCPT, DATA or one recipient's address to a refusal, or to HANG."""
+
+    def __init__(self, port):
+        self.port, self.url = port, f"smtp://127.0.0.1:{port}"
+        self.messages, self.replies = [], {}
 
     def read(self, to, subject):
         """Waits for a mail whose subject has these words, and returns its text."""
@@ -35,10 +28,37 @@ class Mailbox(ThreadingTCPServer):
 
         return wait_for(found, f"mail to {to}")[-1].get_content()
 
+    async def handle_MAIL(self, server, session, envelope, address, options):
+        envelope.mail_from = address
+        return await self._refusal("MAIL") or "250 OK"
+
+    async def handle_RCPT(self, server, session, envelope, address, options):
+        envelope.rcpt_tos.append(address)
+        return await self._refusal("RCPT") or await self._refusal(address) or "250 OK"
+
+    async def handle_DATA(self, server, session, envelope):
+        if refusal := await self._refusal("DATA"):
+            return refusal
+        message = email.message_from_bytes(envelope.content, policy=email.policy.default)
+        self.messages.append(message)
+        return "250 OK"
+
+    async def _refusal(self, key):
+        if self.replies.get(key) is HANG:
+            await asyncio.Event().wait()
+        return self.replies.get(key)
+
 
 @contextmanager
-def mailbox():
-    with Mailbox() as server:
-        threading.Thread(target=server.serve_forever, daemon=True).start()
-        yield server
-        server.shutdown()
+def mailbox(**options):
+    """The options are aiosmtpd's."""
+    with reserved_port() as port:
+        box = Mailbox(port)
+        server = Controller(
+            box, "127.0.0.1", port, server_hostname="localhost", ready_timeout=PATIENCE, **options
+        )
+        server.start()
+        try:
+            yield box
+        finally:
+            server.stop()

@@ -15,6 +15,7 @@ from portal.cli import (
     campaign,
     correlate,
     export,
+    outbox,
     score,
     scorer,
     serve,
@@ -28,7 +29,7 @@ from tasks.problems import Refused
 
 FOR_EVERYONE = (serve, score, correlate, submit, team)
 FOR_ORGANIZERS = (campaign, user, scorer, export, archive)
-FOR_OPERATORS = (web, worker, backup)
+FOR_OPERATORS = (web, worker, outbox, backup)
 REFUSED = 1
 INTERRUPTED = 130
 
