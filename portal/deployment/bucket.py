@@ -1,14 +1,19 @@
 """Stored files in an S3 bucket."""
 
 import errno
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
+import boto3
+import botocore.session
 from boto3.exceptions import Boto3Error
 from boto3.s3.transfer import TransferConfig
 from botocore.config import Config
+from botocore.configprovider import ConfigValueStore, ConstantProvider
 from botocore.exceptions import BotoCoreError, ClientError
+from botocore.handlers import add_recursion_detection_header
 from django.core.files.base import ContentFile
 from storages.backends.s3 import S3Storage
 
@@ -18,6 +23,7 @@ CLIENT = Config(
     retries={"mode": "standard", "total_max_attempts": 2},
     s3={"addressing_style": "path"},
     signature_version="s3v4",
+    user_agent="formalrun",  # the default one describes the machine
     defaults_mode="legacy",  # "auto" would ask a metadata service where it is
     # Many servers other than Amazon's lack the newer checksums.
     request_checksum_calculation="when_required",
@@ -33,12 +39,29 @@ def _as_os_error() -> Iterator[None]:
         raise OSError(errno.EIO, f"S3: {error}") from error
 
 
+def _isolated_session() -> botocore.session.Session:
+    """A session with botocore's defaults, whatever the machine's AWS_* variables and ~/.aws say."""
+    session = botocore.session.Session()
+    values = {name: default for name, (_, _, default, _) in session.SESSION_VARIABLES.items()}
+    values |= {"config_file": os.devnull, "credentials_file": os.devnull}
+    providers = {name: ConstantProvider(value) for name, value in values.items()}
+    session.register_component("config_store", ConfigValueStore(providers))
+    session.unregister("before-call", add_recursion_detection_header)  # sends _X_AMZN_TRACE_ID
+    return session
+
+
 class BucketStorage(S3Storage):  # type: ignore[misc]
     """Fails as a folder does, with OSError. Objects get no ACL, so only the keys can read them."""
 
     def __init__(self, **options: Any) -> None:
         in_one_thread = TransferConfig(use_threads=False)
-        super().__init__(client_config=CLIENT, transfer_config=in_one_thread, **options)
+        super().__init__(
+            client_config=CLIENT, transfer_config=in_one_thread, session_profile=None, **options
+        )
+
+    def _create_session(self) -> boto3.Session:
+        """With our two keys only. django-storages would add the machine's AWS_SESSION_TOKEN."""
+        return boto3.Session(self.access_key, self.secret_key, botocore_session=_isolated_session())
 
     @_as_os_error()
     def _open(self, name: str, mode: str = "rb") -> "ContentFile[bytes]":

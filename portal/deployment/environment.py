@@ -2,10 +2,11 @@
 
 import os
 import re
+import ssl
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
-from urllib.parse import SplitResult, urlsplit
+from urllib.parse import SplitResult, parse_qsl, urlsplit
 
 import dj_database_url
 
@@ -20,6 +21,10 @@ NOT_A_LOGIN = Fault(
     gettext_noop("Give an address like {example}, with any symbol in a password percent-encoded."),
 )
 NEEDED_BY = Fault("missing-setting", gettext_noop("Set this too, since {other} is set."))
+NO_AUTHORITY = Fault(
+    "bad-setting",
+    gettext_noop("The CA file is missing or holds no certificate. Give the path of a PEM file."),
+)
 NO_EXTRA = Fault(
     "missing-extra",
     gettext_noop("This needs the package {package}. Install formalrun[production]."),
@@ -84,6 +89,8 @@ def broker_url() -> str:
         if not url or not (on_socket or (url.hostname and re.fullmatch("/?[0-9]*", url.path))):
             raise Refused(NOT_A_LOGIN(Place(variable), example="redis://:password@host:6379/0"))
         require_package("redis", variable)
+        if path := dict(parse_qsl(url.query)).get("ssl_ca_certs"):
+            _require_authority(path, variable)
     return value
 
 
@@ -117,7 +124,17 @@ def file_storage() -> dict[str, Any]:
     require_package("boto3", "FORMALRUN_S3_URL")
     options = {option: text(variable) for option, variable in required.items()}
     options["region_name"] = text("FORMALRUN_S3_REGION", "us-east-1")
+    if path := text("FORMALRUN_S3_CA_FILE"):
+        _require_authority(path, "FORMALRUN_S3_CA_FILE")
+        options["verify"] = path
     return {"BACKEND": "portal.deployment.bucket.BucketStorage", "OPTIONS": options}
+
+
+def _require_authority(path: str, variable: str) -> None:
+    try:
+        ssl.create_default_context(cafile=path)
+    except OSError:
+        raise Refused(NO_AUTHORITY(Place(variable))) from None
 
 
 def _sqlite(path: Path) -> dict[str, Any]:

@@ -1,7 +1,6 @@
 """Errors that are the site's and nobody else's: a full disk, or a database or storage gone."""
 
 import errno
-import uuid
 
 from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
@@ -52,9 +51,12 @@ def database_works() -> bool:
 
 
 def storage_works() -> bool:
-    """Whether a file can be written, which a full disk or a read-only key would prevent."""
+    """Whether a file can be written, which a full disk or a read-only key would prevent.
+
+    It overwrites one file, so a bucket's keys need no right to delete.
+    """
     try:
-        default_storage.delete(default_storage.save(f".probe-{uuid.uuid4()}", ContentFile(b"?")))
+        default_storage.save(".probe", ContentFile(b"?"))
     except Exception:  # each storage has errors of its own
         return False
     return True

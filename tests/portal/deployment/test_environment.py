@@ -45,6 +45,8 @@ def refusal():
         ("FORMALRUN_DATABASE_URL", "postgres://me:hunter2#@localhost/site"),
         ("FORMALRUN_BROKER_URL", "amqp://me:hunter2@localhost"),
         ("FORMALRUN_BROKER_URL", "redis://:hunter2@localhost/first"),
+        ("FORMALRUN_BROKER_URL", "rediss://:hunter2@localhost?ssl_ca_certs=/missing.pem"),
+        ("FORMALRUN_S3_CA_FILE", __file__),
         ("FORMALRUN_SMTP_URL", "mail.example.org"),
         ("FORMALRUN_SMTP_URL", "smtp://me:hunter2@localhost:port"),
         ("FORMALRUN_S3_URL", "https://me:hunter2@localhost"),
