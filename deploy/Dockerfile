@@ -1,5 +1,7 @@
 # From the root of the checkout: docker build --file deploy/Dockerfile .
 FROM python:3.11-slim AS build
+# On ARM, pytrec-eval-terrier has no wheel and is compiled. The final image gets no compiler.
+RUN apt-get update && apt-get install --yes --no-install-recommends g++
 WORKDIR /src
 COPY . .
 RUN python -m venv /opt/formalrun

@@ -5,9 +5,11 @@ import shlex
 import shutil
 import subprocess
 import sys
+import tomllib
 from pathlib import Path
 
 import pytest
+from packaging.requirements import Requirement
 
 from tests.deploy.stack import DEPLOY, OURS, compose, program, services
 
@@ -49,3 +51,16 @@ def test_systemd_finds_no_fault_in_the_units(tmp_path):
     command = [program("systemd-analyze"), "verify", *units]
     done = subprocess.run(command, capture_output=True, text=True)
     assert (done.returncode, done.stdout + done.stderr) == (0, "")
+
+
+def test_only_the_images_build_stage_has_a_compiler():
+    _, build, final = re.split("^FROM ", (DEPLOY / "Dockerfile").read_text(), flags=re.MULTILINE)
+    assert re.search(r"apt-get install .*g\+\+", build.partition("pip install")[0])
+    assert "apt-get" not in final
+
+
+def test_no_older_django_storages_can_be_installed():
+    project = tomllib.loads((DEPLOY.parent / "pyproject.toml").read_text())["project"]
+    wanted = map(Requirement, project["optional-dependencies"]["production"])
+    [versions] = [each.specifier for each in wanted if each.name == "django-storages"]
+    assert list(versions.filter(["1.14", "1.14.5", "1.14.6"])) == ["1.14.6"]
