@@ -59,13 +59,14 @@ def in_bulk(read: Method) -> Method:
     def reading(self: object, files: Sequence[File], *others: Any, **named: Any) -> Any:
         require_within_limits(files)
         # Records hold no cycles, yet a third of the time would go into looking for some.
-        was_collecting = gc.isenabled()
+        # Only a thread that will turn collection on again may turn it off.
+        if not gc.isenabled():
+            return read(self, files, *others, **named)
         gc.disable()
         try:
             return read(self, files, *others, **named)
         finally:
-            if was_collecting:
-                gc.enable()
+            gc.enable()
 
     return cast(Method, reading)
 
