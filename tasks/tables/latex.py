@@ -15,6 +15,8 @@ from tasks.tables.widths import width
 _NEEDS = (
     r"% Needs \usepackage{adjustbox,array,booktabs}, and with pdfLaTeX \usepackage[T1]{fontenc}"
 )
+_NEEDS_DIRECTIONS = r"""% Arabic and Hebrew need XeLaTeX and the kit's \usepackage{formalrun}
+\providecommand{\rtltext}[1]{#1}\providecommand{\ltrtext}[1]{#1}"""
 _FLOATS_WAITING = 12  # LaTeX stops when too many wait for a page
 
 
@@ -24,6 +26,8 @@ def to_latex(table: Table, label: str = "") -> str:
         if number and number % _FLOATS_WAITING == 0:
             lines.append(r"\clearpage")
         lines += _float(piece, _caption(table.title, label, continued=number > 0))
+    if any(r"\rtltext{" in line for line in lines):
+        lines.insert(1, _NEEDS_DIRECTIONS)
     return "\n".join([*lines, ""])
 
 

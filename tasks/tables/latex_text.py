@@ -3,6 +3,12 @@
 import re
 import unicodedata
 
+from tasks.tables.direction import (
+    RIGHT_TO_LEFT_MARK,
+    has_right_to_left,
+    is_right_to_left,
+    stretches,
+)
 from tasks.tables.widths import is_japanese, width
 
 _ESCAPES = {character: "\\" + character for character in "&%$#_{}"} | {
@@ -37,26 +43,61 @@ _ESCAPES = {character: "\\" + character for character in "&%$#_{}"} | {
 _TOKEN = re.compile(r"(?P<apostrophe>(?<=\w)'(?=\w))|(?P<ligature>[-–](?=[-–])|,(?=,))|.")
 _UP_TO_PUNCTUATION = re.compile(r"[^/.?&=_|:-]*[/.?&=_|:-]*")
 _VARIATION_SELECTORS = re.compile("[\ufe00-\ufe0f\U000e0100-\U000e01ef]")
+# Persian spells with the zero-width non-joiner, between two letters.
+_JOINER_IN_WORD = re.compile("(?<=[\u0620-\u06ff])([\u200c\u200d])(?=[\u0620-\u06ff])")
 _BREAK = r"\allowbreak{}"
 
 
 def escape(text: str, room: float = 14) -> str:
     """A word wider than `room` ems, such as a URL, may break over lines. It gains no hyphen."""
-    words = printable(text).split(" ")
-    return " ".join(
-        _BREAK.join(_TOKEN.sub(_token, piece) for piece in _pieces(word, room)) for word in words
-    )
+    text = printable(text)
+    if not has_right_to_left(text):
+        return _left_to_right(text, room)
+    is_all_rtl = is_right_to_left(text)
+    parts = []
+    for stretch, is_rtl in stretches(text):
+        part = (_right_to_left if is_rtl else _left_to_right)(stretch, room)
+        parts.append(part if is_rtl == is_all_rtl else _directed(part, is_rtl))
+    return _directed("".join(parts), True) if is_all_rtl else "".join(parts)
 
 
 def printable(text: str) -> str:
     """On one line, and without the characters that have no shape."""
     text = _VARIATION_SELECTORS.sub("", unicodedata.normalize("NFC", text))
     text = re.sub(r"[^\S\u3000]+", " ", text)
-    return "".join(c for c in text if unicodedata.category(c) not in ("Cc", "Cf", "Cs"))
+    parts = _JOINER_IN_WORD.split(text)
+    parts[::2] = (
+        "".join(c for c in part if unicodedata.category(c) not in ("Cc", "Cf", "Cs"))
+        for part in parts[::2]
+    )
+    return "".join(parts)
 
 
 def widest_word(text: str) -> float:
     return max(map(width, "".join(" " if is_japanese(c) else c for c in text).split()), default=0)
+
+
+def _left_to_right(text: str, room: float) -> str:
+    return " ".join(
+        _BREAK.join(_TOKEN.sub(_token, piece) for piece in _pieces(word, room))
+        for word in text.split(" ")
+    )
+
+
+def _right_to_left(text: str, room: float) -> str:
+    """XeTeX orders each word by its letters, so a word that has none gets an invisible one."""
+
+    def piece_of_word(piece: str) -> str:
+        mark = RIGHT_TO_LEFT_MARK if piece and not has_right_to_left(piece) else ""
+        return mark + "".join(_ESCAPES.get(c, c) if c.isascii() else c for c in piece)
+
+    words = text.split(" ")
+    return " ".join(_BREAK.join(map(piece_of_word, _pieces(word, room))) for word in words)
+
+
+def _directed(latex: str, is_rtl: bool) -> str:
+    """formalrun.sty defines both commands."""
+    return rf"\rtltext{{{latex}}}" if is_rtl else rf"\ltrtext{{{latex}}}"
 
 
 def _pieces(word: str, room: float) -> list[str]:

@@ -37,4 +37,6 @@ def _width(character: str) -> float:
         return _STAND_IN
     if character in "–†‡§¶":
         return 0.6
+    if "\u0590" <= character <= "\u06ff":  # Hebrew and Arabic, in DejaVu Sans
+        return 0 if unicodedata.combining(character) else 0.8
     return _ASCII.get(unicodedata.normalize("NFD", character)[0], 1.05)

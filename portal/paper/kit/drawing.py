@@ -18,6 +18,7 @@ from matplotlib.ticker import MaxNLocator
 
 from portal.paper.kit.labelling import label_points
 from portal.paper.kit.model import Figure, Intervals, Profile, Scatter
+from tasks.tables import direction
 from tasks.tables.latex_text import printable
 from tasks.tables.widths import width
 
@@ -126,6 +127,8 @@ def _text(text: str, room: float) -> str:
     while width(text) > room and kept > 1:
         kept -= 1
         text = f"{text[:kept]}…{text[-kept:]}"
+    if direction.has_right_to_left(text) and not direction.is_right_to_left(text):
+        text = direction.LEFT_TO_RIGHT_MARK + text  # Matplotlib goes by the first letter alone
     return "".join(c if ord(c) in _drawable() else f"[U+{ord(c):X}]" for c in text)
 
 

@@ -55,6 +55,9 @@ def _readme(paper: Paper) -> str:
             "Cite a value with {command} and never type it. After a correction, export again and "
             "replace numbers.tex, tables/ and figures/: your prose then follows."
         ).format(command=r"`\result{key}`"),
+        _("In your own prose, put Arabic or Hebrew inside {command}.").format(
+            command=r"`\rtltext{...}`"
+        ),
         _(
             "In CSV, text that a spreadsheet would run as a formula has an apostrophe before it. "
             "The workbook has the exact text."
