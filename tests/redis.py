@@ -15,13 +15,18 @@ from tests.ports import reserved_port
 class Redis:
     password = "made-up-broker-password"
 
-    def __init__(self, port):
-        self.port = port
-        self.url = f"redis://:{self.password}@127.0.0.1:{self.port}/0"
-        self.client = redis.Redis.from_url(self.url)
+    def __init__(self, port, certificates):
+        self.port, self.certificates = port, certificates
+        scheme = "rediss" if certificates else "redis"
+        self.url = f"{scheme}://:{self.password}@127.0.0.1:{self.port}/0"
+        trust = {"ssl_ca_certs": certificates.authority} if certificates else {}
+        self.client = redis.Redis.from_url(self.url, **trust)
 
     def start(self):
         options = ["--bind", "127.0.0.1", "--port", str(self.port), "--save", ""]
+        if tls := self.certificates:
+            options += ["--port", "0", "--tls-port", str(self.port), "--tls-auth-clients", "no"]
+            options += ["--tls-cert-file", tls.certificate, "--tls-key-file", tls.key]
         command = ["redis-server", *options, "--requirepass", self.password]
         self.process = subprocess.Popen(command, stdout=subprocess.DEVNULL)
         wait_for(self._answers, "Redis")
@@ -52,11 +57,12 @@ class Redis:
 
 
 @contextmanager
-def redis_server():
+def redis_server(certificates=None):
+    """With certificates, it speaks only TLS."""
     if not shutil.which("redis-server"):
         lacking("Redis")
     with reserved_port() as port:
-        server = Redis(port)
+        server = Redis(port, certificates)
         server.start()
         try:
             yield server

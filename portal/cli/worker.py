@@ -25,13 +25,21 @@ def worker(options: argparse.Namespace) -> None:
     from portal.runs.worker import work
 
     open_site(options.data_dir, migrate=False)
+    from django.conf import settings
+
     from portal.runs.supervisor import Supervisor
 
-    if options.queue:
-        print(f"Working on the queue {options.queue}.", flush=True)
+    greeting = f"Working on the queue {options.queue}."
+    if not options.queue:
+        _until_stopped(Supervisor(options.concurrency, sweeps=False), "Working on both queues.")
+    elif settings.BROKER_URL:
+        print(greeting, flush=True)
         work(options.queue, options.concurrency)
     else:
-        _until_stopped(Supervisor(options.concurrency, sweeps=False), "Working on both queues.")
+        supervisor = Supervisor(
+            options.concurrency, queues=[options.queue], sweeps=False, grace_seconds=None
+        )
+        _until_stopped(supervisor, greeting)
 
 
 def sweep(options: argparse.Namespace) -> None:

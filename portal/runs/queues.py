@@ -3,15 +3,18 @@
 import logging
 import os
 import sqlite3
+import ssl
 import sys
 import time
 from collections.abc import Iterable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, suppress
-from urllib.parse import quote
+from urllib.parse import quote, urlsplit
 
 from celery import Celery
+from celery.signals import task_postrun, worker_process_init
 from django.conf import settings
+from django.db import close_old_connections
 
 logger = logging.getLogger(__name__)
 
@@ -24,9 +27,19 @@ PAUSE_SECONDS = 3  # after the broker has failed, before a request's message tri
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "portal.settings")
 # By default, a call to a frozen Redis never returns.
 _REDIS = {"socket_timeout": 2, "socket_connect_timeout": 2, "max_retries": 0}
+# By default, kombu checks no certificate. Any ssl_ option in the address replaces these two,
+# and then redis-py's defaults apply, which are the same.
+_TLS = {"ssl_cert_reqs": ssl.CERT_REQUIRED, "ssl_check_hostname": True}
+
+
+class _App(Celery):  # type: ignore[misc]
+    def __reduce__(self) -> str:
+        """Makes a spawned process, as on macOS, import this app rather than build another."""
+        return "app"
+
 
 _import_path = list(sys.path)
-app = Celery(
+app = _App(
     "formalrun", include=["portal.runs.jobs", "portal.runs.background", "portal.runs.pulses"]
 )
 # Celery has put the current folder first, where a stray tasks.py would hide our package.
@@ -35,6 +48,7 @@ app.conf.update(
     broker_url=settings.BROKER_URL or f"sqlite:///{quote(str(settings.BROKER_FILE))}",
     broker_transport=None if settings.BROKER_URL else "portal.runs.embedded_broker:Transport",
     broker_transport_options=_REDIS if settings.BROKER_URL else {},
+    broker_use_ssl=_TLS if urlsplit(settings.BROKER_URL).scheme == "rediss" else False,
     broker_connection_max_retries=None,
     broker_connection_retry_on_startup=True,
     task_acks_late=True,
@@ -45,8 +59,15 @@ app.conf.update(
     worker_hijack_root_logger=False,
     worker_max_memory_per_child=settings.SCORER_MEGABYTES * 1024,
     worker_prefetch_multiplier=1,
+    worker_proc_alive_timeout=60,  # a spawned process must first import Django
     worker_redirect_stdouts=False,
 )
+
+
+@worker_process_init.connect  # type: ignore[untyped-decorator]
+def _drop_broken_connections(**signal: object) -> None:
+    """Celery closes database connections after a task only in a process that it forked."""
+    task_postrun.connect(close_old_connections)
 
 
 def publish(queue: str, task: str, arguments: Iterable[int | str]) -> None:

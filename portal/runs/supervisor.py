@@ -5,6 +5,7 @@ import os
 import subprocess
 import sys
 import threading
+from collections.abc import Sequence
 from contextlib import ExitStack
 from typing import Self
 
@@ -21,15 +22,23 @@ GRACE_SECONDS = 8
 
 
 class Supervisor:
-    def __init__(self, concurrency: int = 1, *, sweeps: bool = True) -> None:
-        self._concurrency, self._sweeps = concurrency, sweeps
+    def __init__(
+        self,
+        concurrency: int = 1,
+        *,
+        queues: Sequence[str] = QUEUES,
+        sweeps: bool = True,
+        grace_seconds: float | None = GRACE_SECONDS,
+    ) -> None:
+        self._concurrency, self._queues, self._sweeps = concurrency, queues, sweeps
+        self._grace_seconds = grace_seconds
         self._workers: dict[str, subprocess.Popen[bytes]] = {}
         self._stopping = threading.Event()
         self._thread = threading.Thread(target=self._watch, daemon=True)
         self._sweep = ExitStack()
 
     def __enter__(self) -> Self:
-        self._workers = {queue: self._start(queue) for queue in QUEUES}
+        self._workers = {queue: self._start(queue) for queue in self._queues}
         self._thread.start()
         if self._sweeps:
             self._sweep.enter_context(sweeping())
@@ -43,7 +52,7 @@ class Supervisor:
         self._sweep.close()
         for worker in self._workers.values():
             try:
-                worker.wait(GRACE_SECONDS)
+                worker.wait(self._grace_seconds)
             except subprocess.TimeoutExpired:
                 worker.kill()  # its job's claim lapses, and the next start finds it
 

@@ -4,7 +4,6 @@ As `python -m portal.runs.worker QUEUE CONCURRENCY` it is a supervisor's, and en
 closes.
 """
 
-import itertools
 import os
 import signal
 import sys
@@ -18,7 +17,10 @@ os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 
 def work(queue: str, concurrency: int) -> None:
-    """Until SIGTERM or Ctrl-C, after which it finishes what it has begun."""
+    """Until SIGTERM or Ctrl-C, after which it finishes what it has begun.
+
+    On the embedded broker it also ends when one of its processes does, so it needs a supervisor.
+    """
     from django.db import connection
 
     from portal.runs.queues import app
@@ -26,24 +28,11 @@ def work(queue: str, concurrency: int) -> None:
     if not settings.BROKER_URL:
         # With none in hand, it would wait for the next poll after each scoring of a backlog.
         app.conf.worker_prefetch_multiplier = 4
+        app.conf.worker_pool = "portal.runs.embedded_pool:Pool"
     connection.close()  # or the processes that Celery forks would share it
     os.environ["CELERY_SKIP_CHECKS"] = "1"
     quietly = ["--without-gossip", "--without-mingle", "--without-heartbeat"]
     app.start(["--quiet", "worker", f"--queues={queue}", f"--concurrency={concurrency}", *quietly])
-
-
-def _end_when_a_process_does(concurrency: int) -> None:
-    """On the embedded broker, Celery's replacement for a killed process can hang for ever.
-
-    It may wait on a lock that nobody will release. The supervisor starts a clean worker instead.
-    """
-    worker, forks = os.getpid(), itertools.count(1)
-
-    def before_fork() -> None:
-        if os.getpid() == worker and next(forks) > concurrency:
-            os._exit(1)
-
-    os.register_at_fork(before=before_fork)
 
 
 def _stop_with_parent() -> None:
@@ -56,7 +45,4 @@ if __name__ == "__main__":
     os.environ["DJANGO_SETTINGS_MODULE"] = "portal.settings"
     django.setup()  # before Celery does it, with the current folder on the path
     threading.Thread(target=_stop_with_parent, daemon=True).start()
-    queue, concurrency = sys.argv[1], int(sys.argv[2])
-    if not settings.BROKER_URL:
-        _end_when_a_process_does(concurrency)
-    work(queue, concurrency)
+    work(sys.argv[1], int(sys.argv[2]))
