@@ -29,6 +29,7 @@ DEBUG = env.switch("FORMALRUN_DEBUG")
 SITE_URL = env.site_url()
 ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", urlsplit(SITE_URL).hostname]
 CSRF_TRUSTED_ORIGINS = [SITE_URL]
+CSRF_FAILURE_VIEW = "portal.signed_out.csrf_failure"
 
 PROXIES = env.number("FORMALRUN_PROXIES", 0, least=0)
 PROXY_STAMPS = env.switch("FORMALRUN_PROXY_STAMPS")
@@ -39,8 +40,9 @@ SECURE_SSL_REDIRECT = _https and PROXIES > 0  # only a proxy can say that a requ
 SECURE_SSL_HOST = urlsplit(SITE_URL).netloc
 SECURE_REDIRECT_EXEMPT = ["^healthz$", "^readyz$"]
 SECURE_HSTS_SECONDS = 365 * 24 * 60 * 60 if _https else 0
-SECURE_HSTS_INCLUDE_SUBDOMAINS = True
-SILENCED_SYSTEM_CHECKS = ["security.W021"]  # HSTS preloading is for a domain's owner to ask for
+SECURE_HSTS_INCLUDE_SUBDOMAINS = env.switch("FORMALRUN_HSTS_SUBDOMAINS")
+# HSTS for subdomains, and its preloading, are for a domain's owner to ask for.
+SILENCED_SYSTEM_CHECKS = ["security.W005", "security.W021"]
 CONTENT_SECURITY_POLICY = {
     "DIRECTIVES": {
         "default-src": ["'self'"],
@@ -98,7 +100,7 @@ MIDDLEWARE = [
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
-    "django.contrib.auth.middleware.LoginRequiredMiddleware",
+    "portal.signed_out.LoginRequiredMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "django_htmx.middleware.HtmxMiddleware",

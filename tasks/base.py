@@ -62,6 +62,8 @@ class TaskType(ABC, Generic[Gold, Sheet, Answers]):
     scored_elsewhere: ClassVar[bool] = False  # by `formalrun scorer`, and not by a worker
     # Whether files' names and folders can change what is read. Answers must then compare by `==`.
     names_decide_parts: ClassVar[bool] = False
+    # What a sheet that is made from the gold tells participants, if more than the items.
+    made_sheet_warning: ClassVar[str] = ""
 
     def __init__(self, options: Mapping[str, object] | None = None) -> None:
         self.options = resolve_options(self.declared_options, options or {})
@@ -156,6 +158,10 @@ class TaskType(ABC, Generic[Gold, Sheet, Answers]):
     ) -> list[File]:
         """As `gold_from`, for a type that can score only some items: those that were `judged`."""
         return self.gold_from(verdicts, sheet, gold)
+
+    def gold_without(self, units: Sequence[Unit], gold: Gold) -> Gold:
+        """The gold without what `gold_from` added for these units, whose verdicts may change."""
+        return gold
 
     def known_groups(self, item: str, gold: Gold) -> Mapping[int, Sequence[str]]:
         """Where units are grouped, the item's classes in the gold, each with its members' texts."""

@@ -15,6 +15,7 @@ from django.views.decorators.http import require_POST
 from portal.participate.forms import InvitationForm, NewTeamForm, TeamForm
 from portal.participate.steps import way_in
 from portal.refusals import refusal_as_errors, refusal_as_messages
+from portal.resending import is_resent
 from portal.runs.admission import NO_TEAM
 from portal.teams import invitations, membership, registration
 from portal.teams.access import public, signed_in
@@ -35,7 +36,7 @@ def page(request: HttpRequest, viewer: Viewer) -> HttpResponse:
         return _make(request, viewer)
     if request.method != "POST":
         return _show(request, viewer)
-    form = TeamForm(request.POST)
+    form = _team_form(viewer.team, request.POST)
     if "code" in request.POST:  # the form that made this team, sent twice
         return _back(viewer)
     if form.is_valid():
@@ -64,7 +65,7 @@ def register(request: HttpRequest, viewer: Viewer) -> HttpResponse:
 def invite(request: HttpRequest, viewer: Viewer) -> HttpResponse:
     """Answers with the page itself, since the link is kept nowhere that a redirect could read."""
     team = own_team(viewer)
-    if request.method != "POST":
+    if request.method != "POST" or is_resent(request):
         return _back(viewer)
     form = InvitationForm(request.POST)
     if form.is_valid():
@@ -121,6 +122,10 @@ def _make(request: HttpRequest, viewer: Viewer) -> HttpResponse:
     return TemplateResponse(request, "participate/no_team.html", context)
 
 
+def _team_form(team: Team, data: Any = None) -> TeamForm:
+    return TeamForm(data, initial={"organization": team.organization, "system": team.system})
+
+
 def _show(request: HttpRequest, viewer: Viewer, **shown: Any) -> HttpResponse:
     team = own_team(viewer)
     registrations = registration.registrations_of(team)
@@ -128,7 +133,7 @@ def _show(request: HttpRequest, viewer: Viewer, **shown: Any) -> HttpResponse:
     context = {
         "team": team,
         "way": way_in(viewer, reverse("team", args=[viewer.campaign.slug])),
-        "form": TeamForm(initial={"organization": team.organization, "system": team.system}),
+        "form": _team_form(team),
         "invitation_form": InvitationForm(),
         "members": team.people().order_by("seats__pk"),
         "invitations": team.invitations.open(),

@@ -2,7 +2,7 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-    dependencies = [("campaigns", "0004_record_encodings")]
+    dependencies = [("campaigns", "0006_retire_stored_sample_runs")]
 
     operations = [
         migrations.AddField(

@@ -18,6 +18,6 @@ def stop_assessors(apps: Any, schema_editor: Any) -> None:
 
 
 class Migration(migrations.Migration):
-    dependencies = [("assessments", "0005_mark_earlier_rounds")]
+    dependencies = [("assessments", "0006_what_imports_must_not_undo")]
 
     operations = [migrations.RunPython(stop_assessors, migrations.RunPython.noop, elidable=True)]
