@@ -131,7 +131,7 @@ def test_every_command_is_listed_with_exactly_its_flags():
         module.add_commands(commands)
     page, listed = text_of("docs/commands.md"), {}
     with_folder = page.index("also takes `--data-dir`")
-    for row in re.finditer(r"^\| `(formalrun(?: [a-z]+)+)(.*?)` \|", page, re.MULTILINE):
+    for row in re.finditer(r"^\| `(formalrun(?: [a-z][a-z-]*)+)(.*?)` \|", page, re.MULTILINE):
         listed[row[1]] = {"--help", *re.findall(r"--\w[\w-]*", row[2])}
         listed[row[1]] |= {"--data-dir"} if row.start() > with_folder else set()
 

@@ -25,7 +25,11 @@ class CampaignQuerySet(models.QuerySet["Campaign"]):
         """Return the announced campaigns, and the drafts that the user organizes."""
         visible = models.Q(draft=False)
         if isinstance(user, User):
-            organized = user.memberships.filter(role=Role.ORGANIZER)
+            organized = user.memberships.filter(
+                models.Q(campaign__requires_two_factor=False)
+                | models.Q(user__authenticator__type="totp"),
+                role=Role.ORGANIZER,
+            )
             visible |= models.Q(pk__in=organized.values("campaign"))
         return self.filter(visible)
 

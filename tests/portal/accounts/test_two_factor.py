@@ -122,6 +122,16 @@ def test_an_organizer_without_it_is_led_to_set_it_up_and_then_gets_the_gold(worl
     assert client.get(gold_page).status_code == 403
 
 
+def test_a_draft_that_requires_it_shows_only_the_way_to_set_it_up(world):
+    Campaign.objects.update(requires_two_factor=True, draft=True)
+    client, url = world.client("organizer"), world.campaign.get_absolute_url()
+    page = client.get(url)
+    assert (page.status_code, reverse("mfa_activate_totp") in page.text) == (403, True)
+    assert world.client("rival").get(url).status_code == 404
+    set_up(client)
+    assert client.get(url).status_code == 200
+
+
 def test_the_people_page_says_which_organizers_lack_it(world):
     world.campaign.grant(world.users["rival"], Role.ORGANIZER)
     set_up(client := world.client("organizer"))
