@@ -30,10 +30,12 @@ def test_every_format_gives_the_same_score(run, gold):
     assert scores(run, gold).measures["rouge1.f"] == ROUGE_1
 
 
-@pytest.mark.parametrize(("text", "count"), [("one\n", 1), ("one\n\nthree\n", 3), ("", 0)])
+@pytest.mark.parametrize(
+    ("text", "count"), [("one\n", "one line"), ("one\n\nthree\n", "3 lines"), ("", "0 lines")]
+)
 def test_the_wrong_number_of_lines_is_refused(text, count):
     (problem,) = refusal({"run.txt": text}, LINES)
-    assert str(problem).startswith(f"run.txt: This file has {count} lines, and needs 2.")
+    assert str(problem).startswith(f"run.txt: This file has {count}, and needs 2.")
 
 
 def test_a_blank_line_is_an_empty_text():
