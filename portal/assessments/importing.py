@@ -65,6 +65,8 @@ def apply_plan(plan: Plan, organizer: User | None, with_older: bool = False) -> 
 
     if grades:
         action = gettext_noop("Imported {count} judgments into round {round} of {task}")
+        if len(grades) == 1:
+            action = gettext_noop("Imported one judgment into round {round} of {task}")
         round.log(organizer, action, count=len(grades))
     if (older := plan.older) and not with_older:
         places = "; ".join(str(change.line.place) for change in older[:PLACES_LOGGED])

@@ -144,5 +144,7 @@ def remind(round: Round, organizer: User | None) -> tuple[int, list[Assessor]]:
                 missed.append(assessor)
     if sent:
         action = gettext_noop("Reminded {count} assessors of round {round} of {task}")
+        if sent == 1:
+            action = gettext_noop("Reminded one assessor of round {round} of {task}")
         round.log(organizer, action, count=sent)
     return sent, missed

@@ -72,11 +72,10 @@ def add_assessors(round: Round, users: Iterable[User], organizer: User | None) -
     """In an open round they take their share of the work that no one has begun."""
     round.lock()
     added = [enlist(round, user) for user in users]
-    round.log(
-        organizer,
-        gettext_noop("Added {count} assessors to round {round} of {task}"),
-        count=len(added),
-    )
+    action = gettext_noop("Added {count} assessors to round {round} of {task}")
+    if len(added) == 1:
+        action = gettext_noop("Added one assessor to round {round} of {task}")
+    round.log(organizer, action, count=len(added))
     share_out(round, afresh=True)
 
 
