@@ -34,7 +34,7 @@ def refuse_totals(catalog: Catalog, rows: Mapping[str, Record], findings: Findin
 def _totals(table: Mapping[str, Record]) -> Iterator[Problem]:
     """Where ids are words, such as `mean`, only the last rows can be totals."""
     last = takewhile(lambda name: _is_total(name, table), reversed(list(table)))
-    named = [name for name in table if is_summary_name(name)]
+    named = [name for name in table if not name[-1].isdigit() and is_summary_name(name)]
     is_numbered = named and look_like_ids([name for name in table if name not in named] or [""])
     for name in dict.fromkeys([*(named if is_numbered else []), *last]):
         yield TOTAL_ROW(place_of(table[name], name), name=quoted(name))

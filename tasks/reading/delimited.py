@@ -3,7 +3,7 @@
 import csv
 import re
 from collections.abc import Iterator, Sequence
-from itertools import islice, zip_longest
+from itertools import islice
 
 from tasks.i18n import gettext_noop
 from tasks.problems import Fault, Place, Refused
@@ -105,12 +105,13 @@ def _quotes_are_text(text: str, start: int, width: int) -> bool:
         return False  # only a program that quotes writes a doubled mark
     if len(quoted) <= _FEW_QUOTED and "\r" not in text:
         return True  # too few to show a rule, and Excel ends its lines with CR
-    return not _were_quoted_by_rule([_split(line, "\t") for line in _lines(text, start + 1)])
+    rows = (_split(line, "\t") for line in _lines(text, start + 1))
+    return not _were_quoted_by_rule([cells for cells in rows if len(cells) == width])
 
 
 def _were_quoted_by_rule(rows: Sequence[Sequence[str]]) -> bool:
     """Whether the quoted cells are whole columns or, as in Excel, those that hold a comma."""
-    columns = [[cell for cell in column if cell] for column in zip_longest(*rows)]
+    columns = [[cell for cell in column if cell] for column in zip(*rows, strict=True)]
     return all(
         all(cell.startswith('"') == ("," in cell) for cell in column)
         or (len(column) > 1 and all(cell.startswith('"') for cell in column))

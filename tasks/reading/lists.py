@@ -13,7 +13,7 @@ _ELEMENT = re.compile(rf"np\.\w+\(({_SCALAR})\)|({_SCALAR})")
 _ELEMENTS = re.compile(rf"\s*+(?:(?:{_ELEMENT.pattern})(?:\s*+,\s*+|\s++|\Z))*+")
 _BRACKETS = re.compile(
     r"\[(.*)\]|c?\((.*)\)|\{(.*)\}|(?:set\(|character\(0)()\)|frozenset\(\{(.*)\}\)"
-    r"|(?:array|tensor|list)\(\[(.*)\](?:,\s*\w+=[^()]*)?\)",
+    r"|(?:array|tensor|list)\(\[(.*)\](?:,\s*\w{1,20}=[^()]{0,100})?\)",
     re.DOTALL,
 )
 _OPENING = re.compile(r"""(\w*\()?[\[({]\s*+(['"\[({]|np\.)""")
