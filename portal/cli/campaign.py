@@ -16,7 +16,7 @@ def add_commands(commands: Commands) -> None:
     parser = add_command(group, "import", import_file)
     parser.add_argument("file", type=Path, metavar="FILE.toml", help="or its folder, or a zip")
     parser.add_argument(
-        "--publish-gold", action="store_true", help="take new gold for a task whose gold is public"
+        "--publish-gold", action="store_true", help="let an update publish gold or scores"
     )
     add_encoding(parser, "files")
     add_data_dir(parser)
@@ -42,7 +42,7 @@ def import_file(options: argparse.Namespace) -> int:
     from portal.exchange.sources import Folder, Source, open_bundle
     from portal.runs.jobs import score_here
     from portal.runs.models import Scoring, Status
-    from portal.runs.rescoring import accept_proposal
+    from portal.runs.rescoring import DISCARDED, accept_proposal
     from portal.teams.viewer import gold_is_visible
 
     source: Source = Folder(path.parent, options.encoding)
@@ -53,7 +53,9 @@ def import_file(options: argparse.Namespace) -> int:
     if campaign.draft:
         print(f"{campaign.slug} is a draft, which only its organizers see.", file=sys.stderr)
     score_here(Scoring.objects.filter(run__team__campaign=campaign))
-    for event in campaign.events.filter(action=OLDER_ROWS_SKIPPED, at__gte=started):
+    for event in campaign.events.filter(
+        action__in=[OLDER_ROWS_SKIPPED, DISCARDED], at__gte=started
+    ):
         print(f"{campaign.slug}: warning: {event}", file=sys.stderr)
     failed = False
     for task in Task.objects.of(campaign):

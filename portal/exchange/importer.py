@@ -10,7 +10,7 @@ from django.utils.translation import gettext_noop
 
 from portal.accounts.models import User
 from portal.assessments.models import Round
-from portal.campaigns.models import Campaign, FileSet, Milestone, Page, Phase, Resource, Task
+from portal.campaigns.models import Campaign, FileSet, Milestone, Page, Phase, Resource, Role, Task
 from portal.campaigns.rules import lock, next_position
 from portal.exchange.reading import REPEATED_NAME, read_campaign_file
 from portal.exchange.saving import Import, arrange
@@ -22,12 +22,12 @@ from portal.exchange.schema import (
     PhaseSection,
     TaskSection,
 )
-from portal.exchange.sources import Source, files_at
+from portal.exchange.sources import Bundle, Source, files_at
 from portal.exchange.task_importer import GOLD_WOULD_SHOW, load_task
 from portal.reports.columns import UNKNOWN_MEASURE
 from portal.reports.standings import standings
 from portal.teams.membership import enrol_team
-from portal.teams.viewer import Viewer, gold_is_visible
+from portal.teams.viewer import Sight, Viewer, gold_is_visible
 from tasks.problems import Fault, Place, Refused, nearest, quoted
 from tasks.reading.files import File
 
@@ -36,6 +36,14 @@ OTHER_CAMPAIGN = Fault(
     gettext_noop(
         "This file describes the campaign {theirs}. If it is meant for this one, "
         "change its slug to {ours}."
+    ),
+)
+SCORES_WOULD_SHOW = Fault(
+    "scores-would-show",
+    gettext_noop(
+        "After this import, others could see scores that are hidden now. To keep them hidden, "
+        "correct feedback and releases in the file. "
+        "To publish them, tick “Publish gold and scores” or add --publish-gold."
     ),
 )
 
@@ -49,9 +57,10 @@ def import_campaign(
     Scorings are queued. Changed gold is only proposed: see `accept_proposal`.
     """
     spec = read_campaign_file(file)
-    campaign = Campaign.objects.filter(slug=spec.slug).first() or Campaign()
-    is_new = campaign.pk is None  # then the file alone says what is published
-    return load(Import(campaign, Place(file.name), source, organizer, publish_gold or is_new), spec)
+    place, campaign = Place(file.name), Campaign.objects.filter(slug=spec.slug).first()
+    if campaign is None:  # then the file alone says what is published
+        return load(Import(Campaign(), place, source, organizer, publish_gold=True), spec)
+    return _update(Import(campaign, place, source, organizer, publish_gold), spec)
 
 
 @transaction.atomic
@@ -65,13 +74,42 @@ def update_campaign(
     lock(campaign)
     # A copy, so that a refusal leaves the caller's as it was.
     copy = Campaign.objects.get(pk=campaign.pk)
-    secret = [task.pk for task in Task.objects.of(copy) if not gold_is_visible(task)]
-    load(Import(copy, place, source, organizer, publish_gold), spec)
-    # Last year's times would publish the gold that was uploaded for this year.
-    for task in Task.objects.of(copy).filter(pk__in=secret, basis__isnull=False):
-        if gold_is_visible(task) and not publish_gold:
-            raise Refused(GOLD_WOULD_SHOW(place.at(f"{task}.gold_releases")))
-    return copy
+    return _update(Import(copy, place, source, organizer, publish_gold), spec)
+
+
+def _update(job: Import, spec: CampaignFile) -> Campaign:
+    """Load the file into a stored campaign.
+
+    A zip may be an old export, whose times and rules nobody has looked at. So it publishes
+    nothing unless the organizer says so, and takes no campaign offline.
+    """
+    campaign, is_zip = job.campaign, isinstance(job.source, Bundle)
+    in_use = campaign.memberships.exclude(role=Role.ORGANIZER).exists()
+    if spec.draft and not campaign.draft and (is_zip or in_use):
+        spec = spec.model_copy(update={"draft": False})
+    was_draft, before = campaign.draft, _exposure(campaign)
+    load(job, spec)
+    if was_draft and not campaign.draft:
+        campaign.log(job.organizer, gettext_noop("Announced the campaign"))
+    if is_zip and not job.publish_gold:
+        for task, (gold, scores) in _exposure(campaign).items():
+            had_gold, had_scores = before.get(task, (gold, scores))
+            if gold > had_gold:
+                raise Refused(GOLD_WOULD_SHOW(job.place.at(f"{task}.gold_releases")))
+            if scores > had_scores and task.runs.exists():
+                raise Refused(SCORES_WOULD_SHOW(job.place.at(str(task))))
+    return campaign
+
+
+def _exposure(campaign: Campaign) -> dict[Task, tuple[bool, int]]:
+    """For each task, whether others can get its gold, and how much of its scores they see."""
+    public, sights = Viewer(campaign), [Sight.NONE, Sight.SUBSET, Sight.WHOLE]
+    return {
+        task: (False, 0)
+        if campaign.draft
+        else (bool(task.basis_id) and gold_is_visible(task), sights.index(public.sight(task)))
+        for task in Task.objects.of(campaign)
+    }
 
 
 def load(job: Import, spec: CampaignFile) -> Campaign:

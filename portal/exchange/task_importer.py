@@ -46,7 +46,8 @@ GOLD_WOULD_SHOW = Fault(
     "gold-would-show",
     gettext_noop(
         "After this import, others could download gold that is secret now. To keep it secret, "
-        "set gold_releases = false. To publish it, tick “Publish gold” or add --publish-gold."
+        "set gold_releases = false. "
+        "To publish it, tick “Publish gold and scores” or add --publish-gold."
     ),
 )
 

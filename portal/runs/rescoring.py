@@ -28,6 +28,8 @@ UNKNOWN_SUBSET_ITEM = Fault(
 )
 
 # What is left of a change once its slow part is done: the part that needs the task's lock.
+DISCARDED = gettext_noop("Discarded gold version {version} for {task}")
+
 Finish = Callable[[], None]
 
 
@@ -123,7 +125,7 @@ def discard_proposal(task: Task, organizer: User | None) -> None:
     if basis := task.proposed_basis:
         task.proposed_basis = None
         task.save(update_fields=["proposed_basis"])
-        _log(task, organizer, gettext_noop("Discarded gold version {version} for {task}"), basis)
+        _log(task, organizer, DISCARDED, basis)
 
 
 def set_subset(task: Task, items: Sequence[str], source: str = "") -> None:

@@ -75,7 +75,10 @@ def delete(request: HttpRequest, viewer: Viewer, announcement_id: int) -> HttpRe
 
 def _spread(request: HttpRequest, viewer: Viewer, form: AnnouncementForm, action: str) -> None:
     viewer.campaign.log(viewer.person, action)
-    messages.success(request, _("The announcement is on the site."))
+    if viewer.campaign.draft:
+        messages.info(request, _("It is saved. Of a draft, only organizers see it or get mail."))
+    else:
+        messages.success(request, _("The announcement is on the site."))
     if form.cleaned_data["by_mail"]:
         everyone = User.objects.filter(memberships__campaign=viewer.campaign).distinct()
         readers = viewer.campaign.recipients(everyone)

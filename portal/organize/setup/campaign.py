@@ -60,9 +60,11 @@ class UpdateForm(forms.Form):
     archive = forms.FileField(label=gettext_lazy("Zip with campaign.toml"))
     encoding = EncodingField()
     publish_gold = forms.BooleanField(
-        label=gettext_lazy("Publish gold"),
+        label=gettext_lazy("Publish gold and scores"),
         required=False,
-        help_text=gettext_lazy("Without this, a zip that would publish secret gold is refused."),
+        help_text=gettext_lazy(
+            "Without this, a zip that would publish secret gold or hidden scores is refused."
+        ),
     )
 
 

@@ -59,7 +59,7 @@ def test_the_export_says_all_that_was_imported():
 @pytest.mark.parametrize(
     ("model", "section", "elsewhere"),
     [
-        (Campaign, schema.CampaignFile, "id created"),
+        (Campaign, schema.CampaignFile, "id created requires_two_factor"),
         (
             Task,
             schema.TaskSection,

@@ -10,7 +10,7 @@ from portal.assessments.progress import remind
 from portal.campaigns.models import Role
 from portal.exchange.exporter import export_campaign
 from portal.exchange.importer import import_campaign
-from portal.exchange.sources import open_bundle
+from portal.exchange.sources import Bundle, open_bundle
 from portal.organize.conduct import decisions
 from portal.reports.disclosure import mail_own_scores
 from portal.teams.invitations import invite
@@ -77,10 +77,10 @@ def test_an_organizer_who_leaves_a_draft_lands_on_the_home_page(world, post):
 
 
 def test_an_import_is_public_unless_the_file_says_draft(db):
-    assert not imported().draft
     assert imported("draft = true\n" + TOML).draft
     assert imported().draft  # an import changes only what the file mentions
     assert not imported("draft = false\n" + TOML).draft
+    assert not import_campaign(File("new.toml", b'slug = "new"\ntitle = "New"'), Bundle([])).draft
 
 
 def test_importing_an_export_never_announces_a_draft(db):

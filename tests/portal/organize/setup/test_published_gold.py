@@ -5,6 +5,11 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
+from portal.campaigns.models import Campaign
+from portal.exchange.exporter import export_campaign
+from portal.exchange.importer import import_campaign
+from portal.exchange.sources import open_bundle
+from tasks.problems import Refused
 from tasks.reading.archives import pack
 from tasks.reading.files import File
 from tests.portal.world import GOLD_SPANS, as_upload, shifted, spans_file
@@ -88,3 +93,47 @@ def test_last_years_times_do_not_publish_this_years_gold(world, post):
     assert b"7101" not in public_gold(world)
     post("exchange", archive=as_upload(file), publish_gold="on")
     assert b"7101" in public_gold(world)
+
+
+def exported(world):
+    return File("export.zip", export_campaign(Campaign.objects.get(pk=world.campaign.pk)))
+
+
+def make_draft(world, draft=True):
+    Campaign.objects.filter(pk=world.campaign.pk).update(draft=draft)
+
+
+def test_the_command_does_not_publish_gold_by_an_old_exports_times(world):
+    publish(world)
+    export = exported(world)
+    world.change_task(gold_releases=None)
+    with pytest.raises(Refused, match="gold that is secret now"):
+        import_campaign(*open_bundle(export))
+    assert b"7101" not in public_gold(world)
+
+
+def test_an_old_export_does_not_lift_an_embargo(world, post):
+    world.change_task(feedback="live")
+    world.send(shifted(1))
+    export, results = exported(world), world.task.url("results")
+    world.change_task(feedback="embargo")
+    assert "scores that are hidden now" in post("exchange", archive=as_upload(export)).text
+    assert "0.925" not in world.client("anonymous").get(results).text
+    post("exchange", archive=as_upload(export), publish_gold="on")
+    assert "0.925" in world.client("anonymous").get(results).text
+
+
+def test_a_zip_that_announces_a_draft_asks_before_it_publishes_its_gold(world, post):
+    publish(world)
+    make_draft(world)
+    file = File("campaign.toml", b'slug = "made-up"\ntitle = "Made up"\ndraft = false')
+    assert "gold that is secret now" in post("exchange", archive=as_upload(file)).text
+    assert b"7101" not in public_gold(world)
+
+
+def test_an_export_of_the_draft_does_not_take_the_announced_campaign_offline(world, post):
+    make_draft(world)
+    export = exported(world)
+    make_draft(world, False)
+    assert "The campaign is updated." in post("exchange", archive=as_upload(export)).text
+    assert world.client("teammate").get(world.task.get_absolute_url()).status_code == 200
