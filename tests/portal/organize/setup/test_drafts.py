@@ -10,13 +10,13 @@ from portal.assessments.progress import remind
 from portal.campaigns.models import Role
 from portal.exchange.exporter import export_campaign
 from portal.exchange.importer import import_campaign
-from portal.exchange.sources import Bundle, open_bundle
+from portal.exchange.sources import Folder, open_bundle
 from portal.organize.conduct import decisions
 from portal.reports.disclosure import mail_own_scores
 from portal.teams.invitations import invite
 from tasks.reading.files import File
 from tests.portal.judged import Judged
-from tests.portal.made_up_campaign import TOML, imported
+from tests.portal.made_up_campaign import imported
 from tests.portal.world import shifted
 
 
@@ -76,11 +76,16 @@ def test_an_organizer_who_leaves_a_draft_lands_on_the_home_page(world, post):
     assert post("revoke", own.pk).redirect_chain == [(reverse("home"), 302)]
 
 
-def test_an_import_is_public_unless_the_file_says_draft(db):
-    assert imported("draft = true\n" + TOML).draft
-    assert imported().draft  # an import changes only what the file mentions
-    assert not imported("draft = false\n" + TOML).draft
-    assert not import_campaign(File("new.toml", b'slug = "new"\ntitle = "New"'), Bundle([])).draft
+def test_an_import_is_public_unless_the_file_says_draft(world, tmp_path):
+    def is_draft(line="", slug="new"):
+        file = File("campaign.toml", f'slug = "{slug}"\ntitle = "New"\n{line}'.encode())
+        return import_campaign(file, Folder(tmp_path)).draft
+
+    assert not is_draft()
+    assert is_draft("draft = true")
+    assert is_draft()  # an import changes only what the file mentions
+    assert not is_draft("draft = false")
+    assert not is_draft("draft = true", slug=world.campaign.slug)  # it has participants
 
 
 def test_importing_an_export_never_announces_a_draft(db):
