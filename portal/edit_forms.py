@@ -48,7 +48,7 @@ class EditForm(forms.BaseForm):
 
     def shown_input(self) -> str:
         values = {f.name: _comparable(f, f.initial) for f in self._editable_fields()}
-        shown = Shown(timezone.get_current_timezone_name(), values)
+        shown = Shown(_current_zone(), values)
         signed = Signer(salt=SHOWN).sign_object(shown, compress=True)
         return forms.HiddenInput().render(self.add_prefix(SHOWN), signed)
 
@@ -60,7 +60,7 @@ class EditForm(forms.BaseForm):
         try:
             return Shown(*Signer(salt=SHOWN).unsign_object(signed))
         except BadSignature:  # the site has a new key, so any difference may be a conflict
-            return Shown(timezone.get_current_timezone_name(), dict.fromkeys(self.fields, ""))
+            return Shown(_current_zone(), dict.fromkeys(self.fields, ""))
 
     def full_clean(self) -> None:
         conflicts = self._merge(self.shown) if self.shown else []
@@ -134,6 +134,11 @@ class EditFormSet(forms.BaseFormSet):  # type: ignore[type-arg]
             raise forms.ValidationError(message)
 
 
+def _current_zone() -> str:
+    """Return the zone's key. Django's name for a zone of one offset, such as AoE, is only "-12"."""
+    return str(timezone.get_current_timezone())
+
+
 def _comparable(field: forms.BoundField, value: Any) -> str | list[str]:
     """Return the ticked choices, or else a digest: the same for a stored and a sent value."""
     if isinstance(field.field, forms.ChoiceField):
@@ -156,7 +161,7 @@ def _stored_text(field: forms.BoundField) -> str:
     """Return the field's stored value in the words of the page."""
     value = field.initial
     if isinstance(value, datetime):
-        return show_time(value, timezone.get_current_timezone_name())
+        return show_time(value, _current_zone())
     if isinstance(widget := field.field.widget, forms.widgets.ChoiceWidget):
         chosen = widget.format_value(field.field.prepare_value(value)) or []
         value = ", ".join(str(label) for key, label in widget.choices if str(key) in chosen)

@@ -89,4 +89,4 @@ def test_from_a_backup_to_a_backup_that_tells_of_a_spoilt_file(
     }
     errors = capsys.readouterr().err
     assert "No backup was written: No such file" in errors
-    assert f"missing or damaged in the site's storage, such as {spoilt.name}" in errors
+    assert f"the file {spoilt.name}, which is missing or damaged" in errors

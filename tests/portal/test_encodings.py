@@ -95,7 +95,8 @@ def test_judgments(world):
     given = {"run": cells["run"], "item": cells["item"], "assessor": "Işık"}
     given |= dict.fromkeys(round.form.names, "A")
     file = turkish("grades.csv", f"{','.join(given)}\n{','.join(given.values())}\n")
-    assert post_twice(client, round.url("round-files"), file).status_code == 302
+    plan = post_twice(client, round.url("round-files"), file).context["plan"]
+    client.post(round.url("round-files"), {"previewed": plan.version})
     assert "Işık" in client.get(round.url("round-csv")).getvalue().decode()
 
 

@@ -82,6 +82,13 @@ def test_a_time_is_read_in_the_zone_that_its_label_showed(world, settings_tabs):
     assert stored(world.task, "opens", "closes") == (opens, datetime(2031, 1, 1, tzinfo=UTC))
 
 
+@pytest.mark.parametrize(("zone", "hour"), [("AoE", 21), ("UTC", 9), ("Etc/GMT-3", 6)])
+def test_a_time_in_a_zone_of_one_offset(world, settings_tabs, zone, hour):
+    Campaign.objects.update(timezone=zone)
+    settings_tabs()[0].save(closes="2031-01-01T09:00")
+    assert stored(world.task, "closes") == (datetime(2031, 1, 1, hour, tzinfo=UTC),)
+
+
 @pytest.mark.parametrize("type_name", type_names())
 def test_an_untouched_page_changes_nothing(world, tabs, type_name):
     task = world.add_task("new", type_name, [], description="Two\nlines\n")

@@ -17,7 +17,7 @@ PLACES = {"username": "member", "campaigns": [{"campaign": "c", "team": "T"}]}
 TASKS = {"next": None, "results": [{"phase": "p", "slug": "t"}]}
 FOUND = [(200, PLACES), (200, TASKS)]
 QUEUED = {
-    **{"id": 7, "name": "T-01", "status": "queued", "pending": True},
+    **{"id": 7, "name": "T-01", "status": "queued", "pending": True, "no_leaderboard": False},
     "received": "2030-01-02T03:04:05.678901Z",
     **{"measures": None, "failure": None, "warnings": [], "unanswered": []},
 }
