@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
-from django.db import transaction
 from django.utils.translation import gettext_noop
 
 from portal.accounts.models import User
@@ -44,11 +43,6 @@ def plan_lines(
     """
     round.lock()
     return Plan(round, match_lines(round, lines, runs_by_unit(round), findings), is_campaign_file)
-
-
-@transaction.atomic
-def import_file(round: Round, file: File, organizer: User | None) -> Imported:
-    return apply_plan(plan_file(round, file), organizer)
 
 
 def apply_plan(plan: Plan, organizer: User | None, with_older: bool = False) -> Imported:

@@ -27,9 +27,9 @@ UNKNOWN_SUBSET_ITEM = Fault(
     "unknown-subset-item", gettext_noop("The task has no such item. Take it out of the subset.")
 )
 
-# What is left of a change once its slow part is done: the part that needs the task's lock.
 DISCARDED = gettext_noop("Discarded gold version {version} for {task}")
 
+# What is left of a change once its slow part is done: the part that needs the task's lock.
 Finish = Callable[[], None]
 
 

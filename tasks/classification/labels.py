@@ -1,7 +1,7 @@
 """An item's labels, from the three forms in which a row may hold them."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -128,7 +128,7 @@ class Form:
     def _read_list(self, value: Any, allowed: Sequence[str] | None) -> list[str]:
         if as_name(value) in (allowed or ()):
             return [_label(value, allowed)]
-        if isinstance(value, str) and printed_list(value) is None and starts_like_a_list(value):
+        if isinstance(value, str) and starts_like_a_list(value) and printed_list(value) is None:
             raise _Wrong(BAD_LIST, value=quoted(value))
         members = as_list(value, self.separator)
         flags = list(map(as_flag, members))
@@ -138,6 +138,11 @@ class Form:
         if "..." in labels and allowed is None:  # NumPy and pandas shorten long lists so
             raise _Wrong(BAD_LIST, value=quoted(value))
         return labels
+
+
+def labels_used(answers: Iterable[Labels]) -> Labels:
+    """Return the labels that any of the answers holds."""
+    return frozenset().union(*set(answers))  # many answers are alike
 
 
 def as_flag(value: object) -> bool | None:

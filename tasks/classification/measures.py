@@ -21,7 +21,7 @@ from scoring.classification import (
 from scoring.measures import Formula, Measure, ratio
 from scoring.tallies import Tallies
 from tasks.base import Outline
-from tasks.classification.labels import ANY, Labels
+from tasks.classification.labels import ANY, Labels, labels_used
 from tasks.general.parts import part_layouts, part_subsets
 from tasks.general.tabular import Gold, Names, tallies_of
 from tasks.i18n import gettext as _
@@ -47,7 +47,7 @@ Numbered = Mapping[str, Mapping[str, int]]  # each question's labels, with their
 
 def measured_labels(gold: Gold[Labels]) -> Names:
     """The whole gold's labels. One that is only allowed is a wrong answer, with no measures."""
-    used = frozenset().union(*set(gold.answers.values()))
+    used = labels_used(gold.answers.values())
     return {q: [x for x in labels if (q, x) in used] for q, labels in gold.sheet.labels.items()}
 
 
@@ -89,7 +89,7 @@ def outline_labels(gold: Gold[Labels], labels: Names, by_columns: bool) -> Outli
         if by_columns:
             own = frozenset((ANY, name) for name in gold.sheet.asked[part])
         else:
-            own = frozenset().union(*{gold.answers[item] for item in ids.values()})
+            own = labels_used(gold.answers[item] for item in ids.values())
         lacking[part] = [n for q in numbers for x, n in numbers[q].items() if (q, x) not in own]
     return {
         # Pairs, since a database may reorder the keys of an object.

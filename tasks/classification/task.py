@@ -8,7 +8,7 @@ from scoring.tallies import Tallies
 from tasks.base import Outline
 from tasks.classification.guesses import majority_labels, random_labels, write_run
 from tasks.classification.item_view import explain_counts, explain_labels
-from tasks.classification.labels import ANY, COLUMNS, FORMS, LIST, SINGLE, Form, Labels
+from tasks.classification.labels import ANY, COLUMNS, FORMS, LIST, SINGLE, Form, Labels, labels_used
 from tasks.classification.measures import make_scheme, measured_labels, outline_labels, tally_labels
 from tasks.classification.proposal import propose_labels
 from tasks.classification.slips import find_slips
@@ -222,7 +222,7 @@ class Classification(Tabular[Labels]):
 
 
 def _labels_in(answers: Iterable[Labels], form: Form) -> Names:
-    pairs = sorted(frozenset().union(*set(answers)))
+    pairs = sorted(labels_used(answers))
     return {question: [x for q, x in pairs if q == question] for question in form.questions}
 
 
@@ -230,7 +230,7 @@ def _columns_of_zeros(
     sheet: Sheet, answers: Mapping[str, Labels], rows: Mapping[str, Record]
 ) -> Iterator[Problem]:
     for part, ids in sheet.catalog.parts.items():
-        used = frozenset().union(*{answers[item] for item in ids.values()})
+        used = labels_used(answers[item] for item in ids.values())
         place = Place(rows[next(iter(ids.values()))].place.file, field=part)
         yield from (
             COLUMN_OF_ZEROS(place, label=quoted(name))

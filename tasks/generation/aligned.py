@@ -6,7 +6,7 @@ from itertools import islice
 
 from tasks.general.catalog import Catalog
 from tasks.general.text_files import read_lines
-from tasks.generation.lookalikes import lookalike_lines
+from tasks.generation.lookalikes import refuse_lookalikes
 from tasks.generation.roles import PartFiles
 from tasks.generation.settings import SOURCE, Settings, reference_fields
 from tasks.i18n import gettext_noop
@@ -50,8 +50,7 @@ def read_texts(file: File, settings: Settings) -> list[str]:
     """The lines of a run or of references. A lone CR is white space, and ends no sentence."""
     lines = [line.replace("\r", " ") for line in read_lines(file)]
     if not settings.verbatim:
-        for problem in lookalike_lines(file.name, lines, settings.fields.id, settings.text):
-            raise Refused(problem)
+        refuse_lookalikes(file.name, lines, settings.fields.id, settings.text)
     return lines
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 
+from scoring.words import Letters
 from tasks.general.catalog import Catalog, place_of, read_catalog, read_inputs
 from tasks.general.rows import Row
 from tasks.general.totals import refuse_totals
@@ -86,8 +87,9 @@ def read_gold(files: Sequence[File], settings: Settings) -> Gold:
     for part, items in catalog.parts.items():
         found = [text for item in items.values() for text in references[item]]
         place = Place(rows[next(iter(items.values()))].place.file, field=part)
-        chosen[part] = settings_for(found, settings)
-        vet_references(found, place, settings, findings)
+        letters = Letters(map(settings.normalised, found))
+        chosen[part] = settings_for(letters, settings)
+        vet_references(found, letters, place, settings, findings)
     findings.raise_if_refused()
     return Gold(sheet, references, chosen, findings.warnings)
 

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 from unicodedata import normalize
 
-from scoring.words import Letters
+from scoring.words import ENGLISH, Letters
 from tasks.generation.settings import AUTO, Settings
 from tasks.i18n import gettext_noop
 from tasks.problems import Fault, Findings, Place
@@ -63,11 +63,10 @@ _FEW_UNSPACED = 0.1  # such as the Chinese names in a Russian text
 _EXAMPLES = 5
 
 
-def settings_for(references: Iterable[str], settings: Settings) -> Settings:
-    """The settings for one part, with the tokenizers that `auto` stands for."""
+def settings_for(letters: Letters, settings: Settings) -> Settings:
+    """The settings for a part with these letters, with the tokenizers that `auto` stands for."""
     if settings.tokenizer != AUTO:
         return settings
-    letters = Letters(map(settings.normalised, references))
     if letters.share(letters.dropped_by("english")) < NEGLIGIBLE:
         return replace(settings, tokenizer="english")
     if settings.bleu_tokenizer == AUTO and letters.unspaced_share < _FEW_UNSPACED:
@@ -76,9 +75,8 @@ def settings_for(references: Iterable[str], settings: Settings) -> Settings:
 
 
 def vet_references(
-    texts: Sequence[str], place: Place, settings: Settings, findings: Findings
+    texts: Sequence[str], letters: Letters, place: Place, settings: Settings, findings: Findings
 ) -> None:
-    letters = Letters(map(settings.normalised, texts))
     if not any(character.isalnum() for text in texts for character in text):
         findings.refuse(NO_WORDS(place))
     if dropped := letters.dropped_by(settings.tokenizer):
@@ -93,10 +91,11 @@ def vet_references(
 
 
 def vet_run(texts: Collection[str], place: Place, settings: Settings, findings: Findings) -> None:
-    letters = Letters(map(settings.normalised, texts))
-    dropped = letters.dropped_by(settings.tokenizer)
-    if letters.share(dropped) > NEGLIGIBLE:
-        findings.warn(DROPPED_FROM_RUN(**_facts(letters, dropped, settings)))
+    if settings.tokenizer in ENGLISH:  # no other drops letters
+        letters = Letters(map(settings.normalised, texts))
+        dropped = letters.dropped_by(settings.tokenizer)
+        if letters.share(dropped) > NEGLIGIBLE:
+            findings.warn(DROPPED_FROM_RUN(**_facts(letters, dropped, settings)))
     _vet_composition(texts, place, settings, findings)
 
 

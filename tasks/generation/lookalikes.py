@@ -5,10 +5,10 @@ they are meant as text.
 """
 
 import re
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Sequence
 
 from tasks.i18n import gettext_noop
-from tasks.problems import Fault, Place, Problem
+from tasks.problems import Fault, Place, Refused
 from tasks.reading.delimited import look_like_ids
 
 XML_AS_TEXT = Fault(
@@ -66,21 +66,19 @@ _PRINTED = re.compile(r"""(\[+\s*['"]|\[*\{'|\(['"]).*[\]})]|b'.*'|b".*\"""", re
 _REMARK = re.compile(r"\(.*[^,]\)", re.DOTALL)
 
 
-def lookalike_lines(
-    name: str, lines: Sequence[str], id_field: str, text_field: str
-) -> Iterator[Problem]:
-    """The problem, if any, of a plain text file whose lines may not be just texts."""
+def refuse_lookalikes(name: str, lines: Sequence[str], id_field: str, text_field: str) -> None:
+    """Refuse a plain text file whose lines may not be just texts."""
     filled, place = [line for line in lines if line.strip()], Place(name)
     if not filled:
         return
     if _is_markup(filled):
-        yield XML_AS_TEXT(place)
-    elif _are_numbered(filled):
-        yield NUMBERED_LINES(place, id=id_field, text=text_field)
-    elif _have_columns(filled):
-        yield TABS_IN_LINES(place, id=id_field, text=text_field)
-    elif _are_quoted(filled):
-        yield QUOTED_LINES(place)
+        raise Refused(XML_AS_TEXT(place))
+    if _are_numbered(filled):
+        raise Refused(NUMBERED_LINES(place, id=id_field, text=text_field))
+    if _have_columns(filled):
+        raise Refused(TABS_IN_LINES(place, id=id_field, text=text_field))
+    if _are_quoted(filled):
+        raise Refused(QUOTED_LINES(place))
 
 
 def are_printed_values(texts: Collection[str]) -> bool:

@@ -124,13 +124,15 @@ def _values(
     """Each item's values of the field, with the lists that were printed into its cells opened."""
     cells = {item: row.get(field) for item, row in rows.items()}
     values = {item: cell if isinstance(cell, list) else [cell] for item, cell in cells.items()}
+    if settings.verbatim:
+        return values
     texts = {
         item: found[0]
         for item, found in values.items()
         if len(found) == 1 and isinstance(found[0], str) and found[0].strip() not in ("", "[]")
     }
     lists = {item: found for item, text in texts.items() if (found := printed_texts(text))}
-    if settings.verbatim or not lists:
+    if not lists:
         return values
     if len(lists) < len(texts):
         item = next(iter(lists))

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from tasks.general.parts import LANGUAGE_PAIR, name_parts, without_extension
 from tasks.i18n import gettext_noop
 from tasks.problems import Fault, Place, Refused
-from tasks.reading.files import File
+from tasks.reading.files import File, inner_names
 from tasks.scheme import WHOLE
 
 STRAY_SOURCE = Fault(
@@ -100,10 +100,7 @@ def _gold_roles(files: Sequence[File], rule: str) -> list[str]:
         if count > 1:
             raise Refused(SAME_NAME(Place(name)))
     # A folder that all the files share, such as gold.zip, tells none of them apart.
-    inner = names
-    while all("/" in name for name in inner) and len({n.partition("/")[0] for n in inner}) == 1:
-        inner = [name.partition("/")[2] for name in inner]
-    roles = list(map(role_of, inner))
+    roles = list(map(role_of, inner_names(files)))
     if not any(roles):
         return list(map(role_of, names))
     if "" in roles and REFERENCE in roles and rule != "none":

@@ -73,7 +73,6 @@ def people(request: HttpRequest, viewer: Viewer) -> HttpResponse:
 @require_POST
 def two_factor(request: HttpRequest, viewer: Viewer) -> HttpResponse:
     required = request.POST.get("required") != "no"
-    required = request.POST.get("required") != "no"
     with reporting(request, _("Saved.")):
         set_two_factor_required(viewer.campaign, viewer.person, required)
     return redirect("setup-people", viewer.campaign.slug)

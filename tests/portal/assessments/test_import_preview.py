@@ -4,14 +4,19 @@ import pytest
 
 from portal.accounts.models import User
 from portal.assessments.counting import counted_judgments
-from portal.assessments.importing import import_file
 from portal.assessments.recording import adjudicate, withdraw_adjudication
 from portal.assessments.staffing import add_assessors, set_left_out
 from portal.cli import campaign as campaign_command
 from portal.cli import main
 from portal.exchange.judgments import import_judgments
 from tasks.reading.files import File
-from tests.portal.assessments.uploads import Upload, assert_export_changes_nothing, edited, exported
+from tests.portal.assessments.uploads import (
+    Upload,
+    assert_export_changes_nothing,
+    edited,
+    exported,
+    import_file,
+)
 from tests.portal.judged import grades
 
 HEADER = b"run,item,assessor,content,formed,total,status\n"

@@ -8,7 +8,6 @@ from sklearn.metrics import cohen_kappa_score
 
 from portal.assessments.counting import counted_judgments
 from portal.assessments.exporting import judgment_lines
-from portal.assessments.importing import import_file
 from portal.assessments.models import Assessor, Judgment
 from portal.assessments.progress import progress_of
 from portal.assessments.recording import adjudicate
@@ -29,6 +28,7 @@ from tasks.judging_scores import LAYOUT
 from tasks.problems import Refused
 from tasks.reading.files import File
 from tests.portal.archive.zips import archived, record_of, verified
+from tests.portal.assessments.uploads import import_file
 from tests.portal.judged import grades, work
 
 

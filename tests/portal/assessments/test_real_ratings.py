@@ -8,7 +8,6 @@ from collections import defaultdict
 import pytest
 
 from portal.assessments.exporting import judgment_lines
-from portal.assessments.importing import import_file
 from portal.assessments.rounds import create_round, set_form
 from portal.campaigns.models import Task
 from portal.exchange.importer import import_campaign
@@ -18,6 +17,7 @@ from portal.teams.viewer import Viewer
 from tasks.judging import Form, Grade, Question
 from tasks.judging_files import write_csv
 from tasks.reading.files import File
+from tests.portal.assessments.uploads import import_file
 
 
 def round_of(folder, *questions):

@@ -4,6 +4,9 @@ import csv
 import io
 
 from django.core.files.uploadedfile import SimpleUploadedFile
+from django.db import transaction
+
+from portal.assessments.importing import apply_plan, plan_file
 
 
 class Upload:
@@ -38,3 +41,9 @@ def assert_export_changes_nothing(client, round):
     for kind in ("csv", "xlsx"):
         upload = Upload(client, round, exported(client, round, kind))
         assert "No change" in upload.text, upload.text[upload.text.find("<main") :]
+
+
+@transaction.atomic
+def import_file(round, file, organizer):
+    """Import a file of judgments with no preview."""
+    return apply_plan(plan_file(round, file), organizer)
