@@ -9,7 +9,7 @@ from scoring.tallies import Tallies
 from tasks.i18n import gettext as _
 from tasks.item_view import Block
 from tasks.judging.base import Judging
-from tasks.options import Option, resolve_options
+from tasks.options import Option, resolve_options, stated_options
 from tasks.problems import Problem, Refused
 from tasks.reading.files import File
 from tasks.scheme import Coverage, Scheme
@@ -175,7 +175,7 @@ class TaskType(ABC, Generic[Gold, Sheet, Answers]):
         parts = {
             "type": self.name,
             "version": self.version,
-            **dict(sorted(self.options.items())),
+            **dict(sorted(stated_options(self.declared_options, self.options).items())),
             **dict(sorted((outline or {}).get(DECIDED, {}).items())),
             **self.tools(),
             "gold": gold_digest[:12],
