@@ -27,6 +27,7 @@ class Subset:
     is_part: bool = False
     # For measures that are computed in another way here, such as a mean over fewer labels.
     formulas: Mapping[str, Formula] = field(default_factory=dict, compare=False)
+    is_secret: bool = False  # its name is from the gold, and only shown with the whole results
 
     def own(self, measure: Measure) -> Measure:
         """Return the measure as it is computed in this subset."""
@@ -141,6 +142,10 @@ class Scheme:
         if subset is None:
             return self._by_name.get(name)
         return subset.own(self._by_name[name.removeprefix(f"{subset.name}.")])
+
+    def is_secret(self, name: str) -> bool:
+        subset = self.subset_of(name)
+        return subset is not None and subset.is_secret
 
     def higher_is_better(self, name: str) -> bool:
         measure = self.measure(name)

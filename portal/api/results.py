@@ -18,6 +18,7 @@ from portal.results.columns import UNKNOWN_MEASURE
 from portal.results.official_runs import undecided_runs, with_official_runs
 from portal.results.results import Results
 from portal.results.standings import standings
+from portal.teams.permissions import Visibility
 from tasks.problems import Fault, Place, Refused, nearest
 from tasks.tables.results import order_entries, rank_entries
 
@@ -96,7 +97,8 @@ class TaskResults(PublicRoute):
 
 
 def _require_measure(results: Results, name: str) -> str:
-    if results.scheme.measure(name) is None:
+    is_hidden = results.visibility is not Visibility.WHOLE and results.scheme.is_secret(name)
+    if is_hidden or results.scheme.measure(name) is None:
         guess = nearest(name, (measure.name for measure in results.scheme.measures))
         raise Refused(UNKNOWN_MEASURE(Place(field="measure"), nearest=guess))
     return name

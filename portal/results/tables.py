@@ -51,7 +51,7 @@ class ResultView:
         """Apply the choices to results that are already loaded in the chosen variant."""
         variants, variant = _variants(results.task, choices)
         scheme = results.scheme
-        layouts = shown_layouts(results) or scheme.layouts
+        layouts = shown_layouts(results) or _empty_layouts(scheme)
         layout = next((found for found in layouts if found.name == choices.get("view")), layouts[0])
         narrowable = is_narrowable(scheme, layout)
         subsets = scheme.subsets if results.visibility is Visibility.WHOLE and narrowable else []
@@ -131,6 +131,15 @@ def shown_layouts(results: Results) -> list[Layout]:
         if columns and (not layout.ranked_by or results.has_values(layout.ranked_by)):
             layouts.append(replace(layout, columns=columns))
     return layouts
+
+
+def _empty_layouts(scheme: Scheme) -> list[Layout]:
+    """Return the layouts for a viewer who sees no value, without headers that tell of the gold."""
+    layouts = [
+        replace(layout, columns=[c for c in layout.columns if not scheme.is_secret(c.measure)])
+        for layout in scheme.layouts
+    ]
+    return [layout for layout in layouts if layout.columns] or layouts
 
 
 def _variants(task: Task, choices: Mapping[str, object]) -> tuple[list[Variant], Variant | None]:

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Self, TypeVar
 
@@ -18,6 +18,7 @@ from tasks.common.rows import (
     read_rows,
     write_rows,
 )
+from tasks.common.tags import TagValues, outline_tags, read_tags
 from tasks.i18n import gettext_noop
 from tasks.item_view import Text
 from tasks.problems import Fault, Findings, Place, Problem, Refused, quoted
@@ -44,6 +45,7 @@ class Catalog:
 
     fields: Fields
     parts: Mapping[str, Mapping[str, str]]  # each part's items by id; without parts, only WHOLE
+    tag_values: TagValues = field(default_factory=dict)
 
     @classmethod
     def of(cls, fields: Fields, ids: Mapping[str, Iterable[str]]) -> Self:
@@ -69,12 +71,19 @@ class Catalog:
         return {item: values[p][i] for p, ids in self.parts.items() for i, item in ids.items()}
 
     def tags(self) -> dict[str, list[str]]:
-        """Return the tallies' tag with each item's part, if there are parts."""
-        parts = [part for part, ids in self.parts.items() for _ in ids]
-        return {PART: parts} if self.part_names else {}
+        """Return the tallies' tags: every item's part, if there are parts, and its own tags."""
+        return {tag: [found.get(i, "") for i in self.items] for tag, found in self._tags.items()}
+
+    def tags_of(self, item: str) -> dict[str, str]:
+        """Return the tags of one item's tally. A tag that it has no value for is ""."""
+        return {tag: found.get(item, "") for tag, found in self._tags.items()}
+
+    @cached_property
+    def _tags(self) -> TagValues:
+        return {**({PART: self.part_by_item} if self.part_names else {}), **self.tag_values}
 
     def outline(self) -> dict[str, Any]:
-        return {"parts": self.part_names}
+        return {"parts": self.part_names, **outline_tags(self.tag_values)}
 
     @cached_property
     def part_by_item(self) -> Mapping[str, str]:
@@ -120,7 +129,9 @@ def read_catalog(
         raise Refused(TOO_MANY_PARTS(Place(sources[0], field=fields.part), limit=MOST_PARTS))
 
     catalog = Catalog.of(fields, found)
-    return catalog, catalog.by_item(found)
+    rows = catalog.by_item(found)
+    tags = read_tags(rows, fields.tags, catalog.part_names, findings)
+    return replace(catalog, tag_values=tags), rows
 
 
 def with_ids(

@@ -33,7 +33,16 @@ PART_FIELD = Option(
     "",
     gettext_noop("The field that names each item's part, such as its language, if there is one."),
 )
-ROW_OPTIONS = (ID_FIELD, INPUTS, PARTS, PART_FIELD, PARTIAL)
+TAGS = Option(
+    "tags",
+    "",
+    gettext_noop(
+        "The gold's fields, such as domain, whose values become subsets of the results. "
+        "Separate them by commas."
+    ),
+    is_added=True,
+)
+ROW_OPTIONS = (ID_FIELD, INPUTS, PARTS, PART_FIELD, PARTIAL, TAGS)
 
 
 @dataclass(frozen=True)
@@ -43,6 +52,7 @@ class Fields:
     part: str = ""
     parts: str = "auto"
     allow_partial: bool = False
+    tags: tuple[str, ...] = ()
 
     @classmethod
     def of(cls, options: Mapping[str, Any]) -> Self:
@@ -53,6 +63,7 @@ class Fields:
             options["part"],
             options["parts"],
             options["partial"] == "allow",
+            tuple(split_names(options["tags"])),
         )
 
 

@@ -13,10 +13,10 @@ import numpy as np
 from scoring.tallies import Numbers, Tallies
 from tasks.base import Checked, TaskType
 from tasks.common.catalog import Catalog, read_catalog
+from tasks.common.gold import read_gold_catalog
 from tasks.common.options import Fields
 from tasks.common.rows import MISSING_VALUE, Row
 from tasks.common.runs import match_run
-from tasks.common.total_rows import refuse_totals
 from tasks.i18n import gettext_noop
 from tasks.problems import Fault, Findings, Place, Problem, Refused
 from tasks.reading.archives import NO_FILES
@@ -153,11 +153,7 @@ class Tabular(TaskType[Gold[Answer], Sheet, Mapping[str, Answer]]):
         return found
 
     def read_gold_rows(self, files: Sequence[File]) -> tuple[Catalog, dict[str, Record]]:
-        findings = Findings()
-        catalog, rows = self.read_rows(files)
-        refuse_totals(catalog, rows, findings)
-        findings.raise_if_refused()
-        return catalog, rows
+        return read_gold_catalog(_without_format(files), self.fields)
 
 
 def require_fields(

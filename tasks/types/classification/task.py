@@ -12,6 +12,7 @@ from tasks.common.parts import listed
 from tasks.common.proposals import Proposal, preview_table, previewed_items, survey
 from tasks.common.rows import as_name
 from tasks.common.tabular import Gold, Names, Sheet, Tabular, asked_fields, require_fields
+from tasks.common.tags import with_tags
 from tasks.i18n import gettext as _
 from tasks.i18n import gettext_noop
 from tasks.item_view import Block
@@ -147,7 +148,8 @@ class Classification(Tabular[Labels]):
         return {**gold.sheet.catalog.outline(), **labels}
 
     def scheme(self, outline: Outline) -> Scheme:
-        return make_scheme(outline, self.form.questions or [ANY], self.form.name == COLUMNS)
+        scheme = make_scheme(outline, self.form.questions or [ANY], self.form.name == COLUMNS)
+        return with_tags(scheme, outline)
 
     def explain_run(self, tallies: Tallies, gold: Gold[Labels]) -> Sequence[Block]:
         return list(explain_counts(tallies, self._measured(gold)))

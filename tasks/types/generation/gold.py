@@ -2,13 +2,12 @@
 
 from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from scoring.tokenizers import Letters
 from tasks.common.catalog import Catalog, place_of, read_catalog, read_inputs
-from tasks.common.parts import PART
-from tasks.common.rows import Row
-from tasks.common.total_rows import refuse_totals
+from tasks.common.gold import read_gold_catalog, require_tags
+from tasks.common.rows import Row, as_name
 from tasks.i18n import gettext_noop
 from tasks.problems import Fault, Findings, Place, Problem, Refused, quoted
 from tasks.reading.files import File
@@ -38,6 +37,8 @@ NO_PART_FIELD = Fault(
     gettext_noop("Plain text has no fields. Empty the option part: file names tell the parts."),
 )
 
+DOCUMENT = "document"
+
 
 @dataclass(frozen=True)
 class Sheet:
@@ -48,6 +49,8 @@ class Sheet:
     takes_lines: bool  # whether runs may be plain text
     given: Collection[str] = ()  # the fields that an uploaded sheet has filled in
     warnings: Sequence[Problem] = ()  # the gold's, for a user who scores with the gold
+    # Each item's document, in the order of the rows. It is `PART:NAME` if there are parts.
+    documents: Mapping[str, str] = field(default_factory=dict)
 
     def source(self, item: str) -> str:
         """Return the longest of the item's inputs."""
@@ -59,15 +62,14 @@ class Sheet:
         sizes: Counter[str] = Counter()
         for row in self.inputs.values():
             sizes.update({n: len(value) for n, value in row.items() if isinstance(value, str)})
-        field = SOURCE if sizes[SOURCE] else max(sizes, key=sizes.__getitem__, default="")
-        texts = {item: storable(str(row.get(field, ""))) for item, row in self.inputs.items()}
+        name = SOURCE if sizes[SOURCE] else max(sizes, key=sizes.__getitem__, default="")
+        texts = {item: storable(str(row.get(name, ""))) for item, row in self.inputs.items()}
         return {item: text.strip() for item, text in texts.items() if text.strip()}
 
     def tagged_items(self) -> Iterator[tuple[str, dict[str, str]]]:
         """Yield each item's id with the tags of its tally."""
-        for part, items in self.catalog.parts.items():
-            for item in items.values():
-                yield item, {PART: part} if part else {}
+        for item in self.catalog.items:
+            yield item, self.catalog.tags_of(item)
 
 
 @dataclass(frozen=True)
@@ -85,11 +87,10 @@ def read_gold(files: Sequence[File], settings: Settings) -> Gold:
     findings = Findings()
     if by_line := _are_plain(files, settings):
         catalog, rows = read_plain_items(group_gold(files, settings.fields.parts), settings)
+        require_tags(catalog, rows)
         fields: Sequence[str] = [REFERENCES]
     else:
-        catalog, rows = read_catalog(files, settings.fields, findings)
-        refuse_totals(catalog, rows, findings)
-        findings.raise_if_refused()
+        catalog, rows = read_gold_catalog(files, settings.fields)
         fields = find_fields(files, rows, settings)
     references = read_references(rows, fields, settings, findings, by_line)
     for item, texts in references.items():
@@ -97,7 +98,8 @@ def read_gold(files: Sequence[File], settings: Settings) -> Gold:
             findings.refuse(TOO_MANY_TOKENS(place_of(rows[item], item), limit=TEXT_TOKENS))
     inputs = read_inputs(rows, settings.fields, [*fields, settings.text])
     limits = _limits(rows, settings, findings)
-    sheet = Sheet(catalog, inputs, limits, by_line, _is_numbered(catalog))
+    documents = _documents(catalog, rows)
+    sheet = Sheet(catalog, inputs, limits, by_line, _is_numbered(catalog), documents=documents)
     findings.raise_if_refused()
     chosen = {}
     for part, items in catalog.parts.items():
@@ -124,7 +126,9 @@ def read_sheet(files: Sequence[File], settings: Settings) -> Sheet:
     by_line = takes_lines and not any(settings.text in row for row in rows.values())
     inputs = read_inputs(rows, settings.fields, [settings.text])
     given = {n for row in rows.values() for n, value in row.fields.items() if not is_blank(value)}
-    return Sheet(catalog, inputs, limits, by_line, takes_lines, given)
+    return Sheet(
+        catalog, inputs, limits, by_line, takes_lines, given, documents=_documents(catalog, rows)
+    )
 
 
 def write_sheet(sheet: Sheet, settings: Settings) -> list[File]:
@@ -134,6 +138,15 @@ def write_sheet(sheet: Sheet, settings: Settings) -> list[File]:
         return {**sheet.inputs[item], **limit, **({} if sheet.by_line else {settings.text: ""})}
 
     return sheet.catalog.write("sheet", row)
+
+
+def _documents(catalog: Catalog, rows: Mapping[str, Record]) -> dict[str, str]:
+    """Return the items' documents, or none if the field holds texts to summarize and not names."""
+    names = {item: as_name(row.get(DOCUMENT)) for item, row in rows.items()}
+    if None in names.values():
+        return {}
+    parts = catalog.part_by_item
+    return {i: f"{parts[i]}:{name}" if parts[i] else name for i, name in names.items() if name}
 
 
 def _is_numbered(catalog: Catalog) -> bool:

@@ -111,7 +111,7 @@ def read_text(value: object, place: Place, findings: Findings, verbatim: bool) -
 
 def _other_texts(names: Sequence[str], rows: Mapping[str, Record], settings: Settings) -> list[str]:
     fields = settings.fields
-    taken = set(map(fold, (settings.text, fields.id, fields.part, *fields.inputs)))
+    taken = set(map(fold, (settings.text, fields.id, fields.part, *fields.inputs, *fields.tags)))
     others = [name for name in names if name and fold(name) not in taken]
     outputs = output_fields(others)
     return [n for n in others if n in outputs or is_prose([row.get(n) for row in rows.values()])]

@@ -10,6 +10,7 @@ from scoring.japanese.tokenizers import TOKENIZERS as JAPANESE
 from scoring.tallies import Tallies, Tally
 from tasks.base import DECIDED, Checked, ItemTexts, Outline, TaskType
 from tasks.common.proposals import Proposal, preview_table, previewed_items
+from tasks.common.tags import with_tags
 from tasks.i18n import gettext as _
 from tasks.i18n import gettext_noop
 from tasks.item_view import Block, Text
@@ -113,7 +114,7 @@ class Generation(TaskType[Gold, Sheet, Texts]):
         return outline
 
     def scheme(self, outline: Outline) -> Scheme:
-        return make_scheme(outline)
+        return with_tags(make_scheme(outline), outline)
 
     def explain_run(self, tallies: Tallies, gold: Gold) -> Sequence[Block]:
         return [Text.plain(_("Warning"), str(warning)) for warning in gold.warnings]

@@ -13,6 +13,7 @@ from tasks.common.parts import part_subsets
 from tasks.common.proposals import Proposal, preview_table, previewed_items, survey
 from tasks.common.rows import MISSING_VALUE, field_getter
 from tasks.common.tabular import Gold, Sheet, Tabular, asked_fields, require_fields
+from tasks.common.tags import with_tags
 from tasks.i18n import gettext as _
 from tasks.i18n import gettext_noop
 from tasks.item_view import Block
@@ -98,7 +99,7 @@ class Regression(Tabular[FieldValues]):
         return gold.sheet.catalog.outline()
 
     def scheme(self, outline: Outline) -> Scheme:
-        return make_scheme(self.value_fields, part_subsets(outline))
+        return with_tags(make_scheme(self.value_fields, part_subsets(outline)), outline)
 
     def explain_item(
         self, item: str, answers: Mapping[str, FieldValues], gold: Gold[FieldValues]
