@@ -2,7 +2,8 @@
 
 import os
 import signal
-from contextlib import suppress
+from contextlib import closing, suppress
+from queue import Empty
 from typing import Any
 
 from billiard import active_children
@@ -10,9 +11,23 @@ from celery.concurrency.prefork import TaskPool
 from kombu.transport import sqlalchemy
 
 LONGEST_WAIT = 0.2  # seconds
+_WAITING = (
+    "SELECT 1 FROM kombu_message JOIN kombu_queue ON kombu_queue.id = queue_id "
+    "WHERE visible = 1 AND name = ? LIMIT 1"
+)
+
+
+class Channel(sqlalchemy.Channel):
+    def _get(self, queue: str) -> Any:  # type: ignore[override]
+        """Look for a message first. Kombu's way takes the write lock, and many times as long."""
+        with closing(self.session.bind.raw_connection()) as broker:
+            if not broker.cursor().execute(_WAITING, [queue]).fetchall():
+                raise Empty
+        return super()._get(queue)  # type: ignore[no-untyped-call]
 
 
 class Transport(sqlalchemy.Transport):
+    Channel = Channel
     # As a transport option, this would be passed on to SQLAlchemy and refused.
     polling_interval = 0.1
 
