@@ -9,6 +9,7 @@ import io
 import sys
 from collections.abc import Sequence
 
+from portal import garbage
 from portal.cli import (
     archive,
     backup,
@@ -30,6 +31,8 @@ from tasks.problems import Refused
 FOR_EVERYONE = (serve, score, correlate, submit, team)
 FOR_ORGANIZERS = (campaign, user, scorer, export, archive)
 FOR_OPERATORS = (web, worker, outbox, backup)
+# The collection at exit closes their threads' connections, which leaves SQLite's data in one file.
+SERVERS = (serve.serve, web.web, worker.worker, worker.sweep)
 REFUSED = 1
 INTERRUPTED = 130
 
@@ -45,6 +48,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
     for module in (*FOR_EVERYONE, *FOR_ORGANIZERS, *FOR_OPERATORS):
         module.add_commands(commands)
     options = parser.parse_args(arguments)
+    garbage.collect_less_often()
+    if options.command not in SERVERS:
+        garbage.skip_collection_at_exit()
     try:
         return int(options.command(options) or 0)
     except Refused as refusal:

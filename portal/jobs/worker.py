@@ -11,6 +11,8 @@ import threading
 import django
 from django.conf import settings
 
+from portal import garbage
+
 # One core for each process. A thread for each core would also use up a scorer's memory limit.
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
@@ -41,6 +43,8 @@ def _stop_with_parent() -> None:
 
 
 if __name__ == "__main__":
+    garbage.collect_less_often()
+    garbage.skip_collection_at_exit()
     os.environ["DJANGO_SETTINGS_MODULE"] = "portal.settings"
     django.setup()  # before Celery does it, with the current folder on the path
     threading.Thread(target=_stop_with_parent, daemon=True).start()

@@ -9,6 +9,7 @@ def test_a_campaign_goes_in_and_out_as_a_zip(tmp_path):
     site = Site(tmp_path)
     (tmp_path / "in.zip").write_bytes(zipped().data)
     assert site.run("campaign", "import", "in.zip").stdout == "full/formal/spans: 2 scored\n"
+    assert not (tmp_path / "site.sqlite3-wal").exists()  # a copy of the one file has all the data
 
     site.run("campaign", "export", "full", "--out", "out.zip", "--with-gold")
     names = {file.name for file in zip_members(*read_paths([tmp_path / "out.zip"]))}
