@@ -1,7 +1,6 @@
 """Between an upgrade of a scorer and the re-scoring. All files are made up."""
 
 import pytest
-from django.db import transaction
 from django.urls import reverse
 
 from portal.campaigns import parse_cache
@@ -26,7 +25,7 @@ from tasks.types.poliinfo.segmentation import Segmentation
 from tasks.types.poliinfo.summarization import Summarization
 from tasks.types.ranking.task import Ranking
 from tests.portal.releases.archive.zips import archived, forged, judge, record_of, verified
-from tests.portal.route_walk import TABLES, routes_of
+from tests.portal.route_walk import TABLES, answers, routes_of
 from tests.portal.world import GOLD_SPANS, as_upload, shifted, spans_file
 
 CAUSE = "a made-up cause that quotes gold"
@@ -178,15 +177,11 @@ def test_no_route_fails_or_leaks_when_stored_files_are_refused(world, upgrade, t
     upgrade(Segmentation, Summarization, **refused)
     unavailable = set()
     for who in ("organizer", "teammate", "assessor"):
-        for route in routes:
-            if who in route.allowed:
-                with transaction.atomic():
-                    answer = getattr(world.client(who), route.method)(route.url)
-                    body = answer.getvalue()
-                    transaction.set_rollback(True)
-                assert who == "organizer" or CAUSE.encode() not in body, route.url
-                if b"cannot be shown now" in body:
-                    unavailable.add(answer.resolver_match.url_name)
+        allowed = [route for route in routes if who in route.allowed]
+        for route, answer, body in answers(world, who, allowed):
+            assert who == "organizer" or CAUSE.encode() not in body, route.url
+            if b"cannot be shown now" in body:
+                unavailable.add(answer.resolver_match.url_name)
     assert unavailable <= {"assess-unit"}  # an assessor cannot judge without the task's files
     assert list(Scoring.objects.values_list("measures", flat=True)) == stored
 
