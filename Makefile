@@ -7,6 +7,8 @@ INSTALL := $(BIN)/pip install --quiet --no-compile --constraint constraints.txt 
 PYTEST := OPENBLAS_NUM_THREADS=1 $(BIN)/pytest
 PROCESSES ?= 2
 IN_PARALLEL := --numprocesses $(PROCESSES) --dist loadgroup
+# With QUERIES=FOLDER, test-postgresql repeats only enough of `test` to send every query.
+NOTED := $(if $(QUERIES),--queries=$(QUERIES))
 CATALOG := portal/locale/ja/LC_MESSAGES/django.po
 
 .PHONY: demo check test test-postgresql test-models faults lint benchmarks ratios messages
@@ -20,12 +22,13 @@ check: lint
 		tests/test_offered_names.py tests/test_translations.py
 
 test: .venv/installed-dev
-	$(PYTEST) $(IN_PARALLEL) -m 'not faults and not models and not postgresql'
+	$(PYTEST) $(IN_PARALLEL) $(NOTED) -m 'not faults and not models and not postgresql'
 
 test-postgresql: .venv/installed-dev
-	FORMALRUN_TEST_POSTGRESQL=1 $(PYTEST) $(IN_PARALLEL) \
+	FORMALRUN_TEST_POSTGRESQL=1 $(PYTEST) $(IN_PARALLEL) $(NOTED) \
 		-m '(database or site) and not faults and not models' tests/portal tests/site/test_serving.py \
-		tests/browser/test_assessing.py tests/browser/test_campaign.py tests/browser/test_upload.py
+		tests/browser/test_assessing.py tests/browser/test_campaign.py tests/browser/test_upload.py \
+		--ignore tests/portal/cli/test_submit.py --ignore tests/portal/ops/backups/test_commands.py
 
 # Installs PyTorch, and downloads a small model from Hugging Face.
 test-models: .venv/installed-models

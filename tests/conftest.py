@@ -1,9 +1,15 @@
+import gc
+
 import pytest
 from django.utils import translation
 from hypothesis import settings
 
+from portal import garbage
 from tests.needs import SHARED, lacking
 
+pytest_plugins = ["tests.queries"]
+
+garbage.collect_less_often()
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
 
@@ -18,6 +24,10 @@ def pytest_collection_modifyitems(items):
             item.add_marker(pytest.mark.database)
         elif fixtures & {"demo", "small_site"} or hasattr(item.module, "Site"):
             item.add_marker(pytest.mark.site)
+
+
+def pytest_collection_finish():
+    gc.freeze()  # or each full collection walks through every module that the tests import
 
 
 @pytest.fixture(scope="session")

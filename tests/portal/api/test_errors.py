@@ -9,6 +9,8 @@ from tasks.reading.files import File
 from tests.portal.api.calls import API, CAMPAIGN, JSON, TASK, hours, refusal, upload
 from tests.portal.world import shifted
 
+pytestmark = pytest.mark.both_databases
+
 HUGE = 10**30
 ODD_VALUES = ["a\0b", "\ud800", "x" * 6000, HUGE, 1.5, None, [[]], {"a\0": ["\ud800"]}, [HUGE]]
 ODD_BODIES = ["{", "[]", "null", "[" * 100_000, b"\xff\xfe\xfd", '{"a": ' + "9" * 5000 + "}"]

@@ -20,6 +20,8 @@ from portal.accounts.models import Token
 from tests.portal.api.calls import API
 from tests.portal.world import shifted
 
+pytestmark = pytest.mark.both_databases
+
 SECONDS = float(os.environ.get("FORMALRUN_FUZZ_SECONDS", 0))
 CHECKS = ["not_a_server_error", "status_code_conformance", "response_schema_conformance"]
 
