@@ -31,8 +31,6 @@ from tasks.problems import Refused
 FOR_EVERYONE = (serve, score, correlate, submit, team)
 FOR_ORGANIZERS = (campaign, user, scorer, export, archive)
 FOR_OPERATORS = (web, worker, outbox, backup)
-# The collection at exit closes their threads' connections, which leaves SQLite's data in one file.
-SERVERS = (serve.serve, web.web, worker.worker, worker.sweep)
 REFUSED = 1
 INTERRUPTED = 130
 
@@ -49,8 +47,6 @@ def main(arguments: Sequence[str] | None = None) -> int:
         module.add_commands(commands)
     options = parser.parse_args(arguments)
     garbage.collect_less_often()
-    if options.command not in SERVERS:
-        garbage.skip_collection_at_exit()
     try:
         return int(options.command(options) or 0)
     except Refused as refusal:

@@ -1,6 +1,5 @@
 """Starting Django on a data folder, for the commands that need a site."""
 
-import atexit
 import os
 import sys
 from collections.abc import Iterator
@@ -44,14 +43,12 @@ def open_site(folder: Path | None, migrate: bool | None = None) -> None:
 def start_django(folder: Path | None) -> None:
     """Start Django without touching the database."""
     import django
-    from django.db import connections
 
     if folder:
         os.environ[data_folder.VARIABLE] = str(folder.resolve())
     os.environ["DJANGO_SETTINGS_MODULE"] = "portal.settings"
     with site_errors():
         django.setup()
-    atexit.register(connections.close_all)  # or SQLite leaves the last changes in a second file
 
 
 @contextmanager

@@ -44,7 +44,6 @@ def _stop_with_parent() -> None:
 
 if __name__ == "__main__":
     garbage.collect_less_often()
-    garbage.skip_collection_at_exit()
     os.environ["DJANGO_SETTINGS_MODULE"] = "portal.settings"
     django.setup()  # before Celery does it, with the current folder on the path
     threading.Thread(target=_stop_with_parent, daemon=True).start()
