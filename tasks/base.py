@@ -80,6 +80,10 @@ class TaskType(ABC, Generic[Gold, Sheet, Answers]):
     def __init__(self, options: Mapping[str, object] | None = None) -> None:
         self.options = resolve_options(self.declared_options, options or {})
 
+    def option_in(self, part: str, name: str) -> Any:
+        """Return an option's value in one part: that of `PART.NAME`, or else the task's."""
+        return self.options.get(f"{part}.{name}", self.options[name])
+
     @abstractmethod
     def read_gold(self, files: Sequence[File]) -> Gold: ...
 

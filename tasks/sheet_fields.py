@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from pathlib import PurePosixPath
 
-from tasks.common.tabular import FORMAT_FILE
+from tasks.common.format_file import FORMAT_FILE
 from tasks.i18n import gettext_noop
 from tasks.problems import Fault, Findings, Place, Refused
 from tasks.reading.files import File

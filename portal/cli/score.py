@@ -40,7 +40,11 @@ def add_commands(commands: Commands) -> None:
 def _add_common_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("type", metavar="TYPE", help="such as poliinfo-summarization")
     parser.add_argument(
-        "--set", action="append", default=[], metavar="KEY=VALUE", help="an option of the type"
+        "--set",
+        action="append",
+        default=[],
+        metavar="KEY=VALUE",
+        help="an option of the type; PART.KEY=VALUE sets it for one part",
     )
     parser.add_argument("--json", action="store_true", help="print one line of JSON a run")
     add_encoding(parser, "runs")

@@ -31,7 +31,7 @@ def other_answer_fields(
 ) -> Iterator[Problem]:
     """Yield a problem for each field that is named like a prediction and holds other answers."""
     own_key = fold(field)
-    taken = set(map(fold, (field, fields.id, fields.part, *fields.inputs)))
+    taken = fields.taken(field)
     # pandas names a duplicate column `label_y` when merging, and `label.1` when reading.
     wanted = {*map(fold, other_names), f"{own_key}y", f"{own_key}.1"}
     for key, name in records[0].spellings.items() if records else ():

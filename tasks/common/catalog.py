@@ -6,7 +6,10 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Self, TypeVar
 
-from tasks.common.options import Fields
+from tasks.common.format_file import is_format, without_format
+from tasks.common.formats import RowReader
+from tasks.common.ids import join_id, split_id
+from tasks.common.options import Fields, join_names
 from tasks.common.parts import PART, file_stem, name_parts
 from tasks.common.rows import (
     LONGEST_NAME,
@@ -15,6 +18,7 @@ from tasks.common.rows import (
     Row,
     as_name,
     field_getter,
+    is_json,
     read_rows,
     write_rows,
 )
@@ -23,6 +27,7 @@ from tasks.i18n import gettext_noop
 from tasks.item_view import Text
 from tasks.problems import Fault, Findings, Place, Problem, Refused, quoted
 from tasks.reading.files import File
+from tasks.reading.paths import steps_of
 from tasks.reading.records import Record, fold, storable
 from tasks.scheme import WHOLE
 
@@ -97,24 +102,45 @@ class Catalog:
     def write(self, stem: str, row_of: Callable[[str], Row]) -> list[File]:
         """Write a sheet or a run, with one file per part. `row_of` gives an item's other fields.
 
-        Rows are sorted by id, because the gold's order may reveal its answers.
+        Rows are sorted by id, because the gold's order may reveal its answers, unless the task is
+        aligned.
         """
-        tables: dict[str, list[Row]] = defaultdict(list)
+        fields, tables = self.fields, defaultdict[str, list[Row]](list)
         for part, ids in self.parts.items():
-            named = {self.fields.part: part} if self.fields.part else {}
+            named = {fields.part: part} if fields.part else {}
+            values = {name: split_id(name, len(fields.ids)) for name in ids}
+            order = {name: [(len(value), value) for value in values[name]] for name in ids}
             tables[f"{stem}_{file_stem(part)}" if part else stem] += [
-                {self.fields.id: name, **named, **row_of(ids[name])}
-                for name in sorted(ids, key=lambda name: (len(name), name))
+                {**dict(zip(fields.ids, values[name], strict=True)), **named, **row_of(ids[name])}
+                for name in (ids if fields.aligned else sorted(ids, key=order.__getitem__))
             ]
         return write_rows(tables)
 
 
 def read_catalog(
-    files: Sequence[File], fields: Fields, findings: Findings
+    files: Sequence[File],
+    fields: Fields,
+    findings: Findings,
+    answers: Sequence[str] = (),
+    *,
+    is_gold: bool = False,
 ) -> tuple[Catalog, dict[str, Record]]:
-    """Read a gold's or a sheet's items, and each item's row in the order of `Catalog.items`."""
-    columns = [fields.id, *filter(None, [fields.part])]
-    records = [record for file in files for record in read_rows(file, columns, findings)]
+    """Read a sheet's or a gold's items, and each item's row in the order of `Catalog.items`.
+
+    `answers` are the other fields that the type will get from the rows. They may be paths.
+    """
+    tables = without_format(files)
+    if len(fields.ids) > 1 and _has_field(tables[0], fields.id):
+        fields = replace(fields, id=join_names([fields.id]))  # one name, with a comma in it
+    is_made = not is_gold and any(map(is_format, files))  # then it is flat, and has a header
+    shape = replace(fields, columns=(), records="") if is_made else fields
+    reader = RowReader("gold" if is_gold else "sheet", shape, fields.keys, answers)
+    records = []
+    for file in tables:
+        try:
+            records += reader.read(file, findings)
+        except Refused as refusal:
+            findings.refuse(*refusal.problems)
     sources = list(dict.fromkeys(record.place.file for record in records))
     named = name_parts(sources, fields.parts)
 
@@ -137,9 +163,19 @@ def read_catalog(
 def with_ids(
     records: Sequence[Record], fields: Fields, findings: Findings
 ) -> Iterator[tuple[str, Record]]:
+    """Yield each row that has a valid id, with that id. Refuse the others."""
+    first, *others = fields.ids
     for row in records:
         # Fast path: most files spell the field exactly as the options do.
-        if name := as_name(row.fields.get(fields.id)) or read_name(row, fields.id, findings):
+        name = as_name(row.fields.get(first)) or read_name(row, first, findings)
+        if others:
+            values = [name, *(read_name(row, each, findings) for each in others)]
+            name = join_id(values) if all(values) else ""
+            if len(name) > LONGEST_NAME:
+                place = row.place.at(fields.id)
+                findings.refuse(NOT_A_NAME(place, value=quoted(name), limit=LONGEST_NAME))
+                continue
+        if name:
             yield name, row
 
 
@@ -157,19 +193,20 @@ def read_name(record: Record, field: str, findings: Findings, item: str = "") ->
 
 
 def place_of(record: Record, item: str, field: str = "") -> Place:
-    return replace(record.place, item=item, field=field)
+    return replace(record.place, item=item or record.place.item, field=field)
 
 
 def repeated_id(place: Place, first: Place) -> Problem:
-    return REPEATED_ID(place, file=first.file, line=first.line)
+    return REPEATED_ID(place, file=first.file, line=first.line or 1)
 
 
 def read_inputs(
     rows: Mapping[str, Record], fields: Fields, answers: Collection[str]
 ) -> dict[str, Row]:
     """Return what participants may see of each item: the input fields that hold no answer."""
-    hidden = {fold(name) for name in (*answers, fields.id, fields.part)}
+    hidden = {fold(name) for name in (*answers, *fields.keys)}
     shown = [name for name in fields.inputs if fold(name) not in hidden]
+    shown = [name for name in shown if not _overlaps(name, answers, rows)]
     present = {key for record in rows.values() for key in record.spellings}
     if not (shown := [name for name in shown if fold(name) in present]):
         return {item: {} for item in rows}
@@ -183,3 +220,18 @@ def read_inputs(
 def input_blocks(inputs: Row, longest_unfolded: int = 2000) -> list[Text]:
     texts = {name: storable(str(value)) for name, value in inputs.items()}
     return [Text.plain(name, text, len(text) > longest_unfolded) for name, text in texts.items()]
+
+
+def _has_field(file: File, name: str) -> bool:
+    may_have = not is_json(file) or name.encode(errors="replace") in file.data
+    return may_have and bool(read_rows(file, [name], Findings()))
+
+
+def _overlaps(name: str, answers: Collection[str], rows: Mapping[str, Record]) -> bool:
+    """Return whether a nested input holds an answer, or is a piece of one."""
+    if not (own := steps_of(name)):
+        return True  # the whole item
+    others = filter(None, map(steps_of, answers))
+    return any(own[: len(steps)] == steps[: len(own)] for steps in others) and any(
+        isinstance(row.get(own[0]), dict | list) for row in rows.values()
+    )

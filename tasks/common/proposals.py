@@ -73,7 +73,7 @@ class ColumnSurvey:
             and not _ANSWER_LIKE.search(fold(name))
             and (self.is_prose(name) or fold(name) in ("text", "sentence", "source", "input"))
         ]
-        return {"id": self.id, "part": self.part, "inputs": join_names(inputs)}
+        return {"id": join_names([self.id]), "part": self.part, "inputs": join_names(inputs)}
 
 
 def survey(files: Sequence[File]) -> ColumnSurvey | None:

@@ -57,16 +57,25 @@ def read_rows(
     try:
         if is_json(file):
             rows = read_records(file, findings, expected)
-            if len(rows) == 1 and _is_whole_table(rows[0], columns):
-                raise Refused(NOT_A_LIST(Place(file.name), fields=", ".join(columns)))
-            if rows and not all(any(name in row for row in rows) for name in columns):
-                raise Refused(WRONG_TASK(Place(file.name), fields=", ".join(columns)))
+            require_columns(file, rows, columns)
         elif not (rows := read_table(file, columns, findings, expected)):
             raise Refused(EMPTY_FILE(Place(file.name)))
     except Refused as refusal:
         findings.refuse(*refusal.problems)
         return []
     return rows
+
+
+def require_columns(file: File, rows: Sequence[Record], columns: Sequence[str]) -> None:
+    """Refuse JSON whose objects lack one of the columns, which begin with the id."""
+    if len(rows) == 1 and is_whole_table(rows[0], columns):
+        raise Refused(NOT_A_LIST(Place(file.name), fields=", ".join(columns)))
+    if rows and not has_columns(rows, columns):
+        raise Refused(WRONG_TASK(Place(file.name), fields=", ".join(columns)))
+
+
+def has_columns(rows: Sequence[Record], columns: Sequence[str]) -> bool:
+    return all(any(name in row for row in rows) for name in columns)
 
 
 def field_getter(names: Sequence[str]) -> Callable[[Record], list[Any]]:
@@ -134,7 +143,7 @@ def json_array_file(name: str, rows: Iterable[Row]) -> File:
     return File(name, f"[\n{lines}\n]\n".encode(errors="replace"))
 
 
-def _is_whole_table(record: Record, columns: Sequence[str]) -> bool:
+def is_whole_table(record: Record, columns: Sequence[str]) -> bool:
     """Return whether the record has no id and holds a whole table, as pandas may write it."""
     has_id = bool(columns) and as_name(record.get(columns[0]))
     return not has_id and any(isinstance(value, dict | list) for value in record.fields.values())

@@ -1,6 +1,5 @@
 """The base class of classification and regression, whose rows have a few answer fields."""
 
-import json
 from abc import abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -13,15 +12,15 @@ import numpy as np
 from scoring.tallies import Numbers, Tallies
 from tasks.base import Checked, TaskType
 from tasks.common.catalog import Catalog, read_catalog
+from tasks.common.format_file import BAD_FORMAT, read_format, write_format
 from tasks.common.gold import read_gold_catalog
-from tasks.common.options import Fields
+from tasks.common.options import FORMAT_OPTIONS, Fields
 from tasks.common.rows import MISSING_VALUE, Row
 from tasks.common.runs import match_run
 from tasks.i18n import gettext_noop
 from tasks.problems import Fault, Findings, Place, Problem, Refused
-from tasks.reading.archives import NO_FILES
 from tasks.reading.files import File
-from tasks.reading.records import Record, fold, read_records
+from tasks.reading.records import Record, fold
 from tasks.reading.size_check import in_bulk
 from tasks.reading.values import is_blank
 from tasks.reading.wrong_file import BLANK_SHEET
@@ -41,12 +40,6 @@ FIELD_IS_TAKEN = Fault(
         "This name is also that of the id, of a part or of another answer field. Use another."
     ),
 )
-BAD_FORMAT = Fault(
-    "bad-format-file",
-    gettext_noop("This file does not fit the sheet's other files. Use the whole sheet, unchanged."),
-)
-
-FORMAT_FILE = "format.json"
 
 Answer = TypeVar("Answer")
 Names = Mapping[str, Sequence[str]]
@@ -72,17 +65,18 @@ class Gold(Generic[Answer]):
 
 
 class Tabular(TaskType[Gold[Answer], Sheet, Mapping[str, Answer]]):
-    """A task type whose sheet is one file per part, plus `format.json` with the answer format.
+    """A task type whose sheet is one file per part, plus `format.json` with the answer format."""
 
-    So a participant's check needs no options, and a run stays readable if the options change.
-    """
-
-    format_options: ClassVar[Sequence[str]] = ("id", "part", "parts")
+    format_options: ClassVar[Sequence[str]] = FORMAT_OPTIONS
     names_decide_parts = True
 
     @property
     def fields(self) -> Fields:
         return Fields.of(self.options)
+
+    @property
+    @abstractmethod
+    def answer_fields(self) -> Sequence[str]: ...
 
     @abstractmethod
     def read_answers(
@@ -97,32 +91,26 @@ class Tabular(TaskType[Gold[Answer], Sheet, Mapping[str, Answer]]):
         return gold.warnings
 
     def make_sheet(self, gold: Gold[Answer]) -> list[File]:
-        options = {name: self.options[name] for name in self.format_options}
-        described = {"options": options, "fields": gold.sheet.asked, "labels": gold.sheet.labels}
-        text = json.dumps(described, ensure_ascii=False, indent=2) + "\n"
-        asked = gold.sheet.asked_by_item()
-        rows = gold.sheet.catalog.write(
+        sheet, asked = gold.sheet, gold.sheet.asked_by_item()
+        rows = sheet.catalog.write(
             "sheet", lambda item: {**gold.inputs[item], **dict.fromkeys(asked[item], "")}
         )
-        return [*rows, File(FORMAT_FILE, text.encode(errors="backslashreplace"))]
+        described = write_format(self, self.format_options, fields=sheet.asked, labels=sheet.labels)
+        return [*rows, described]
 
     @in_bulk
     def read_sheet(self, files: Sequence[File], documents: Sequence[File] = ()) -> Sheet:
-        file = next(filter(_is_format, files), None)
-        if file is None:
-            return self.uploaded_sheet(*self.read_rows(files))
-        described = next((record.fields for record in read_records(file, Findings())), {})
-        given, asked, labels = (described.get(key) for key in ("options", "fields", "labels"))
-        if isinstance(given, dict) and _is_names(asked) and _is_names(labels):
-            own = {name: given[name] for name in self.format_options if given.get(name) is not None}
-            reader = type(self)(self.options | own)
-            catalog, _rows = reader.read_rows(files)
+        if (described := read_format(self, self.format_options, files)) is None:
+            return self.uploaded_sheet(*self._read_rows(files, self.fields))
+        asked, labels = described.content.get("fields"), described.content.get("labels")
+        if _is_names(asked) and _is_names(labels):
+            catalog, _ = self._read_rows(files, Fields.of({**self.options, **described.options}))
             if catalog.parts.keys() <= asked.keys():
-                options = {name: reader.options[name] for name in own}
                 # A run's labels are normalized to NFC, so these must be too.
                 labels = {q: [normalize("NFC", n) for n in names] for q, names in labels.items()}
-                return Sheet(catalog, {p: asked[p] for p in catalog.parts}, labels, options)
-        raise Refused(BAD_FORMAT(Place(file.name)))
+                own = {part: asked[part] for part in catalog.parts}
+                return Sheet(catalog, own, labels, described.options)
+        raise Refused(BAD_FORMAT(described.place))
 
     def sheet_of(self, gold: Gold[Answer]) -> Sheet:
         return gold.sheet
@@ -137,7 +125,7 @@ class Tabular(TaskType[Gold[Answer], Sheet, Mapping[str, Answer]]):
     def check(self, files: Sequence[File], sheet: Sheet) -> Checked[Mapping[str, Answer]]:
         findings, (first, *others) = Findings(), sheet.asked.values()
         everywhere = [name for name in first if all(name in asked for asked in others)]
-        rows = match_run(_without_format(files), sheet.catalog, findings, everywhere)
+        rows = match_run(files, sheet.catalog, findings, everywhere, asked=sheet.asked)
         cells = (row.get(name) for row in rows.values() for name in chain(first, *others))
         if len(rows) > 1 and all(map(is_blank, cells)):
             raise Refused(BLANK_SHEET(Place(next(iter(rows.values())).place.file)))
@@ -145,15 +133,16 @@ class Tabular(TaskType[Gold[Answer], Sheet, Mapping[str, Answer]]):
         findings.raise_if_refused()
         return Checked(answers, Coverage(len(rows), len(sheet.catalog.items)), findings.warnings)
 
-    def read_rows(self, files: Sequence[File]) -> tuple[Catalog, dict[str, Record]]:
-        """Read the items and rows of a gold or a sheet."""
+    def read_gold_rows(self, files: Sequence[File]) -> tuple[Catalog, dict[str, Record]]:
+        return read_gold_catalog(files, self.fields, self.answer_fields)
+
+    def _read_rows(
+        self, files: Sequence[File], fields: Fields
+    ) -> tuple[Catalog, dict[str, Record]]:
         findings = Findings()
-        found = read_catalog(_without_format(files), self.fields, findings)
+        found = read_catalog(files, fields, findings, self.answer_fields)
         findings.raise_if_refused()
         return found
-
-    def read_gold_rows(self, files: Sequence[File]) -> tuple[Catalog, dict[str, Record]]:
-        return read_gold_catalog(_without_format(files), self.fields)
 
 
 def require_fields(
@@ -161,7 +150,7 @@ def require_fields(
 ) -> None:
     """Refuse answer fields that are empty or taken, with one problem and not one per row."""
     first, findings = next(iter(rows.values())), Findings()
-    taken = {fold(catalog.fields.id), fold(catalog.fields.part)}
+    taken = set(map(fold, catalog.fields.keys))
     empty = [name for name in names if all(is_blank(row.get(name)) for row in rows.values())]
     if empty or not names:
         place = Place(first.place.file, field=", ".join(empty))
@@ -191,16 +180,6 @@ def tallies_of(
     mask = np.array(answered, dtype=bool)
     values[~mask] = 0
     return Tallies(catalog.items, columns, values, mask, catalog.items, catalog.tags())
-
-
-def _is_format(file: File) -> bool:
-    return file.base_name.lower() == FORMAT_FILE
-
-
-def _without_format(files: Sequence[File]) -> list[File]:
-    if not (others := [file for file in files if not _is_format(file)]):
-        raise Refused(NO_FILES())
-    return others
 
 
 def _is_names(value: Any) -> TypeGuard[Names]:

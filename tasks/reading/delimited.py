@@ -50,12 +50,15 @@ def first_rows(text: str, separator: str, count: int) -> list[Row]:
     ]
 
 
-def read_delimited(name: str, text: str, separator: str, header: Row) -> Iterator[Row]:
-    """Yield the non-empty rows, from the header on."""
+def read_delimited(
+    name: str, text: str, separator: str, header: Row, is_in_text: bool = True
+) -> Iterator[Row]:
+    """Yield the non-empty rows, from the header's line on. The text itself may lack the header."""
     start, width = header[0], len(header[1])
     if "\n" not in text:
         text = text.replace("\r", "\n")  # line breaks inside cells too
-    if separator == "\t" and _quotes_are_text(text, start, width):
+    has_quoted_header = is_in_text and '"' in next(_lines(text, start), "")
+    if separator == "\t" and not has_quoted_header and _quotes_are_text(text, start, width):
         for number, line in enumerate(_lines(text, start), start):
             if any(cells := _split(line, separator)):
                 yield number, cells
@@ -91,7 +94,7 @@ def _first_cells(lines: Sequence[str], separator: str) -> list[str]:
 
 def _quotes_are_text(text: str, start: int, width: int) -> bool:
     """Return whether a TSV has one row per line, and was written with no quoting."""
-    if '"' not in text or '"' in next(_lines(text, start)):
+    if '"' not in text:
         return False
     marked = [line for line in _lines(text, start) if '"' in line]
     if any(line.count("\t") != width - 1 for line in marked):

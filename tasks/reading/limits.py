@@ -15,6 +15,8 @@ XML_ELEMENTS = 200_000
 VALUES = 10_000_000
 COLUMNS = 2000
 JSON_DEPTH = 100
+PATH_CHARACTERS = 1000
+PATH_STEPS = 30_000_000  # of all the paths in one file
 
 STRETCH_BYTES = 5 * MEGABYTE  # a line, a JSON string, or the text between two tags
 TEXT_CHARACTERS = 100_000

@@ -93,14 +93,16 @@ def read_records(file: File, findings: Findings, expected: int | None = None) ->
     `expected` is the number of items in the sheet, if the file is a run.
     """
     try:
-        require_within_limits([file])
-        return list(at_most(_records(file, findings), expected, file))
+        objects = at_most(read_objects(file, findings), expected, file)
+        return [as_record(Place(file.name, line), fields, findings) for line, fields in objects]
     except Refused as refusal:
         findings.refuse(*refusal.problems)
         return []
 
 
-def _records(file: File, findings: Findings) -> Iterator[Record]:
+def read_objects(file: File, findings: Findings) -> Iterator[tuple[int, dict[str, Any]]]:
+    """Yield each top-level object with its line. Raise `Refused` if the file cannot be read."""
+    require_within_limits([file])
     repeated: list[str] = []
 
     def note_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
@@ -112,19 +114,27 @@ def _records(file: File, findings: Findings) -> Iterator[Record]:
     count = 0
     for line, value in _values(file, json.JSONDecoder(object_pairs_hook=note_repeats)):
         count += 1
-        place = Place(file.name, line)
         if not isinstance(value, dict):
-            raise Refused(NOT_AN_OBJECT(place, value=quoted(value)))
-        record = Record.of(place, value)
-        if len(record.spellings) < len(value):
-            repeated.extend(_repeats(value, same=fold))
+            raise Refused(NOT_AN_OBJECT(Place(file.name, line), value=quoted(value)))
         if repeated:
-            named = Place(file.name, line, record.text("id"))
-            findings.refuse(*(REPEATED_KEY(named.at(key)) for key in repeated))
+            _refuse_repeats(Record.of(Place(file.name, line), value), repeated, findings)
             repeated.clear()
-        yield record
+        yield line, value
     if not count:
         raise Refused(EMPTY_FILE(Place(file.name)))
+
+
+def as_record(place: Place, fields: dict[str, Any], findings: Findings) -> Record:
+    """Return an object as a record. Refuse keys that are two spellings of one name."""
+    record = Record.of(place, fields)
+    if len(record.spellings) < len(fields):
+        _refuse_repeats(record, _repeats(fields, same=fold), findings)
+    return record
+
+
+def _refuse_repeats(record: Record, keys: Iterable[str], findings: Findings) -> None:
+    named = Place(record.place.file, record.place.line, record.text("id"))
+    findings.refuse_each(REPEATED_KEY(named.at(key)) for key in keys)
 
 
 def _repeats(keys: Iterable[str], same: Callable[[str], str]) -> Iterator[str]:

@@ -100,7 +100,7 @@ def read_table(
     return [
         record
         for name, rows in tables
-        for record in _records(name, at_most(rows, expected, file), findings)
+        for record in table_records(name, at_most(rows, expected, file), findings)
     ]
 
 
@@ -162,7 +162,8 @@ def _require_columns(file: File, lacking: Sequence[str], columns: Sequence[str])
         raise Refused(MISSING_COLUMNS(Place(file.name), **names))
 
 
-def _records(name: str, rows: Iterator[Row], findings: Findings) -> Iterator[Record]:
+def table_records(name: str, rows: Iterator[Row], findings: Findings) -> Iterator[Record]:
+    """Yield a record for each row after the first, which is the header."""
     line, header = next(rows, (1, []))
     width = max((number for number, column in enumerate(header, 1) if column), default=0)
     header, seen = header[:width], set()

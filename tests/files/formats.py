@@ -165,6 +165,23 @@ def plain_text(name, length):
     return lambda s, ns: [s.text(name, "".join(f"{sentence(n, length)}\n" for n in ns))]
 
 
+def bills(step):
+    def bill(n):
+        members = [{"member": Id(WORDS[k]), "stance": LABELS[(n + k * step) % 3]} for k in range(3)]
+        return {"bill_id": Id(f"b{n}"), "title": sentence(n), "members": members}
+
+    return lambda s, ns: [s.json("bills", map(bill, ns))]
+
+
+def grades(step):
+    def rows(ns):
+        return (
+            [Id(n), "0", Id(WORDS[d]), LABELS[(n + d * step) % 3]] for n in ns for d in range(4)
+        )
+
+    return lambda s, ns: [s.lines("grades.txt", rows(ns), " ")]
+
+
 def qrels(s, ns):
     rows = ([Id(n), "0", WORDS[d], (n + d) % 3] for n in ns for d in range(4))
     return [s.lines("qrels.txt", rows, " ")]
@@ -196,6 +213,20 @@ TYPED = {
         rows_of("run", lambda n: {"joy": n % 2, "fear": n // 3 % 2, "note": sentence(n)}),
         {"form": "columns", "label": "joy,fear"},
         usual=10_000,
+    ),
+    "nested": Typed(
+        "classification",
+        bills(1),
+        bills(2),
+        {"records": "[].members[]", "id": "bill_id, member", "label": "stance", "inputs": "title"},
+        usual=3000,
+    ),
+    "no header": Typed(
+        "classification",
+        grades(1),
+        grades(2),
+        {"columns": "query, zero, passage, label", "id": "query, passage"},
+        usual=2500,
     ),
     "regression": Typed(
         "regression",

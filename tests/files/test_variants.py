@@ -19,6 +19,8 @@ REFUSED = {
     ("stc3", "run"): {'"12"': "bad-weight", "１２": "bad-weight"},
     ("kbp", "gold"): {"semicolons": "wrong-task", "title": "key-field-count"},
     ("kbp", "run"): {"semicolons": "wrong-task", "title": "field-count"},
+    ("no header", "gold"): {"title": "wrong-width"},
+    ("no header", "run"): {"title": "wrong-width"},
     ("ranking", "gold"): {"semicolons": "wrong-task", "title": "bad-line"},
     ("ranking", "run"): {"semicolons": "wrong-task", "title": "bad-line"},
 }

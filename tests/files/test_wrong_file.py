@@ -61,6 +61,7 @@ def test_another_types_gold(name):
         if TYPED[other].type != TYPED[name].type
         # A gold with only a text takes that as the reference.
         and (name != "generation" or other in ("stc3", "reading"))
+        and (name, other) != ("no header", "ranking")  # its columns are those of qrels
     }
     assert {other: text for other, text in found.items() if "another task" not in text} == {}
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any, Self
 
 from tasks.common.catalog import place_of
-from tasks.common.options import split_names
+from tasks.common.options import split_fields
 from tasks.common.parts import listed
 from tasks.common.rows import LONGEST_NAME, MISSING_VALUE, NOT_A_NAME, Row, as_name, field_getter
 from tasks.common.tabular import Sheet
@@ -67,7 +67,7 @@ class LabelForm:
 
     @classmethod
     def of(cls, options: Mapping[str, Any]) -> Self:
-        return cls(options["form"], split_names(options["label"]), options["separator"])
+        return cls(options["form"], split_fields(options["label"]), options["separator"])
 
     @property
     def questions(self) -> Sequence[str]:

@@ -97,6 +97,10 @@ class Classification(Tabular[Labels]):
     def form(self) -> LabelForm:
         return LabelForm.of(self.options)
 
+    @property
+    def answer_fields(self) -> Sequence[str]:
+        return self.form.fields
+
     @classmethod
     def propose(cls, files: Sequence[File]) -> Proposal | None:
         found = survey(files)
@@ -122,7 +126,7 @@ class Classification(Tabular[Labels]):
             findings.raise_if_refused()
         if form.name == COLUMNS:
             findings.warn(*columns_of_zeros(sheet, answers, rows))
-        inputs = read_inputs(rows, self.fields, form.fields)
+        inputs = read_inputs(rows, catalog.fields, form.fields)
         return Gold(replace(sheet, labels=labels), answers, inputs, findings.warnings)
 
     def uploaded_sheet(self, catalog: Catalog, rows: Mapping[str, Record]) -> Sheet:

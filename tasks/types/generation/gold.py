@@ -3,9 +3,11 @@
 from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import Any
 
 from scoring.tokenizers import Letters
 from tasks.common.catalog import Catalog, place_of, read_catalog, read_inputs
+from tasks.common.format_file import is_format
 from tasks.common.gold import read_gold_catalog, require_tags
 from tasks.common.rows import Row, as_name
 from tasks.i18n import gettext_noop
@@ -51,6 +53,7 @@ class Sheet:
     warnings: Sequence[Problem] = ()  # the gold's, for a user who scores with the gold
     # Each item's document, in the order of the rows. It is `PART:NAME` if there are parts.
     documents: Mapping[str, str] = field(default_factory=dict)
+    options: Mapping[str, Any] = field(default_factory=dict)  # the options in format.json
 
     def source(self, item: str) -> str:
         """Return the longest of the item's inputs."""
@@ -90,24 +93,27 @@ def read_gold(files: Sequence[File], settings: Settings) -> Gold:
         require_tags(catalog, rows)
         fields: Sequence[str] = [REFERENCES]
     else:
-        catalog, rows = read_gold_catalog(files, settings.fields)
+        others = [settings.text, settings.limit_field]
+        catalog, rows = read_gold_catalog(files, settings.fields, settings.references, others)
         fields = find_fields(files, rows, settings)
     references = read_references(rows, fields, settings, findings, by_line)
     for item, texts in references.items():
-        if any(map(settings.has_too_many_tokens, texts)):
+        if any(map(settings.of_part(catalog.part_by_item[item]).has_too_many_tokens, texts)):
             findings.refuse(TOO_MANY_TOKENS(place_of(rows[item], item), limit=TEXT_TOKENS))
-    inputs = read_inputs(rows, settings.fields, [*fields, settings.text])
-    limits = _limits(rows, settings, findings)
+    inputs = read_inputs(rows, catalog.fields, [*fields, settings.text])
+    limits = _limits(catalog, rows, settings, findings)
     documents = _documents(catalog, rows)
-    sheet = Sheet(catalog, inputs, limits, by_line, _is_numbered(catalog), documents=documents)
+    takes_lines = settings.fields.aligned or _is_numbered(catalog)
+    sheet = Sheet(catalog, inputs, limits, by_line, takes_lines, documents=documents)
     findings.raise_if_refused()
     chosen = {}
     for part, items in catalog.parts.items():
         found = [text for item in items.values() for text in references[item]]
         place = Place(rows[next(iter(items.values()))].place.file, field=part)
-        letters = Letters(map(settings.normalised, found))
-        chosen[part] = settings_for(letters, settings)
-        check_reference_letters(found, letters, place, settings, findings)
+        own = settings.of_part(part)
+        letters = Letters(map(own.normalised, found))
+        chosen[part] = settings_for(letters, own)
+        check_reference_letters(found, letters, place, own, findings)
     findings.raise_if_refused()
     return Gold(sheet, references, chosen, findings.warnings)
 
@@ -115,16 +121,18 @@ def read_gold(files: Sequence[File], settings: Settings) -> Gold:
 def read_sheet(files: Sequence[File], settings: Settings) -> Sheet:
     """Read a sheet. In plain text, it holds the sources."""
     findings = Findings()
-    if _are_plain(files, settings):
+    if not any(map(is_format, files)) and _are_plain(files, settings):
         catalog, rows = read_plain_items(group_sheet(files, settings.fields.parts), settings)
     else:
-        catalog, rows = read_catalog(files, settings.fields, findings)
-    limits = _limits(rows, settings, findings)
+        others = [settings.text, *settings.references, settings.limit_field]
+        catalog, rows = read_catalog(files, settings.fields, findings, others)
+    limits = _limits(catalog, rows, settings, findings)
     findings.raise_if_refused()
     # In a sheet with another order, line 1 of a run could answer the first row or the id 1.
     takes_lines = all(list(ids) == _line_numbers(len(ids)) for ids in catalog.parts.values())
+    takes_lines |= settings.fields.aligned
     by_line = takes_lines and not any(settings.text in row for row in rows.values())
-    inputs = read_inputs(rows, settings.fields, [settings.text])
+    inputs = read_inputs(rows, catalog.fields, [settings.text])
     given = {n for row in rows.values() for n, value in row.fields.items() if not is_blank(value)}
     return Sheet(
         catalog, inputs, limits, by_line, takes_lines, given, documents=_documents(catalog, rows)
@@ -159,7 +167,7 @@ def _line_numbers(count: int) -> list[str]:
 
 
 def _are_plain(files: Sequence[File], settings: Settings) -> bool:
-    plain = [file for file in files if is_plain(file, settings)]
+    plain = [file for file in files if not settings.fields.columns and is_plain(file, settings)]
     if 0 < len(plain) < len(files):
         raise Refused(MIXED_FORMATS(Place(plain[0].name)))
     if plain and settings.fields.part:
@@ -167,8 +175,10 @@ def _are_plain(files: Sequence[File], settings: Settings) -> bool:
     return bool(plain)
 
 
-def _limits(rows: Mapping[str, Record], settings: Settings, findings: Findings) -> dict[str, int]:
-    limits = dict.fromkeys(rows, settings.limit)
+def _limits(
+    catalog: Catalog, rows: Mapping[str, Record], settings: Settings, findings: Findings
+) -> dict[str, int]:
+    limits = {item: settings.of_part(part).limit for item, part in catalog.part_by_item.items()}
     for item, row in rows.items():
         if settings.limit_field and not is_blank(value := row.get(settings.limit_field)):
             limits[item] = whole_number(value) or 0

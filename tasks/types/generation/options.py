@@ -8,10 +8,11 @@ from typing import Any, Self
 
 from scoring.summaries import PROGRAMS
 from scoring.tokenizers import TOKENIZERS
-from tasks.common.options import INPUTS, ROW_OPTIONS, Fields, split_names
+from tasks.common.options import INPUTS, ROW_OPTIONS, Fields, split_fields
 from tasks.i18n import gettext_noop
-from tasks.options import Option
+from tasks.options import Option, options_by_part
 from tasks.reading.limits import TEXT_TOKENS
+from tasks.reading.paths import is_path
 from tasks.reading.records import fold
 
 SOURCE = "source"
@@ -44,11 +45,13 @@ OPTIONS = (
             "unidic and janome are for Japanese; words and characters suit any language."
         ),
         choices=(AUTO, *TOKENIZERS),
+        by_part=True,
     ),
     Option(
         "nfkc",
         False,
         gettext_noop("Whether texts are normalised by NFKC, which makes Ａ and A the same."),
+        by_part=True,
     ),
     Option(
         "verbatim",
@@ -63,18 +66,21 @@ OPTIONS = (
         "rouge-score",
         gettext_noop("Whose ROUGE to compute: the rouge-score library's, or ROUGE-1.5.5's."),
         choices=tuple(PROGRAMS),
+        by_part=True,
     ),
     Option(
         "bleu_tokenizer",
         "auto",
         gettext_noop("sacrebleu's tokenizer for BLEU. With auto, it follows the tokenizer above."),
         choices=("auto", "13a", "intl", "zh", "char"),
+        by_part=True,
     ),
     Option(
         "limit",
         0,
         gettext_noop("The longest text allowed, or 0 for no limit. A longer one counts as empty."),
         bounds=(0, 100_000),
+        by_part=True,
     ),
     Option(
         "limit_field",
@@ -86,6 +92,7 @@ OPTIONS = (
         "characters",
         gettext_noop("What a limit counts: characters, or words between spaces."),
         choices=("characters", "words"),
+        by_part=True,
     ),
 )
 
@@ -103,13 +110,29 @@ class Settings:
     limit: int
     limit_field: str
     limit_unit: str
+    by_part: Mapping[str, "Settings"]  # for the parts that have options of their own
 
     @classmethod
     def of(cls, options: Mapping[str, Any]) -> Self:
-        own = {field.name: options[field.name] for field in fields(cls) if field.name != "fields"}
-        own["references"] = tuple(split_names(options["references"]))
+        whole = {option.name: options[option.name] for option in OPTIONS}
+        own = {field.name: whole[field.name] for field in fields(cls) if field.name in whole}
+        own["references"] = tuple(split_fields(options["references"]))
         own["text"] = options["text"] or "text"
-        return cls(Fields.of(options), **own)
+        by_part = {part: cls.of(whole | some) for part, some in options_by_part(options).items()}
+        return cls(Fields.of(options), **own, by_part=by_part)
+
+    def of_part(self, part: str) -> "Settings":
+        return self.by_part.get(part, self)
+
+    @property
+    def of_all_parts(self) -> list["Settings"]:
+        return [self, *self.by_part.values()]
+
+    def as_text(self, value: object) -> object:
+        """Return the value of the field `text`. A path may give the text's sentences, as a list."""
+        if isinstance(value, list) and is_path(self.text) and all(type(s) is str for s in value):
+            return "\n".join(value)
+        return value
 
     def normalised(self, text: str) -> str:
         return unicodedata.normalize("NFKC", text) if self.nfkc else text

@@ -8,6 +8,7 @@ from tasks.common.rows import is_prose
 from tasks.i18n import gettext_noop
 from tasks.problems import Fault, Findings, Place, Refused
 from tasks.reading.files import File
+from tasks.reading.paths import is_path
 from tasks.reading.records import Record, fold
 from tasks.reading.values import is_blank, is_spreadsheet_error, printed_texts, scored_text
 from tasks.reading.wrong_file import SHEET_AS_GOLD
@@ -60,6 +61,9 @@ def find_fields(
         raise Refused(*(NO_SUCH_FIELD(place.at(name)) for name in absent))
     if len(rows) > 1 and all(is_blank(row.get(n)) for row in rows.values() for n in fields):
         raise Refused(SHEET_AS_GOLD(place))
+    # Beside a nested text, a field such as `references` may list the documents that it cites.
+    if named and not settings.references and is_path(settings.text) and settings.text in present:
+        raise Refused(UNCLEAR_REFERENCE(place, text=settings.text, others=", ".join(named)))
     if not named:
         # The field of a run's text often holds the source in a gold.
         if source := next((file for file in files if role_of(file.name) == SOURCE), None):
@@ -110,8 +114,7 @@ def read_text(value: object, place: Place, findings: Findings, verbatim: bool) -
 
 
 def _other_texts(names: Sequence[str], rows: Mapping[str, Record], settings: Settings) -> list[str]:
-    fields = settings.fields
-    taken = set(map(fold, (settings.text, fields.id, fields.part, *fields.inputs, *fields.tags)))
+    taken = settings.fields.taken(settings.text, *settings.fields.tags)
     others = [name for name in names if name and fold(name) not in taken]
     outputs = output_fields(others)
     return [n for n in others if n in outputs or is_prose([row.get(n) for row in rows.values()])]
@@ -122,6 +125,8 @@ def _values(
 ) -> dict[str, list[Any]]:
     """Return each item's values of the field. A list that was printed into a cell is parsed."""
     cells = {item: row.get(field) for item, row in rows.items()}
+    if fold(field) == fold(settings.text):
+        cells = {item: settings.as_text(cell) for item, cell in cells.items()}
     values = {item: cell if isinstance(cell, list) else [cell] for item, cell in cells.items()}
     if settings.verbatim:
         return values

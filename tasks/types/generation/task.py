@@ -9,14 +9,18 @@ from importlib.metadata import version
 from scoring.japanese.tokenizers import TOKENIZERS as JAPANESE
 from scoring.tallies import Tallies, Tally
 from tasks.base import DECIDED, Checked, ItemTexts, Outline, TaskType
+from tasks.common.format_file import read_format, write_format
+from tasks.common.options import FORMAT_OPTIONS
 from tasks.common.proposals import Proposal, preview_table, previewed_items
 from tasks.common.tags import with_tags
 from tasks.i18n import gettext as _
 from tasks.i18n import gettext_noop
 from tasks.item_view import Block, Text
+from tasks.options import require_known_parts
 from tasks.problems import Fault, Problem, Refused
 from tasks.reading import limits
 from tasks.reading.files import File
+from tasks.reading.paths import is_path
 from tasks.reading.size_check import in_bulk
 from tasks.scheme import Scheme
 from tasks.tables.model import Table
@@ -36,6 +40,9 @@ NO_SOURCE = Fault(
         "Add them to the gold, and name their field in the option inputs."
     ),
 )
+
+# The options that the check of a run needs.
+CHECK_OPTIONS = (*FORMAT_OPTIONS, "inputs", "text", "verbatim", "nfkc", "limit_field", "limit_unit")
 
 LEADING_SENTENCES = 3
 _SENTENCE_END = re.compile(r"(?<=[.!?।])\s+|(?<=[。！？])\s*|\n+")
@@ -60,25 +67,35 @@ class Generation(TaskType[Gold, Sheet, Texts]):
         return Settings.of(self.options)
 
     def tools(self) -> Mapping[str, str]:
-        tokenizer, libraries = self.settings.tokenizer, ["sacrebleu"]
-        if self.settings.rouge == "rouge-score":
-            libraries += ["rouge-score", *(["nltk"] if tokenizer == "english-stemmed" else [])]
-        dictionary = {"dictionary": JAPANESE[tokenizer].versions()} if tokenizer in JAPANESE else {}
-        return {**{name: version(name) for name in libraries}, **dictionary}
+        every, libraries = self.settings.of_all_parts, ["sacrebleu"]
+        if tokenizers := [each.tokenizer for each in every if each.rouge == "rouge-score"]:
+            libraries += ["rouge-score", *(["nltk"] if "english-stemmed" in tokenizers else [])]
+        japanese = sorted({each.tokenizer for each in every} & JAPANESE.keys())
+        dictionaries = ",".join(JAPANESE[name].versions() for name in japanese)
+        found = {name: version(name) for name in libraries}
+        return found | ({"dictionary": dictionaries} if japanese else {})
 
     @in_bulk
     def read_gold(self, files: Sequence[File]) -> Gold:
-        return read_gold(files, self.settings)
+        gold = read_gold(files, self.settings)
+        require_known_parts(self.options, gold.sheet.catalog.part_names)
+        return gold
 
     def gold_warnings(self, gold: Gold) -> Sequence[Problem]:
         return gold.warnings
 
     def make_sheet(self, gold: Gold) -> list[File]:
-        return write_sheet(gold.sheet, self.settings)
+        fields, files = self.settings.fields, write_sheet(gold.sheet, self.settings)
+        has_paths = any(map(is_path, (*fields.keys, self.settings.text)))
+        is_usual = len(fields.ids) == 1 and not (fields.columns or fields.records or fields.aligned)
+        # The sheet of a usual task stays a single file.
+        return files if is_usual and not has_paths else [*files, write_format(self, CHECK_OPTIONS)]
 
     @in_bulk
     def read_sheet(self, files: Sequence[File], documents: Sequence[File] = ()) -> Sheet:
-        return read_sheet(files, self.settings)
+        described = read_format(self, CHECK_OPTIONS, files)
+        options = described.options if described else {}
+        return replace(read_sheet(files, Settings.of({**self.options, **options})), options=options)
 
     def holds_answers(self, sheet_files: Sequence[File]) -> bool:
         """Return `False`: a file of sources, one per line, looks just like one of references."""
@@ -95,7 +112,7 @@ class Generation(TaskType[Gold, Sheet, Texts]):
 
     @in_bulk
     def check(self, files: Sequence[File], sheet: Sheet) -> Checked[Texts]:
-        return check_run(files, sheet, self.settings)
+        return check_run(files, sheet, self._settings_of(sheet))
 
     def tally(self, answers: Texts, gold: Gold) -> Tallies:
         def counts(item: str) -> dict[str, float] | None:
@@ -109,7 +126,7 @@ class Generation(TaskType[Gold, Sheet, Texts]):
 
     def outline(self, gold: Gold) -> Outline:
         outline = {**gold.sheet.catalog.outline(), "limited": any(gold.sheet.limits.values())}
-        if self.settings.tokenizer == AUTO:
+        if any(each.tokenizer == AUTO for each in self.settings.of_all_parts):
             outline[DECIDED] = {"chosen_tokenizer": _tokenizers(gold)}
         return outline
 
@@ -126,23 +143,19 @@ class Generation(TaskType[Gold, Sheet, Texts]):
         return explain_text(text, references, inputs, limit, gold.settings_of(item))
 
     def item_texts(self, answers: Texts, sheet: Sheet, gold: Gold | None) -> list[ItemTexts]:
-        asked, normalised = gold.sheet if gold else sheet, self.settings.normalised
+        asked = gold.sheet if gold else sheet
         sources = asked.sources() or sheet.sources()
 
-        def output(item: str) -> str:
-            is_valid = not self.settings.is_too_long(answers[item], asked.limits[item])
-            return normalised(answers[item]) if is_valid else ""
+        def texts(item: str, part: str) -> ItemTexts:
+            own, output = self.settings.of_part(part), answers.get(item)
+            if output is not None:
+                output = (
+                    "" if own.is_too_long(output, asked.limits[item]) else own.normalised(output)
+                )
+            references = list(map(own.normalised, gold.references[item])) if gold else []
+            return ItemTexts(item, own.normalised(sources.get(item, "")), references, output, part)
 
-        return [
-            ItemTexts(
-                item,
-                normalised(sources.get(item, "")),
-                list(map(normalised, gold.references[item])) if gold else [],
-                output(item) if item in answers else None,
-                part,
-            )
-            for item, part in asked.catalog.part_by_item.items()
-        ]
+        return [texts(item, part) for item, part in asked.catalog.part_by_item.items()]
 
     def baselines(self) -> Mapping[str, str]:
         if not self.settings.fields.inputs:
@@ -187,7 +200,12 @@ class Generation(TaskType[Gold, Sheet, Texts]):
         return preview_table(sheet.catalog, sheet.inputs, hidden, notes)
 
     def make_sample(self, sheet: Sheet) -> list[File]:
-        return write_run("sample", sheet, self.settings, lambda item: "Your text goes here.")
+        return write_run(
+            "sample", sheet, self._settings_of(sheet), lambda _: "Your text goes here."
+        )
+
+    def _settings_of(self, sheet: Sheet) -> Settings:
+        return Settings.of({**self.options, **sheet.options})
 
 
 def _tokenizers(gold: Gold) -> str:

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import chain
 
 from tasks.base import Checked
@@ -12,6 +12,7 @@ from tasks.i18n import gettext_noop
 from tasks.problems import Fault, Findings, Place, Problem, quoted
 from tasks.reading.files import File
 from tasks.scheme import Coverage
+from tasks.types.ranking.json_runs import read_json_run
 from tasks.types.ranking.trec import Rankings, read_run
 
 NO_KNOWN_TOPIC = Fault(
@@ -57,21 +58,21 @@ _SPELLING_DETAILS = re.compile(
 
 
 def check_run(
-    files: Sequence[File], catalog: Catalog, depth: int, allow_rising: bool
+    files: Sequence[File], catalog: Catalog, depths: Mapping[str, int], allow_rising: bool
 ) -> Checked[Rankings]:
     """Return each topic's documents. In a part that the run enters, a missing topic is empty."""
     findings = Findings()
     answers: Rankings = {}
     for file in files:
-        scores = read_run(file, findings, allow_rising)
+        scores = read_json_run(file, findings) or read_run(file, findings, allow_rising)
         if first := _decimal_document(scores):
             findings.refuse(DECIMAL_DOCUMENTS(Place(file.name), example=quoted(first)))
         for item, ranked in _known_topics(file, scores, catalog, findings):
             if answers.setdefault(item, ranked) is not ranked:
                 findings.refuse(TOPIC_IN_TWO_FILES(Place(file.name, item=item)))
-            elif 0 < depth < len(ranked):
+            elif 0 < depths[item] < len(ranked):
                 place = Place(file.name, item=item)
-                findings.refuse(TOO_DEEP(place, count=len(ranked), limit=depth))
+                findings.refuse(TOO_DEEP(place, count=len(ranked), limit=depths[item]))
     findings.raise_if_refused()
     for part, items in catalog.parts.items():
         missing = {topic: item for topic, item in items.items() if item not in answers}

@@ -17,7 +17,7 @@ from tasks.common.proposals import CERTAIN, POSSIBLE, Proposal, preview_table, p
 from tasks.i18n import gettext as _
 from tasks.i18n import gettext_noop
 from tasks.item_view import Block
-from tasks.options import Option
+from tasks.options import Option, require_known_parts
 from tasks.problems import Fault, Findings, Place, Refused, quoted
 from tasks.reading.files import File
 from tasks.reading.size_check import in_bulk
@@ -54,6 +54,7 @@ DEPTH = Option(
     0,
     gettext_noop("The most documents that a run may list for one topic, or 0 for no limit."),
     bounds=(0, 100_000),
+    by_part=True,
 )
 RISING_SCORES = Option(
     "rising_scores",
@@ -110,6 +111,7 @@ class Ranking(TaskType[Gold, Catalog, trec.Rankings]):
             trec.read_qrels(file, parts.setdefault(part, {}), findings)
         findings.raise_if_refused()
         catalog = Catalog.of(Fields(), parts)
+        require_known_parts(self.options, catalog.part_names)
         grades = catalog.by_item(parts)
         highest, place = max(max(each.values()) for each in grades.values()), Place(files[0].name)
         if highest < 1:
@@ -144,7 +146,10 @@ class Ranking(TaskType[Gold, Catalog, trec.Rankings]):
     @in_bulk
     def check(self, files: Sequence[File], sheet: Catalog) -> Checked[trec.Rankings]:
         allow_rising = self.options["rising_scores"] == "allow"
-        return check_run(files, sheet, self.options["depth"], allow_rising)
+        return check_run(files, sheet, self._depths(sheet), allow_rising)
+
+    def _depths(self, catalog: Catalog) -> dict[str, int]:
+        return {item: self.option_in(p, "depth") for item, p in catalog.part_by_item.items()}
 
     def tally(self, answers: trec.Rankings, gold: Gold) -> Tallies:
         return tally_topics(self.measures, gold.catalog, gold.grades, answers)
@@ -173,9 +178,11 @@ class Ranking(TaskType[Gold, Catalog, trec.Rankings]):
     def _write_run(
         self, tag: str, catalog: Catalog, rank: Callable[[str], list[str]]
     ) -> list[File]:
+        depths = self._depths(catalog)
+
         def lines(items: Mapping[str, str]) -> Iterator[str]:
             for topic, item in items.items():
-                yield from trec.run_lines(topic, rank(item)[: self.options["depth"] or None], tag)
+                yield from trec.run_lines(topic, rank(item)[: depths[item] or None], tag)
 
         return [text_file(tag, part, lines(items)) for part, items in catalog.parts.items()]
 

@@ -8,7 +8,7 @@ from statistics import fmean
 from scoring.tallies import Tallies
 from tasks.base import Outline
 from tasks.common.catalog import Catalog, input_blocks, place_of, read_inputs
-from tasks.common.options import ROW_OPTIONS, split_names
+from tasks.common.options import ROW_OPTIONS, split_fields
 from tasks.common.parts import part_subsets
 from tasks.common.proposals import Proposal, preview_table, previewed_items, survey
 from tasks.common.rows import MISSING_VALUE, field_getter
@@ -53,8 +53,8 @@ class Regression(Tabular[FieldValues]):
     declared_options = (VALUE, *ROW_OPTIONS)
 
     @property
-    def value_fields(self) -> list[str]:
-        return split_names(self.options["value"])
+    def answer_fields(self) -> list[str]:
+        return split_fields(self.options["value"])
 
     @classmethod
     def propose(cls, files: Sequence[File]) -> Proposal | None:
@@ -63,16 +63,16 @@ class Regression(Tabular[FieldValues]):
 
     @in_bulk
     def read_gold(self, files: Sequence[File]) -> Gold[FieldValues]:
-        names, findings = self.value_fields, Findings()
+        names, findings = self.answer_fields, Findings()
         catalog, rows = self.read_gold_rows(files)
         require_fields(names, "value", catalog, rows)
         sheet = Sheet(catalog, asked_fields(names, catalog, rows))
         answers = self.read_answers(rows, sheet, findings)
         findings.raise_if_refused()
-        return Gold(sheet, answers, read_inputs(rows, self.fields, names))
+        return Gold(sheet, answers, read_inputs(rows, catalog.fields, names))
 
     def uploaded_sheet(self, catalog: Catalog, rows: Mapping[str, Record]) -> Sheet:
-        return Sheet(catalog, dict.fromkeys(catalog.parts, self.value_fields))
+        return Sheet(catalog, dict.fromkeys(catalog.parts, self.answer_fields))
 
     def read_answers(
         self, rows: Mapping[str, Record], sheet: Sheet, findings: Findings
@@ -93,13 +93,13 @@ class Regression(Tabular[FieldValues]):
         return answers
 
     def tally(self, answers: Mapping[str, FieldValues], gold: Gold[FieldValues]) -> Tallies:
-        return tally_values(answers, gold, self.value_fields)
+        return tally_values(answers, gold, self.answer_fields)
 
     def outline(self, gold: Gold[FieldValues]) -> Outline:
         return gold.sheet.catalog.outline()
 
     def scheme(self, outline: Outline) -> Scheme:
-        return with_tags(make_scheme(self.value_fields, part_subsets(outline)), outline)
+        return with_tags(make_scheme(self.answer_fields, part_subsets(outline)), outline)
 
     def explain_item(
         self, item: str, answers: Mapping[str, FieldValues], gold: Gold[FieldValues]
@@ -134,7 +134,7 @@ class Regression(Tabular[FieldValues]):
 
     def preview(self, gold: Gold[FieldValues]) -> Table:
         notes = []
-        for name in self.value_fields:
+        for name in self.answer_fields:
             values = [scores[name] for scores in gold.answers.values() if name in scores]
             ends = {"least": f"{min(values):g}", "most": f"{max(values):g}"}
             notes.append(_("{field} goes from {least} to {most}.").format(field=name, **ends))

@@ -1,14 +1,12 @@
-import io
 import json
 
 import pytest
-from openpyxl import Workbook
 from pandas import DataFrame
 
 from tasks.common.runs import match_run
 from tasks.problems import Findings, Refused
 from tasks.reading.files import File
-from tests.tasks.common.helpers import catalog_of, files
+from tests.tasks.common.helpers import catalog_of, files, workbook
 
 
 def matched(run, catalog):
@@ -22,14 +20,6 @@ def problems(run, catalog):
     with pytest.raises(Refused) as refusal:
         matched(run, catalog)
     return [(p.code, p.place.line, p.place.item) for p in refusal.value.problems]
-
-
-def workbook(*rows):
-    book, buffer = Workbook(), io.BytesIO()
-    for row in rows:
-        book.active.append(row)
-    book.save(buffer)
-    return buffer.getvalue()
 
 
 ROWS = [{"id": "NA", "label": "b"}, {"id": "007", "label": "a"}, {"id": 7, "label": "c"}]

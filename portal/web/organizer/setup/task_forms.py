@@ -1,7 +1,7 @@
 """Forms for a new task and for a task's settings."""
 
 import secrets
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from django import forms
@@ -14,8 +14,8 @@ from portal.campaigns.task_files import sheet_items
 from portal.teams.models import Registration
 from portal.web.organizer.editing import RecordForm, TextField, unique_lines
 from portal.web.organizer.setup.content import POSITION_HELP
-from tasks.options import BAD_OPTION, Option
-from tasks.problems import quoted
+from tasks.options import BAD_OPTION, Option, options_by_part, resolve_options
+from tasks.problems import Refused, quoted
 from tasks.registry import task_type, type_names
 
 SLUG_HELP = _(
@@ -31,11 +31,49 @@ SECTIONS = {
     _("Official runs"): ["official_rule", "official_limit", "late_runs"],
 }
 OPTION = "option_"
+PART_OPTIONS = "part_options"
 LONGEST_OPTION = 50_000  # a list of labels may be long
 
 
 def _type_choices() -> list[tuple[str, str]]:
     return [(name, f"{gettext(task_type(name).title)} ({name})") for name in type_names()]
+
+
+class PartOptionsField(TextField):
+    """Lines of the form `PART.OPTION=VALUE`. The cleaned value is a mapping of them."""
+
+    def __init__(self, declared: Sequence[Option]) -> None:
+        self.declared = declared
+        names = ", ".join(option.name for option in declared if option.by_part)
+        wording = gettext(
+            "Write one per line, as PART.OPTION=VALUE. These options may differ by part: {names}."
+        )
+        super().__init__(
+            label=_("Options for one part"),
+            help_text=wording.format(names=names),
+            required=False,
+            max_length=LONGEST_OPTION,
+            widget=forms.Textarea({"rows": 3}),
+        )
+
+    @staticmethod
+    def text_of(options: Mapping[str, Any]) -> str:
+        by_part = options_by_part(options).items()
+        return "\n".join(f"{part}.{n}={value}" for part, own in by_part for n, value in own.items())
+
+    def clean(self, value: Any) -> dict[str, Any]:
+        given = {}
+        for line in unique_lines(super().clean(value)):
+            key, sign, text = (piece.strip() for piece in line.rpartition("="))
+            if not sign or not key.rpartition(".")[0] or key in given:
+                message = gettext("{line} is not of the form PART.OPTION=VALUE, or repeats one.")
+                raise forms.ValidationError(message.format(line=quoted(line)))
+            given[key] = text
+        try:
+            parsed = resolve_options(self.declared, given)
+        except Refused as refusal:
+            raise forms.ValidationError(list(map(str, refusal.problems))) from refusal
+        return {key: found for key, found in parsed.items() if "." in key}
 
 
 class NewTaskForm(RecordForm[Task]):
@@ -110,6 +148,9 @@ class TaskForm(RecordForm[Task]):
         for option in self.declared:
             self.fields[OPTION + option.name] = option_field(option)
         self.initial.update({OPTION + name: value for name, value in task.latest_options.items()})
+        if any(option.by_part for option in self.declared):
+            self.fields[PART_OPTIONS] = PartOptionsField(self.declared)
+            self.initial[PART_OPTIONS] = PartOptionsField.text_of(task.latest_options)
         registered = Registration.objects.filter(team__campaign=self.campaign, task_slug=task.slug)
         self.fields["slug"].disabled = task.runs.exists() or registered.exists()
 
@@ -118,7 +159,7 @@ class TaskForm(RecordForm[Task]):
             yield str(title), [self[name] for name in names]
 
     def option_fields(self) -> list[forms.BoundField]:
-        return [self[OPTION + option.name] for option in self.declared]
+        return [self[name] for name in self.fields if name.startswith((OPTION, PART_OPTIONS))]
 
     def clean(self) -> None:
         data = self.cleaned_data
@@ -126,7 +167,7 @@ class TaskForm(RecordForm[Task]):
         self.subset = unique_lines(data.get("items", ""))
         if size := data.get("draw_size"):
             self._draw(size)
-        self.options = {}
+        self.options = dict(data.get(PART_OPTIONS) or {})
         for option in self.declared:
             if (name := OPTION + option.name) in data:
                 try:

@@ -95,7 +95,7 @@ def _apply(form: TaskForm, organizer: User) -> None:
         steps.append(prepare_subset(task, form.subset))
         task.subset = form.subset
     require_subset(task)
-    if form.options != task.task_type().options | task.latest_options:
+    if form.options != type(task.task_type())(task.latest_options).options:
         steps.append(prepare_options(task, form.options, organizer))
     with transaction.atomic():
         for step in steps:
