@@ -20,6 +20,7 @@ class Text:
     label: str
     pieces: Sequence[Piece]
     folded: bool = False  # long, and shown on request
+    markable: str = ""  # "output" or "source", if an assessor marks errors in it
 
     @classmethod
     def plain(cls, label: str, text: str, folded: bool = False) -> Self:
@@ -62,4 +63,26 @@ class Spans:
         return Span(min(ends), max(ends))
 
 
-Block = Text | Tokens | Spans | Table
+@dataclass(frozen=True)
+class Marked:
+    """The errors that one person marked."""
+
+    kind: ClassVar[str] = "marked"
+
+    label: str
+    passages: Sequence[Sequence[Piece]]  # the texts that have any, with those highlighted
+    notes: Sequence[tuple[Piece, str]]  # each error's words, and what was said of it
+
+
+@dataclass(frozen=True)
+class Document:
+    """A segment among the other segments of its document."""
+
+    kind: ClassVar[str] = "document"
+
+    label: str
+    segments: Sequence[tuple[int, str, str]]  # each one's number, source and output
+    current: int  # its number
+
+
+Block = Text | Tokens | Spans | Marked | Document | Table

@@ -169,10 +169,10 @@ def _stand_ins(round: Round) -> QuerySet[User]:
 
 
 def _lots(round: Round, runs: RunsByUnit) -> tuple[list[Batch], dict[str, list[int]]]:
-    """Return the lots to assign, each a unit or a whole item, and the ids of each lot's units."""
+    """Return the lots to assign, each a unit, a document or an item, and the ids of their units."""
     by_item, teams, units = round.judging.by_item, teams_by_unit(round), defaultdict(list)
-    for pk, item, key in round.units.values_list("pk", "item", "key"):
-        units[item if by_item else f"{item} {key}"].append(pk)
+    for pk, item, key, context in round.units.values_list("pk", "item", "key", "context"):
+        units[item if by_item else context or f"{item} {key}"].append(pk)
     lots = [
         Batch(
             key,

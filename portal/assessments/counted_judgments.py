@@ -1,7 +1,7 @@
 """The judgments that count, as plain rows, and the tallies, scores and verdicts made of them."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cache
 from itertools import groupby
@@ -14,14 +14,15 @@ from pydantic_core import from_json
 
 from portal.assessments.cache import remembered
 from portal.assessments.models import SHARED_FIRST, Adjudication, Round, State
+from portal.assessments.tags import item_tags
 from portal.assessments.units import RunsByUnit, runs_by_unit
 from portal.campaigns.columns import as_text
-from portal.campaigns.models import Task
+from portal.campaigns.models import Basis, Task
 from portal.teams.permissions import Viewer
 from scoring.measures import Values
 from scoring.tallies import Tallies
 from tasks.judging.base import Form, Grades, Verdict
-from tasks.judging.scores import Graded, human_scores, tally_judgments
+from tasks.judging.scores import Graded, human_scores, tally_runs
 from tasks.problems import Fault, Findings, Place
 from tasks.scheme import Scheme
 
@@ -32,7 +33,7 @@ class CountedJudgment(NamedTuple):
     """The grades that one assessor gave one unit, and the runs that they count for."""
 
     unit: int
-    assessor: str
+    assessor: str  # empty for an adjudication of a unit that nobody judged
     grades: Grades  # equal grades share one object
     seconds: float | None  # unknown for a judgment from a file
     runs: Sequence[int]
@@ -113,20 +114,37 @@ def joint_form(rounds: Iterable[Round]) -> Form:
     return Form.joint(round.form for round in rounds)
 
 
-def tallies_by_run(rounds: Sequence[Round]) -> Mapping[int, Tallies]:
-    """Return the tallies for `human_measures`, by the id of each judged run."""
-    return remembered(rounds, "tallies", lambda: _tally(rounds))
+def tallies_by_run(rounds: Sequence[Round], basis: Basis | None = None) -> Mapping[int, Tallies]:
+    """Return the tallies for `human_measures`, by the id of each judged run.
+
+    The items' tags are those of the task's basis, unless another is given.
+    """
+    if not rounds:
+        return {}
+    task = rounds[0].task
+    key = "tallies", _settings(task, basis)
+    return remembered(rounds, key, lambda: _tally(rounds, task, basis or task.basis))
 
 
-def scores_by_run(rounds: Sequence[Round], scheme: Scheme) -> Mapping[int, Values]:
+def scores_by_run(
+    rounds: Sequence[Round], scheme: Scheme, basis: Basis | None = None
+) -> Mapping[int, Values]:
     """Return each judged run's human scores, on all items and on the scheme's subsets."""
 
     def score() -> dict[int, Values]:
-        form, tallies = joint_form(rounds), tallies_by_run(rounds)
+        form, tallies = joint_form(rounds), tallies_by_run(rounds, basis)
         return {run: human_scores(scheme, form, rows) for run, rows in tallies.items()}
 
+    if not rounds:
+        return {}
     subsets = tuple(replace(subset, label="") for subset in scheme.subsets)
-    return remembered(rounds, ("scores", subsets), score)
+    return remembered(rounds, ("scores", subsets, _settings(rounds[0].task, basis)), score)
+
+
+def _settings(task: Task, basis: Basis | None) -> Hashable:
+    """Return all that decides human scores, apart from the rounds."""
+    tags_from = basis.pk if basis else task.basis_id, task.sheet_id, repr(task.options)
+    return task.average_over, tags_from
 
 
 def verdicts(round: Round) -> list[Verdict]:
@@ -183,15 +201,14 @@ def _adjudicated(
         if row.unit in adjudications:
             judged.update((row.unit, run) for run in row.runs)
             for adjudication, runs in _by_adjudication(row.runs, adjudications[row.unit]).items():
-                grades = adjudication.grades if adjudication else row.grades
+                grades = {**row.grades, **adjudication.grades} if adjudication else row.grades
                 result.append(row._replace(grades=grades, runs=runs))
         else:
             result.append(row)
     for unit, of_run in adjudications.items():
         alone = (run for run in of_run if (unit, run) not in judged)
         for runs in _by_adjudication(alone, of_run).values():
-            adjudication = of_run[runs[0]]
-            result.append(CountedJudgment(unit, adjudication.name, adjudication.grades, None, runs))
+            result.append(CountedJudgment(unit, "", of_run[runs[0]].grades, None, runs))
     return result
 
 
@@ -204,14 +221,13 @@ def _by_adjudication(
     return found
 
 
-def _tally(rounds: Sequence[Round]) -> dict[int, Tallies]:
-    graded, parse = defaultdict(list), cache(from_json)
+def _tally(rounds: Sequence[Round], task: Task, basis: Basis | None) -> dict[int, Tallies]:
+    graded, parse, fresh = defaultdict(list), cache(from_json), item_tags(task, basis)
     for round in rounds:
         rows = counted_judgments(round)  # first, since a late run may bring more units at any time
-        listed = round.units.values_list("pk", "item", as_text("tags"))
-        units = {pk: (intern(item), parse(tags)) for pk, item, tags in listed.iterator()}
-        for unit, _assessor, grades, _seconds, runs in rows:
+        listed = round.units.values_list("pk", "item", as_text("tags")).iterator()
+        units = {pk: (intern(item), fresh.get(item, parse(tags))) for pk, item, tags in listed}
+        for unit, assessor, grades, _seconds, runs in rows:
             for run in runs:
-                graded[run].append(Graded(*units[unit], grades))
-    form = joint_form(rounds)
-    return {run: tally_judgments(form, rows) for run, rows in graded.items()}
+                graded[run].append(Graded(*units[unit], grades, assessor))
+    return tally_runs(joint_form(rounds), graded, task.average_over)

@@ -12,6 +12,7 @@ from portal.assessments.assignments import teams_by_unit, teams_of_people
 from portal.assessments.exporting import response_id
 from portal.assessments.models import Assessor, Assignment, Duty, Round
 from portal.assessments.units import RunsByUnit, parsed_task
+from tasks.judging.base import Grades
 from tasks.judging.files import ADJUDICATION, JudgmentLine, name_key
 from tasks.problems import Fault, Findings, Refused, quoted
 
@@ -63,6 +64,12 @@ class MatchedRow(NamedTuple):
     line: JudgmentLine
     run: int  # the one that the line names
 
+    def with_grades(self, others: Grades) -> "MatchedRow":
+        """Return the row, with these answers to the questions that it leaves out."""
+        if others.keys() <= self.line.grades.keys():
+            return self
+        return self._replace(line=replace(self.line, grades={**others, **self.line.grades}))
+
 
 def match_lines(
     round: Round, lines: Iterable[JudgmentLine], runs: RunsByUnit, findings: Findings
@@ -79,7 +86,10 @@ def match_lines(
             continue
         key = RowKey(unit, None if round.makes_gold else run, assessor)
         first = distinct.setdefault(key, MatchedRow(line, run)).line
-        if first.grades != line.grades:
+        if first.grades.items() <= {**first.grades, **line.grades}.items():
+            # Another sheet of a workbook may answer other questions.
+            distinct[key] = distinct[key].with_grades(line.grades)
+        else:
             fault = CONFLICT if round.makes_gold else REPEATED
             findings.refuse(
                 fault(line.place, assessor=first.assessor, run=first.run, place=first.place)
@@ -88,17 +98,25 @@ def match_lines(
     return distinct
 
 
+class _Listed(NamedTuple):
+    pk: int
+    item: str
+    text: str
+    key: str
+
+
 class _UnitFinder:
     def __init__(self, round: Round, runs: RunsByUnit) -> None:
         self._task_type, self._sheet, _ = parsed_task(round.task)
+        self._form, self._judging = round.form, round.judging
         self._runs = {name_key(run.name): run.pk for run in round.runs.select_related("team")}
-        self._units: dict[tuple[int, str], list[tuple[int, str, str]]] = defaultdict(list)
-        for unit, item, text, key in round.units.values_list("pk", "item", "text", "key"):
-            for run in runs[unit]:
-                self._units[run, " ".join(item.split())].append((unit, text, key))
+        self._units: dict[tuple[int, str], list[_Listed]] = defaultdict(list)
+        for unit in map(_Listed._make, round.units.values_list(*_Listed._fields)):
+            for run in runs[unit.pk]:
+                self._units[run, " ".join(unit.item.split())].append(unit)
 
     def find(self, line: JudgmentLine) -> tuple[int, int]:
-        """Return the ids of the row's unit and run."""
+        """Return the ids of the row's unit and run. Refuse a span outside the unit's texts."""
         run = self._runs.get(name_key(line.run))
         if run is None:
             raise Refused(UNKNOWN_RUN(line.place.at("run"), value=quoted(line.run)))
@@ -107,11 +125,15 @@ class _UnitFinder:
         if not found:
             raise Refused(NO_UNIT(line.place.at("item"), run=line.run, value=quoted(line.item)))
         if len(found) > 1:
-            named = [each for each in found if response_id(each[2]) == line.response_id]
-            found = named or [each for each in found if each[1].strip() == line.response]
+            named = [each for each in found if response_id(each.key) == line.response_id]
+            found = named or [each for each in found if each.text.strip() == line.response]
         if len(found) != 1:
             raise Refused(SEVERAL_UNITS(line.place.at("item"), run=line.run))
-        return found[0][0], run
+        (unit,) = found
+        if self._form.has_spans:
+            texts = self._judging.texts(unit.item, unit.text, self._sheet)
+            self._form.check(line.grades, texts, line.place)
+        return unit.pk, run
 
 
 class _AssessorFinder:

@@ -1,7 +1,7 @@
 """What an import would change, and which of its rows are older than what is stored."""
 
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from portal.assessments.import_matching import MatchedRow, RowKey
@@ -11,6 +11,7 @@ from portal.assessments.versions import RowVersion
 from portal.digests import short_digest
 from tasks.judging.base import Grades
 from tasks.judging.files import COUNTED, LEFT_OUT, JudgmentLine
+from tasks.problems import Problem
 
 
 class GradeChange(NamedTuple):
@@ -43,9 +44,10 @@ class ImportPlan:
         lines: Mapping[RowKey, MatchedRow],
         runs: RunsByUnit,
         is_campaign_file: bool,
+        warnings: Sequence[Problem],
     ) -> None:
         self.round, self.lines, self.runs = round, lines, runs
-        self.is_campaign_file = is_campaign_file
+        self.is_campaign_file, self.warnings = is_campaign_file, warnings
         self._assessors = round.assessors.in_bulk()
         self._read_stored()
         changes = (self._grade_change(key) for key in lines)
@@ -102,7 +104,8 @@ class ImportPlan:
         return self.current.get(key) or self.current.get(key._replace(run=None))
 
     def _grade_change(self, key: RowKey) -> GradeChange | None:
-        line, before = self.lines[key].line, self._before(key)
+        before = self._before(key)  # its answers stay where the row leaves a question out
+        line = self.lines[key].with_grades(before.grades if before else {}).line
         has_same_grades = before is not None and before.grades == line.grades
         if before and has_same_grades and _words(line.comment) in ("", _words(before.comment)):
             return None

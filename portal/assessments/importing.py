@@ -30,7 +30,7 @@ class ImportCounts(NamedTuple):
 
 def plan_file(round: Round, file: File) -> ImportPlan:
     findings = Findings()
-    lines = read_judgments(file, round.form, findings, needs_grades=False)
+    lines = read_judgments(file, round.form, findings, needs_grades=False, in_full=round.makes_gold)
     return plan_lines(round, lines, findings)
 
 
@@ -43,7 +43,8 @@ def plan_lines(
     """
     round.lock()
     runs = runs_by_unit(round)
-    return ImportPlan(round, match_lines(round, lines, runs, findings), runs, is_campaign_file)
+    matched = match_lines(round, lines, runs, findings)
+    return ImportPlan(round, matched, runs, is_campaign_file, findings.warnings)
 
 
 def apply_plan(plan: ImportPlan, organizer: User | None, with_older: bool = False) -> ImportCounts:

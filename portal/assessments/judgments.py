@@ -1,6 +1,7 @@
 """Saving an assessor's grades, and an organizer's adjudication."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from datetime import datetime
 from typing import NamedTuple
 
@@ -19,8 +20,10 @@ from portal.assessments.models import (
     State,
     Unit,
 )
+from portal.assessments.units import texts_of
 from portal.assessments.versions import adjudications_version
-from tasks.judging.base import Grades
+from tasks.judging.base import Form, Grades
+from tasks.judging.forms import split_drafts
 from tasks.problems import Fault, Refused
 
 NOT_OPEN = Fault("round-not-open", gettext_noop("This round takes no grades now."))
@@ -32,6 +35,7 @@ NOT_ON_FORM = Fault(
     "not-on-form",
     gettext_noop("A grade was not saved, since it does not fit the form. Reload the page."),
 )
+NOT_ANSWERED = Fault("not-answered", gettext_noop("Choose a grade for every question."))
 NOT_ADJUDICATED = Fault(
     "adjudication-changed",
     gettext_noop(
@@ -55,7 +59,7 @@ GradesAndComment = Mapping[str, str]  # by the question's name, and `COMMENT` if
 class SavedJudgment(NamedTuple):
     """The judgment as it is stored after a change."""
 
-    grades: Grades
+    grades: Grades  # with the drafts
     comment: str
     conflicts: Sequence[str] = ()  # the values that were not saved, since they changed elsewhere
 
@@ -80,18 +84,18 @@ def record_judgment(
     round.lock()
     if round.state != State.OPEN or not assessor.is_at_work:
         raise Refused(NOT_OPEN())
-    if not round.form.allows(grades):
-        raise Refused(NOT_ON_FORM())
+    form, grades = round.form, _checked(round, unit, grades)
     given = min(given or now, now)
     versions = assessor.judgments.filter(unit=unit)
     current = versions.filter(is_current=True).order_by(SHARED_FIRST).first()
-    stored = _values(current.grades, current.comment) if current else {}
+    stored = _values(current.answers, current.comment) if current else {}
     is_late = current is not None and given < current.given
 
     edits = dict(_values(grades, comment))
     if shown is None:
         shown, edits = stored, {} if is_late else edits
     else:
+        shown = _canonical(form, shown)
         edits = {n: v for n, v in {**grades, COMMENT: comment}.items() if v != shown.get(n, "")}
     if is_late and _was_saved(edits, versions.filter(given__gte=given)):
         edits = {}
@@ -100,7 +104,7 @@ def record_judgment(
     comment = grades.pop(COMMENT, "")
 
     if (edits or not is_late) and not round.practice.filter(unit=unit).exists():
-        _keep_assignment(assessor, unit, skipped and not round.form.is_complete(grades))
+        _keep_assignment(assessor, unit, skipped and not form.is_complete(grades))
     if _values(grades, comment) != stored:
         judgment = Judgment(assessor=assessor, unit=unit, is_complete=False)
         if current:
@@ -108,8 +112,11 @@ def record_judgment(
         if not judgment.is_complete:
             judgment.seconds = seconds
         judgment.given = max(given, current.given) if current else given
-        judgment.grades, judgment.comment = grades, comment
-        judgment.is_complete = round.form.is_complete(grades)
+        confirmed, judgment.drafts = split_drafts(grades)
+        # One from a file may lack a question, and still counts while the assessor adds to it.
+        stays_complete = judgment.is_complete and judgment.grades.keys() <= confirmed.keys()
+        judgment.is_complete = stays_complete or form.is_complete(confirmed)
+        judgment.grades, judgment.comment = confirmed, comment
         judgment.save()
     return SavedJudgment(grades, comment, conflicts)
 
@@ -123,20 +130,23 @@ def adjudicate(
     Refuse if `adjudications_version` has changed from the one `shown`.
     """
     round.lock()
-    if not (round.form.allows(grades) and round.form.is_complete(grades)):
-        raise Refused(NOT_ON_FORM())
+    grades = split_drafts(_checked(round, unit, grades))[0]
+    # A question that a file left out of all the unit's judgments needs no answer.
+    judgments = round.judgments().filter(unit=unit).values_list("grades", flat=True)
+    if not grades.keys() >= ({name for each in judgments for name in each} or {*round.form.names}):
+        raise Refused(NOT_ANSWERED())
+    words = round.form.in_words(grades)
     stored = Adjudication.objects.filter(round=round, unit=unit)
     if [(a.run_id, a.grades, a.comment) for a in stored] == [(None, grades, comment)]:
         return
     if shown and shown != adjudications_version(stored):
-        yours = " ".join([*grades.values(), comment]).strip()
-        raise Refused(NOT_ADJUDICATED(item=unit.item, yours=yours))
+        raise Refused(NOT_ADJUDICATED(item=unit.item, yours=f"{words} {comment}".strip()))
     stored.retire()
     round.adjudications.create(
         unit=unit, name=organizer.username, user=organizer, grades=dict(grades), comment=comment
     )
     action = gettext_noop("Adjudicated unit {unit} in round {round} of {task}: {grades}")
-    round.log(organizer, action, unit=unit.pk, grades=" ".join(grades.values()))
+    round.log(organizer, action, unit=unit.pk, grades=words)
     correct_gold(round, organizer)
 
 
@@ -154,12 +164,33 @@ def withdraw_adjudication(round: Round, unit: Unit, organizer: User, shown: str 
     correct_gold(round, organizer)
 
 
+def _checked(round: Round, unit: Unit, grades: Grades) -> Grades:
+    """Return the canonical answers. Refuse any that does not fit the form or the unit's texts."""
+    form = round.form
+    try:
+        grades = form.read(grades)
+    except Refused as refusal:
+        raise Refused(NOT_ON_FORM()) from refusal
+    if form.has_spans:
+        form.check(grades, texts_of(round, unit))
+    return grades
+
+
+def _canonical(form: Form, shown: GradesAndComment) -> GradesAndComment:
+    """Return the values as they were stored, since a browser may write an answer differently."""
+    found = dict(shown)
+    for name in shown:
+        with suppress(Refused):
+            found |= form.read({name: shown[name]})
+    return found
+
+
 def _values(grades: Grades, comment: str) -> GradesAndComment:
     return {**grades, COMMENT: comment} if comment else grades
 
 
 def _was_saved(edits: GradesAndComment, judgments: Iterable[Judgment]) -> bool:
-    return any(edits.items() <= {**j.grades, COMMENT: j.comment}.items() for j in judgments)
+    return any(edits.items() <= {**j.answers, COMMENT: j.comment}.items() for j in judgments)
 
 
 def _next_version(current: Judgment, grades: Grades, comment: str) -> Judgment:
@@ -167,10 +198,10 @@ def _next_version(current: Judgment, grades: Grades, comment: str) -> Judgment:
 
     A changed grade counts for every run of the unit, and replaces what was imported for each.
     """
-    if _values(current.grades, current.comment).items() <= _values(grades, comment).items():
+    if _values(current.answers, current.comment).items() <= _values(grades, comment).items():
         return current
     replaced = current.assessor.judgments.filter(unit=current.unit_id, is_current=True)
-    if current.grades == grades:
+    if current.grades == split_drafts(grades)[0]:
         replaced = replaced.filter(pk=current.pk)
     else:
         current.run, current.run_is_unknown = None, False

@@ -29,7 +29,11 @@ SHARED_FIRST = models.F("run").asc(nulls_first=True)
 
 
 class Unit(models.Model):
-    """One distinct response to one item. Runs and rounds share it, but grades are per round."""
+    """One distinct response to one item. Runs and rounds share it, but grades are per round.
+
+    A segment that is judged in its document belongs to one run. Its document is the units with the
+    same `context`, also those that are in no round.
+    """
 
     task = models.ForeignKey(Task, models.CASCADE, related_name="units")
     item = models.TextField()
@@ -37,12 +41,16 @@ class Unit(models.Model):
     text = models.TextField(blank=True)
     details = models.JSONField(default=dict)
     tags = models.JSONField(default=dict)
+    context = models.CharField(max_length=64, blank=True, db_index=True)
+    position = models.PositiveIntegerField(default=0)  # in its context, from 1
     runs = models.ManyToManyField(Run, related_name="units")
     # Assessors get only this. Ids are given out run by run, so an id would reveal the run.
     token = models.UUIDField(default=uuid.uuid4, unique=True)
 
     class Meta:
-        constraints = [models.UniqueConstraint(fields=["task", "item", "key"], name="one_unit")]
+        constraints = [
+            models.UniqueConstraint(fields=["task", "item", "key", "context"], name="one_unit")
+        ]
 
     def __str__(self) -> str:
         return f"{self.item}: {self.text[:40]}"
@@ -86,6 +94,7 @@ class Round(models.Model):
     )
     by_participants = models.BooleanField(_("the participants assess"), default=False)
     hides_gold = models.BooleanField(_("hide the gold from assessors"), default=False)
+    in_context = models.BooleanField(_("show each segment in its document"), default=False)
     in_results = models.BooleanField(_("count this round in the results"), default=True)
     from_campaign_file = models.BooleanField(default=False)
     # An earlier version closed it, and made gold that does not say which items were judged.
@@ -126,6 +135,10 @@ class Round(models.Model):
         return Judgment.objects.filter(
             assessor__round=self, unit__rounds=self, is_current=True, is_complete=True
         )
+
+    def has_judgments(self) -> bool:
+        """Return whether it holds any judgment or adjudication, whether that counts or not."""
+        return Judgment.objects.filter(assessor__round=self).exists() or self.adjudications.exists()
 
     def lock(self) -> None:
         """Lock the round and invalidate its cache. Call this before any change to its records."""
@@ -235,9 +248,10 @@ class Judgment(models.Model):
     unit = models.ForeignKey(Unit, models.CASCADE, related_name="judgments")
     run = models.ForeignKey(Run, models.CASCADE, null=True, blank=True, related_name="+")
     run_is_unknown = models.BooleanField(default=False)  # an earlier version imported it
-    grades = models.JSONField(default=dict)  # the code given to each question so far
+    grades = models.JSONField(default=dict)  # the answer to each question so far
+    drafts = models.JSONField(default=dict)  # the answers that are begun, and not confirmed
     comment = models.TextField(max_length=LONGEST_COMMENT, blank=True)
-    is_complete = models.BooleanField()
+    is_complete = models.BooleanField()  # one from a file is, even if it leaves out a question
     is_current = models.BooleanField(default=True)
     seconds = models.FloatField(null=True, blank=True)  # on screen until it was first complete
     given = models.DateTimeField(default=timezone.now)
@@ -265,6 +279,11 @@ class Judgment(models.Model):
 
     def __str__(self) -> str:
         return f"{self.assessor}, {self.unit}"
+
+    @property
+    def answers(self) -> dict[str, str]:
+        """The grades and the drafts, as the assessor's screen has them."""
+        return {**self.grades, **self.drafts}
 
     @property
     def counts(self) -> bool:

@@ -10,11 +10,15 @@ from django.utils.translation import gettext_lazy as _
 from portal.assessments.cache import remembered
 from portal.assessments.counted_judgments import by_unit, comparable_grades, counted_judgments
 from portal.assessments.models import Adjudication, Judgment, Round, Unit
-from portal.assessments.units import blocks_of
+from portal.assessments.unit_view import blocks_of
+from portal.assessments.units import texts_of
 from portal.assessments.versions import adjudications_version
 from scoring.assignment import shuffle_key
 from tasks.item_view import Block
-from tasks.judging.base import Grades
+from tasks.judging.base import Form, Grades
+from tasks.judging.questions import Texts
+
+SEGMENTS_AROUND = 2  # a page has many units, so each shows little of its document
 
 
 class Selection(TextChoices):
@@ -38,6 +42,7 @@ class ReviewRow:
 class UnitReview:
     unit: Unit
     blocks: Sequence[Block]
+    texts: Texts
     runs: int  # how many runs gave it
     given: Sequence[ReviewRow]  # each assessor's current judgments, and then their earlier ones
     disputed: Collection[str]  # the questions on which they differ
@@ -48,7 +53,7 @@ class UnitReview:
 
 def select_units(round: Round, selection: str) -> list[int]:
     """Return the ids of the selected units: disagreements widest first, any others by item."""
-    units = round.units.order_by("item", "key")
+    units = round.units.order_by("item", "key", "context")
     adjudicated = units.filter(adjudications__round=round)
     narrowed = {
         Selection.ALL.value: units,
@@ -85,7 +90,8 @@ def review(round: Round, ids: Sequence[int]) -> list[UnitReview]:
         adjudications[adjudication.unit_id].append(adjudication)
     given = Judgment.objects.filter(unit__in=ids).select_related("assessor")
     for judgment in given.order_by("assessor__name", "-is_current", "-pk"):
-        if judgment.assessor.round_id == round.pk:  # as a filter, SQLite would scan the round
+        is_shown = judgment.is_current or not judgment.drafts  # each marked span is a version
+        if is_shown and judgment.assessor.round_id == round.pk:  # as a filter, SQLite would scan
             judgments[judgment.unit_id].append(judgment)
 
     def reviewed(pk: int) -> UnitReview:
@@ -96,7 +102,8 @@ def review(round: Round, ids: Sequence[int]) -> list[UnitReview]:
         ]
         return UnitReview(
             units[pk],
-            blocks_of(round, units[pk]),
+            blocks_of(round, units[pk], SEGMENTS_AROUND),
+            texts_of(round, units[pk]),
             len(runs),
             _rows(judgments[pk], runs),
             disputes.get(pk, ()),
@@ -113,14 +120,12 @@ def _disputes(round: Round) -> Mapping[int, Collection[str]]:
 
     def find() -> dict[int, set[str]]:
         form, questions, gaps = round.form, {}, {}
-        names = form.names
-        scales = {question.name: question.ordinal_values for question in form.questions}
         for unit, rows in by_unit(counted_judgments(round, adjudicated=False)):
-            sets = [list(grades.values()) for grades in comparable_grades(rows)]
-            if differing := {name for given in sets for name in _disputed(names, given)}:
+            sets = [_gaps(form, grades.values()) for grades in comparable_grades(rows)]
+            if differing := {name for found in sets for name in found}:
                 questions[unit] = differing
-                gaps[unit] = max(_distance(scales, given) for given in sets)
-        ids = round.units.order_by("item", "key").values_list("pk", flat=True)
+                gaps[unit] = max(sum(found.values()) for found in sets)
+        ids = round.units.order_by("item", "key", "context").values_list("pk", flat=True)
         ordered = sorted((pk for pk in ids if pk in gaps), key=lambda pk: -gaps[pk])
         return {pk: questions[pk] for pk in ordered}
 
@@ -139,15 +144,11 @@ def _rows(judgments: Iterable[Judgment], numbers: Mapping[int | None, int]) -> l
     return lines
 
 
-def _disputed(questions: Sequence[str], given: Sequence[Grades]) -> list[str]:
-    return [name for name in questions if len({grades[name] for grades in given}) > 1]
-
-
-def _distance(scales: Mapping[str, Mapping[str, float]], given: Sequence[Grades]) -> float:
-    """Return the share of each question's scale that lies between the assessors, summed."""
-    distance = 0.0
-    for name, scale in scales.items():
-        values = {scale[code] for grades in given if (code := grades[name]) in scale}
-        if len(values) > 1:
-            distance += (max(values) - min(values)) / (max(scale.values()) - min(scale.values()))
-    return distance
+def _gaps(form: Form, given: Collection[Grades]) -> dict[str, float]:
+    """Return how far apart the assessors are on each question on which they disagree."""
+    gaps = {}
+    for question in form.questions:
+        answers = {grades[question.name] for grades in given if question.name in grades}
+        if len(answers) > 1 and (gap := question.gap(answers)) is not None:
+            gaps[question.name] = gap
+    return gaps

@@ -12,14 +12,14 @@ from portal.accounts.models import User
 from portal.assessments.assignments import ensure_assessor, participants, update_assignments
 from portal.assessments.gold import make_gold
 from portal.assessments.models import ROUND_CLOSED, Duty, Judgment, Round, State
-from portal.assessments.units import draw_sample, pool
+from portal.assessments.round_forms import default_form, require_same_questions, store_form
+from portal.assessments.units import documents_of, draw_sample, pool
 from portal.campaigns.models import Campaign, Task
 from portal.campaigns.setup_changes import lock
 from portal.runs.models import Run
 from tasks.judging.base import Form
-from tasks.problems import Fault, Findings, Place, Refused
+from tasks.problems import Fault, Refused
 
-NOT_JUDGED = Fault("not-judged", gettext_noop("People do not judge tasks of this type."))
 NO_UNITS = Fault(
     "no-units", gettext_noop("The round's runs give nothing to judge. Choose other runs or items.")
 )
@@ -27,33 +27,17 @@ NO_ASSESSORS = Fault(
     "no-assessors", gettext_noop("The round has no assessors. Choose some before you open it.")
 )
 NOT_A_DRAFT = Fault("not-a-draft", gettext_noop("This round has opened, so this cannot change."))
+CONTEXT_IN_USE = Fault(
+    "context-in-use",
+    gettext_noop(
+        "This round holds judgments, so whether it shows documents cannot change. "
+        "Start another round."
+    ),
+)
 HAS_JUDGMENTS = Fault(
     "has-judgments",
     gettext_noop("This round holds judgments, so it stays. You can take it out of the results."),
 )
-FORM_IN_USE = Fault(
-    "form-in-use",
-    gettext_noop(
-        "Grades have been given on this form. Its wording and values may change, but its "
-        "questions and the grades in use must stay. For other questions, start another round."
-    ),
-)
-QUESTION_DIFFERS = Fault(
-    "question-differs",
-    gettext_noop(
-        "The round “{title}” asks this with other grades, and the results join questions by "
-        "name. Give this one another name, or take that round out of the results."
-    ),
-)
-
-
-def default_form(task: Task) -> Form:
-    """Return the form of the task's latest round in the results, or else its type's."""
-    judging = task.task_type().judging()
-    if judging is None:
-        raise Refused(NOT_JUDGED())
-    latest = task.rounds.filter(in_results=True).last()
-    return latest.form if latest else judging.form
 
 
 @transaction.atomic
@@ -62,10 +46,14 @@ def create_round(
     runs: Iterable[Run],
     assessors: Iterable[User],
     organizer: User | None,
+    form: Form | None = None,
     **fields: Any,
 ) -> Round:
     """Create a draft, which no assessor sees yet."""
-    round = task.rounds.create(stored_form=default_form(task).stored(), **fields)
+    if "in_context" not in fields:
+        fields["in_context"] = bool(documents_of(task))
+    round = task.rounds.create(stored_form=(form or default_form(task)).stored(), **fields)
+    require_same_questions(round)
     plan_round(round, runs, assessors)
     round.log(organizer, gettext_noop("Drafted round {round} of {task}"))
     return round
@@ -73,15 +61,20 @@ def create_round(
 
 @transaction.atomic
 def create_round_once(
-    task: Task, runs: Collection[Run], assessors: Collection[User], organizer: User, **fields: Any
+    task: Task,
+    runs: Collection[Run],
+    assessors: Collection[User],
+    organizer: User,
+    form: Form,
+    **fields: Any,
 ) -> Round:
     """Create a draft, or return an identical one that exists, as after a double click."""
     lock(task.campaign)
     for draft in task.rounds.filter(state=State.DRAFT, **fields):
         people = User.objects.filter(pk__in=draft.assessors.values("user"))
-        if (set(draft.runs.all()), set(people)) == (set(runs), set(assessors)):
+        if (set(draft.runs.all()), set(people), draft.form) == (set(runs), set(assessors), form):
             return draft
-    return create_round(task, runs, assessors, organizer, **fields)
+    return create_round(task, runs, assessors, organizer, form, **fields)
 
 
 @transaction.atomic
@@ -105,8 +98,10 @@ def plan_round(round: Round, runs: Iterable[Run], assessors: Iterable[User]) -> 
 def save_settings(round: Round, changed: Collection[str], organizer: User | None) -> None:
     """Store these fields of the round, and reassign if the judgments per unit have changed."""
     round.lock()
+    if "in_context" in changed and round.has_judgments():  # they are of the other kind of unit
+        raise Refused(CONTEXT_IN_USE())
     round.save(update_fields=changed)
-    _require_same_questions(round)
+    require_same_questions(round)
     if "copies" in changed:
         update_assignments(round, reshuffle=True)
     round.log(organizer, gettext_noop("Changed the settings of round {round} of {task}"))
@@ -114,19 +109,8 @@ def save_settings(round: Round, changed: Collection[str], organizer: User | None
 
 @transaction.atomic
 def set_form(round: Round, form: Form, organizer: User | None) -> None:
-    round.lock()
-    judgments = Judgment.objects.filter(assessor__round=round, is_current=True)
-    given = [
-        grades
-        for holder in (judgments, round.adjudications, round.practice)
-        for grades in holder.values_list("grades", flat=True)
-    ]
-    if given and (set(form.names) != set(round.form.names) or not all(map(form.allows, given))):
-        raise Refused(FORM_IN_USE())
-    round.stored_form = form.stored()
-    _require_same_questions(round)
-    round.save(update_fields=["stored_form"])
-    round.log(organizer, gettext_noop("Changed the form of round {round} of {task}"))
+    store_form(round, form, organizer)
+    require_same_questions(round)
 
 
 @transaction.atomic
@@ -178,7 +162,7 @@ def delete_draft(round: Round, organizer: User | None) -> None:
     round.lock()
     if round.state != State.DRAFT:
         raise Refused(NOT_A_DRAFT())
-    if Judgment.objects.filter(assessor__round=round).exists() or round.adjudications.exists():
+    if round.has_judgments():
         raise Refused(HAS_JUDGMENTS())
     round.log(organizer, gettext_noop("Deleted the draft of round {round} of {task}"))
     round.task.units.filter(practice__round=round).delete()
@@ -210,18 +194,3 @@ def upgrade_steps(round: Round) -> Iterator[str]:
 def _set_state(round: Round, state: State) -> None:
     round.state = state
     round.save(update_fields=["state"])
-
-
-def _require_same_questions(round: Round) -> None:
-    """Refuse a question whose name has another scale in another round of the task's results."""
-
-    def scales(form: Form) -> dict[str, object]:
-        return {q.name: {grade.code: grade.values for grade in q.grades} for q in form.questions}
-
-    ours, findings = scales(round.form), Findings()
-    others = round.task.rounds.filter(in_results=True).exclude(pk=round.pk)
-    for other in others if round.in_results else []:
-        for name, scale in scales(other.form).items():
-            if ours.get(name, scale) != scale:
-                findings.refuse(QUESTION_DIFFERS(Place(field=name), title=other.title))
-    findings.raise_if_refused()

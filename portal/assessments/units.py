@@ -1,8 +1,8 @@
-"""Making units from runs, adding practice units, and showing a unit to an assessor."""
+"""Making units from runs, and adding practice units."""
 
 import uuid
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -19,9 +19,9 @@ from portal.runs.models import Run
 from portal.runs.scorer import read_answers
 from scoring.assignment import sample_items
 from tasks.base import AnyTaskType
-from tasks.item_view import Block
-from tasks.judging.base import Grades
+from tasks.judging.base import Grades, key_of
 from tasks.judging.base import Unit as PlainUnit
+from tasks.judging.questions import Texts
 from tasks.problems import Fault, Refused, quoted
 
 UNREADABLE_RUN = Fault(
@@ -50,6 +50,10 @@ def parsed_task(task: Task) -> tuple[AnyTaskType, Any, Any]:
     return task_type, parsed_sheet(task_type, task.sheet, task.documents), gold
 
 
+def texts_of(round: Round, unit: Unit | PlainUnit) -> Texts:
+    return round.judging.texts(unit.item, unit.text, parsed_task(round.task)[1])
+
+
 def units_of(run: Run) -> Iterable[PlainUnit]:
     task_type, sheet, gold = parsed_task(run.task)
     judging = task_type.judging()
@@ -61,33 +65,66 @@ def units_of(run: Run) -> Iterable[PlainUnit]:
 
 def draw_sample(round: Round) -> None:
     round.items = []
-    if round.sample:
+    if round.sample and round.task.sheet:  # without one, the round has no runs yet
         task_type, sheet, _ = parsed_task(round.task)
         round.items = sample_items(task_type.items(sheet), round.sample, round.seed)
     round.save(update_fields=["items"])
 
 
-def pool(round: Round, runs: Iterable[Run]) -> None:
-    """Add the runs to the round, and their responses to its units. Equal responses are one unit."""
-    runs, sample = list(runs), set(round.items)
-    found: dict[tuple[str, str], PlainUnit] = {}
-    given_by = defaultdict(set)
-    for run in runs:
-        for unit in units_of(run):
-            if not sample or unit.item in sample:
-                found.setdefault((unit.item, unit.key), unit)
-                given_by[unit.item, unit.key].add(run.pk)
+def documents_of(task: Task) -> Mapping[str, str]:
+    """Return each segment's document, if the task's human scores can be given in context."""
+    judging = task.task_type().judging()
+    if judging is None or judging.outcome != "measures" or task.sheet is None:
+        return {}
+    return judging.documents(*parsed_task(task)[1:])
 
-    task = round.task
-    new = (Unit(task=task, **vars(unit)) for unit in found.values())
-    Unit.objects.bulk_create(new, ignore_conflicts=True)
-    ids = {(item, key): pk for item, key, pk in task.units.values_list("item", "key", "pk")}
+
+def pool(round: Round, runs: Iterable[Run]) -> None:
+    """Add the runs to the round, and their responses to its units.
+
+    Equal responses are one unit, unless they are shown in their documents.
+    """
+    if round.sample and not round.items:  # it was drafted before the task had items
+        draw_sample(round)
+    task, runs, sample = round.task, list(runs), set(round.items)
+    documents = documents_of(task) if round.in_context else {}
+    needed: dict[tuple[str, str, str], Unit] = {}
+    found = defaultdict(set)  # the runs that gave each of the round's units
+    for run in runs:
+        for together in _shown_together(run, documents):
+            named = {(unit.item, unit.key, unit.context): unit for unit in together}
+            judged = [name for name in named if not sample or name[0] in sample]
+            needed |= named if judged else {}
+            for name in judged:
+                found[name].add(run.pk)
+
+    Unit.objects.bulk_create(needed.values(), ignore_conflicts=True)
+    ids = {row[1:]: row[0] for row in task.units.values_list("pk", "item", "key", "context")}
     UnitRun, RoundUnit = Unit.runs.through, Round.units.through
-    unit_runs = (UnitRun(unit_id=ids[name], run_id=run) for name in found for run in given_by[name])
+    unit_runs = (UnitRun(unit_id=ids[name], run_id=run) for name in found for run in found[name])
     UnitRun.objects.bulk_create(unit_runs, ignore_conflicts=True)
     round_units = (RoundUnit(round_id=round.pk, unit_id=ids[name]) for name in found)
     RoundUnit.objects.bulk_create(round_units, ignore_conflicts=True)
     round.runs.add(*runs)
+
+
+def _shown_together(run: Run, documents: Mapping[str, str]) -> Iterator[list[Unit]]:
+    """Yield the run's unsaved units: those of each document in order, and any other alone."""
+    order = {item: index for index, item in enumerate(documents)}
+    by_document = defaultdict(list)
+    for plain in units_of(run):
+        unit = Unit(task_id=run.task_id, **vars(plain))
+        if unit.item in documents:
+            by_document[documents[unit.item]].append(unit)
+        else:
+            yield [unit]
+    for units in by_document.values():
+        if len(units) > 1:
+            units.sort(key=lambda unit: order[unit.item])
+            context = key_of(repr([run.pk, *((unit.item, unit.key) for unit in units)]))
+            for position, unit in enumerate(units, start=1):
+                unit.context, unit.position = context, position
+        yield units
 
 
 def runs_by_unit(round: Round) -> RunsByUnit:
@@ -99,31 +136,41 @@ def runs_by_unit(round: Round) -> RunsByUnit:
     return found
 
 
-def blocks_of(round: Round, unit: Unit) -> Sequence[Block]:
-    """Return what an assessor reads. The type gets no hidden gold, so it cannot show it."""
-    _, sheet, gold = parsed_task(round.task)
-    return round.judging.show_unit(unit.plain(), sheet, None if round.hides_gold else gold)
+def practice_response(task: Task, item: str, response: str | Run) -> PlainUnit:
+    """Return the response for a practice unit: the organizer's own text, or a copy of a run's."""
+    task_type, sheet, _ = parsed_task(task)
+    found = task_type.find_item(item, sheet)
+    if found not in task_type.items(sheet):
+        raise Refused(UNKNOWN_ITEM(value=quoted(item)))
+    if isinstance(response, str):
+        return PlainUnit(found, "", response)
+    if given := [unit for unit in units_of(response) if unit.item == found]:
+        return given[0]
+    raise Refused(NO_RESPONSE(run=response.name))
 
 
 @transaction.atomic
 def add_practice(
     round: Round, item: str, response: str | Run, grades: Grades, explanation: str
 ) -> Practice:
-    """Add a practice unit. The response is the organizer's own text, or a copy of a run's."""
-    task_type, sheet, _ = parsed_task(round.task)
-    found = task_type.find_item(item, sheet)
-    if found not in task_type.items(sheet):
-        raise Refused(UNKNOWN_ITEM(value=quoted(item)))
-    if isinstance(response, str):
-        plain = PlainUnit(found, "", response)
-    elif given := [unit for unit in units_of(response) if unit.item == found]:
-        plain = given[0]
-    else:
-        raise Refused(NO_RESPONSE(run=response.name))
-    fields = {"grades": dict(grades), "explanation": explanation}
+    plain, grades = practice_response(round.task, item, response), round.form.read(grades)
+    round.form.check(grades, texts_of(round, plain))
+    fields = {"grades": grades, "explanation": explanation}
     round.lock()
-    if same := round.practice.filter(unit__item=found, unit__text=plain.text, **fields).first():
+    if same := round.practice.filter(
+        unit__item=plain.item, unit__text=plain.text, **fields
+    ).first():
         return same  # as after a double click
     # A random key, so that it is never the same unit as a run's response.
     unit = Unit.objects.create(task=round.task, **vars(replace(plain, key=uuid.uuid4().hex)))
     return round.practice.create(unit=unit, **fields)
+
+
+@transaction.atomic
+def set_practice(round: Round, item: str, response: str, grades: Grades, explanation: str) -> None:
+    """Add a practice unit, or change the grades of the one that has this item and response."""
+    plain, grades = practice_response(round.task, item, response), round.form.read(grades)
+    round.form.check(grades, texts_of(round, plain))
+    same = round.practice.filter(unit__item=plain.item, unit__text=response)
+    if not same.update(grades=grades, explanation=explanation):
+        add_practice(round, item, response, grades, explanation)

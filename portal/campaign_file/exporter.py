@@ -14,6 +14,7 @@ from portal.campaign_file.external_scores import (
     imported_scores,
     score_files,
 )
+from portal.campaign_file.judging_export import judging_settings, round_settings
 from portal.campaign_file.paths import CAMPAIGN_FILE
 from portal.campaign_file.task_importer import SPECIAL_KEYS
 from portal.campaigns.models import Campaign, FileSet, Resource, Task
@@ -93,6 +94,7 @@ class _Exporter:
         table = {
             **task_settings(task),
             **external_settings(task, scores.measures),
+            **judging_settings(task),
             "scores": [file.name for file in score_tables],
             "gold": self._add(f"{folder}/gold", gold),
             "sheets": self._add(f"{folder}/sheets", sheet),
@@ -102,6 +104,7 @@ class _Exporter:
             "documents_encoding": _encoding(task.documents),
             "runs": [f"{folder}/runs/*"] if runs else [],
             "run_facts": [self._run(run, f"{folder}/runs") for run in runs],
+            "rounds": list(round_settings(task, set(runs), self.with_gold)),
         }
         _drop_absent_measures(task, table, scores.measures)
         if task.subset:

@@ -12,6 +12,7 @@ from portal.campaign_file.exporter import Table, campaign_settings, task_setting
 from portal.campaign_file.external_scores import external_settings
 from portal.campaign_file.import_context import ImportContext
 from portal.campaign_file.importer import load
+from portal.campaign_file.judging_export import judging_settings
 from portal.campaign_file.paths import CAMPAIGN_FILE, Source
 from portal.campaign_file.reading import read_campaign_file
 from portal.campaign_file.schema import CampaignFile
@@ -49,7 +50,10 @@ def settings_of(campaign: Campaign) -> CampaignFile:
         {
             "slug": phase.slug,
             "title": phase.title,
-            "tasks": [task_settings(task) | external_settings(task) for task in phase.tasks.all()],
+            "tasks": [
+                task_settings(task) | external_settings(task) | judging_settings(task)
+                for task in phase.tasks.all()
+            ],
         }
         for phase in campaign.phases.all()
     ]

@@ -47,6 +47,7 @@ _HINTS = {
     "list_type": gettext_noop("Write a list in [ ], or head each table with [[ ]]."),
     "literal_error": gettext_noop("Use {expected}."),
     "greater_than_equal": gettext_noop("Use {ge} or more."),
+    "less_than": gettext_noop("Use less than {lt}."),
     "less_than_equal": gettext_noop("Use {le} or less."),
     **dict.fromkeys(["string_too_short", "too_short"], gettext_noop("It cannot be empty.")),
     "string_too_long": gettext_noop("Use at most {max_length} characters."),

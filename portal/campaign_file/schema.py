@@ -1,14 +1,24 @@
 """The keys of campaign.toml. docs/reference/campaign-file.md says what each means."""
 
 import datetime as dt
+import json
 from typing import Annotated, Any, Literal
 
 from django.core.exceptions import ValidationError as DjangoValidationError
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    StringConstraints,
+)
 from pydantic_core import PydanticCustomError
 
 from portal.campaigns.times import validate_year
 from tasks.external.script_output import measure_name
+from tasks.judging.form_editing import MOST_QUESTIONS
+from tasks.judging.questions import NAME
 from tasks.problems import Refused
 from tasks.reading.text import codec_name
 from tasks.reading.values import whole_number
@@ -47,6 +57,17 @@ def _with_dotted_keys(table: Any) -> Any:
     return flat
 
 
+def _as_lines(value: Any) -> Any:
+    """Return a question's setting as the lines that one would type in the browser."""
+    if isinstance(value, dict):
+        return "\n".join(f"{name} = {inner}" for name, inner in value.items())
+    return "\n".join(map(str, value)) if isinstance(value, list) else value
+
+
+def _as_answer(value: Any) -> Any:
+    return value if isinstance(value, str) else json.dumps(value, default=str)
+
+
 # TOML has no null, so `false` removes a time or a limit.
 _false_is_none = BeforeValidator(lambda value: None if value is False else value)
 Paths = Annotated[list[str], BeforeValidator(lambda v: [v] if isinstance(v, str) else v)]
@@ -61,6 +82,8 @@ Label = Annotated[str, Field(min_length=1, max_length=200)]
 MeasureName = Annotated[str, BeforeValidator(_as_measure), Field(min_length=1)]
 Direction = Annotated[Literal["higher", "lower"], BeforeValidator(lambda v: str(v).strip().lower())]
 Directions = Annotated[dict[MeasureName, Direction], BeforeValidator(_with_dotted_keys)]
+Lines = Annotated[str, BeforeValidator(_as_lines), Field(max_length=25_000)]
+Answer = Annotated[str, BeforeValidator(_as_answer)]
 
 
 class Section(BaseModel):
@@ -104,6 +127,60 @@ class RunSection(Section):
     footnote: Annotated[str, Field(max_length=300)] = ""
 
 
+class FormQuestionSection(Section):
+    name: Annotated[str, Field(pattern=f"^{NAME}$")]
+    kind: str = "grades"
+    label: Annotated[str, Field(max_length=60)] = ""
+    help: Annotated[str, Field(max_length=300)] = ""
+    # The settings of all kinds.
+    grades: Lines = ""
+    scale: Lines = ""
+    severities: Lines = ""
+    categories: Lines = ""
+    weights: Lines = ""
+    measure: str = ""
+
+
+class FormSection(Section):
+    form: str = ""
+    questions: Annotated[list[FormQuestionSection], Field(max_length=MOST_QUESTIONS)] = []
+    # Changes to the form's question on errors.
+    severities: Lines = ""
+    categories: Lines = ""
+    weights: Lines = ""
+
+
+class JudgingSection(FormSection):
+    average_over: str = ""
+
+
+class PracticeSection(Section):
+    item: Annotated[str, BeforeValidator(lambda v: str(v) if isinstance(v, int) else v)]
+    # Spans count its spaces too.
+    response: Annotated[str, StringConstraints(strip_whitespace=False, max_length=100_000)] = ""
+    grades: dict[str, Answer]
+    explanation: Annotated[str, Field(max_length=2000)] = ""
+
+
+class RoundSection(FormSection):
+    title: Label
+    state: Literal["draft", "open", "closed"] = "draft"
+    runs: Paths = []
+    late_runs: bool = False
+    sample: Annotated[Annotated[Count, Field(ge=1)] | None, _false_is_none] = None
+    seed: Annotated[int, Field(ge=0, lt=2**31, strict=True), _whole] = 1
+    assessors: Paths = []
+    participants_assess: bool = False
+    judgments_per_unit: Annotated[int, Field(ge=1, le=50, strict=True), _whole] = 2
+    hide_gold: bool = False
+    context: bool = False
+    in_results: bool = True
+    deadline: Moment = None
+    guidelines: Annotated[str, Field(max_length=50_000)] = ""
+    practice: list[PracticeSection] = []
+    judgments: str = ""
+
+
 class TaskSection(Section):
     slug: str
     type: str
@@ -131,6 +208,8 @@ class TaskSection(Section):
     documents: Paths = []
     runs: Paths = []
     run_facts: list[RunSection] = []
+    judging: JudgingSection = JudgingSection()
+    rounds: list[RoundSection] = []
     judgments: str = ""
     scripts: list[Annotated[str, Field(pattern=r"^[-a-zA-Z0-9_]{1,40}$")]] = []
     scores: Paths = []

@@ -2,16 +2,11 @@
 
 from typing import Any
 
-from django.db import transaction
-from django.utils.translation import gettext as _
 from django.utils.translation import gettext_noop
 
-from portal.accounts.models import User
-from portal.assessments.importing import apply_plan, plan_lines
-from portal.assessments.rounds import NOT_JUDGED, close_round, create_round
-from portal.assessments.units import pool
 from portal.campaign_file.external_scores import load_external
 from portal.campaign_file.import_context import ImportContext
+from portal.campaign_file.judging import load_judging
 from portal.campaign_file.paths import files_at, find
 from portal.campaign_file.schema import RunSection, TaskSection
 from portal.campaigns.models import FileSet, Phase, Task
@@ -23,7 +18,6 @@ from portal.runs.intake import enter_run
 from portal.runs.models import Source
 from portal.runs.rescoring import set_gold, set_options, set_subset
 from portal.teams.permissions import gold_is_visible
-from tasks.judging.files import name_key, read_judgments
 from tasks.problems import Fault, Findings, Place, Refused
 from tasks.reading.archives import unpack
 from tasks.reading.files import Encoding, File, Found, clean_name, join_found
@@ -58,13 +52,17 @@ GOLD_WOULD_SHOW = Fault(
     ),
 )
 
-# The keys that name files or describe them.
+# The keys that name files, or describe them or their runs.
 FILE_KEYS = (
     *("subset", "gold", "sheets", "documents", "runs", "run_facts", "judgments", "scores"),
+    "rounds",
     *("encoding", "gold_encoding", "sheets_encoding", "documents_encoding"),
 )
 # The keys that have no field of the same name in `Task`.
-SPECIAL_KEYS = ("options", "quota", "official", "scripts", "directions", "human", *FILE_KEYS)
+SPECIAL_KEYS = (
+    *("options", "quota", "official", "scripts", "directions", "human", "judging"),
+    *FILE_KEYS,
+)
 
 
 def load_task(context: ImportContext, phase: Phase, spec: TaskSection) -> Task:
@@ -82,29 +80,9 @@ def load_task(context: ImportContext, phase: Phase, spec: TaskSection) -> Task:
     context.save(task, key, _fields(spec))
     _load_files(context, task, spec, options)
     _load_runs(context, task, spec)
-    for file in files_at(context.source, [spec.judgments] if spec.judgments else [], spec.encoding):
-        import_judgments(task, file, context.organizer)
+    load_judging(context, task, spec)
     load_external(context, task, spec)
     return task
-
-
-@transaction.atomic
-def import_judgments(task: Task, file: File, organizer: User | None) -> None:
-    """Import the judgments as one closed round of the runs they name, or update that round."""
-    if task.task_type().judging() is None:
-        raise Refused(NOT_JUDGED(Place(file.name)))
-    known = task.rounds.filter(from_campaign_file=True).first()
-    title = _("Judgments from the campaign file")
-    round = known or create_round(task, [], [], organizer, title=title, from_campaign_file=True)
-
-    findings = Findings()
-    lines = read_judgments(file, round.form, findings)
-    named = {name_key(line.run) for line in lines}
-    runs = task.runs.exclude(rounds=round).select_related("team")
-    pool(round, (run for run in runs if name_key(run.name) in named))
-    apply_plan(plan_lines(round, lines, findings, is_campaign_file=True), organizer)
-    if known is None:
-        close_round(round, organizer)
 
 
 def _fields(spec: TaskSection) -> dict[str, Any]:

@@ -16,7 +16,7 @@ from portal.assessments.rounds import create_round, open_round
 from portal.assessments.units import judgeable_runs
 from portal.campaigns.models import Campaign, Task
 from scoring.measures import evaluate_items
-from tasks.judging.base import Form, Grades
+from tasks.judging.base import Form, Grades, Question
 
 
 def add_rounds(campaigns: Sequence[Campaign], organizer: User, assessor: User) -> None:
@@ -57,7 +57,7 @@ def _quality(unit: Unit) -> float:
 
 def _grades(form: Form, quality: float, random: Random) -> Grades:
     grades = {}
-    for question in form.questions:
+    for question in (q for q in form.questions if isinstance(q, Question)):
         values = question.ordinal_values
         codes = sorted(values, key=values.__getitem__)
         position = int(random.gauss(quality, 0.2) * len(codes))

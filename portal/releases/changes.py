@@ -23,7 +23,8 @@ from portal.releases.archive.record import Ranking, Record, Run, Task
 from portal.results.what_moved import Move, changed_scores, moves_table
 from scoring.ranks import ranks
 from tasks.judging.base import Form
-from tasks.judging.scores import Reading, readings
+from tasks.judging.questions import Reading
+from tasks.judging.scores import main_readings
 from tasks.scheme import WHOLE
 from tasks.tables.csv import csv_file, inert_text
 from tasks.tables.model import Cell, Table
@@ -139,7 +140,9 @@ class _TaskChanges:
         primary = self.old.rankings[0].ranks if self.old.rankings else {}
         rankings = list(self.new.rankings)
         # The form's last question ranks the table of human scores.
-        for reading in (readings(self._after.form) or readings(self._before.form))[-1:]:
+        readings = main_readings(self._after.form) or main_readings(self._before.form)
+        given = {name for run in (*self.old.runs, *self.new.runs) for name in run.human}
+        for reading in [reading for reading in readings if reading.name in given][-1:]:
             if reading.name not in earlier:
                 earlier[reading.name] = _human_ranking(self.old, reading).ranks
             if all(ranking.measure != reading.name for ranking in rankings):
@@ -215,6 +218,9 @@ class _TaskChanges:
             for key in before | after
             if before.get(key) != after.get(key)
         )
+        if self.old.average_over != self.new.average_over:
+            wording = _("The tag that human scores are averaged over changed: {old} became {new}.")
+            yield wording.format(old=self.old.average_over or "–", new=self.new.average_over or "–")
         if counts:
             wording = _("Judgments: {added} added, {changed} changed, {gone} gone.")
             yield wording.format_map(counts)
@@ -255,11 +261,11 @@ def _human_ranking(task: Task, reading: Reading) -> Ranking:
     """Rank the official runs that answer the whole task. A record lacks these ranks."""
     official = task.rankings[0].ranks if task.rankings else {}
     runs = [run for run in task.runs if run.name in official and _is_complete(run)]
-    found = ranks([run.human.get(reading.name) for run in runs], higher_is_better=True)
+    found = ranks([run.human.get(reading.name) for run in runs], reading.higher_is_better)
     return Ranking(
         measure=reading.name,
         label=f"{_('Quality questions')}: {reading.label}",
-        higher_is_better=True,
+        higher_is_better=reading.higher_is_better,
         ranks={run.name: rank for run, rank in zip(runs, found, strict=True) if rank},
     )
 

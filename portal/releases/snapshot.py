@@ -1,35 +1,24 @@
 """Reads a campaign's current results into a record, as the public sees them once published."""
 
 import hashlib
-import json
 import re
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from copy import copy
 from dataclasses import replace
-from functools import cache, partial
 from importlib.metadata import version
 from typing import Any, TypeVar
 
-from django.db.models import Q
 from django.utils import timezone, translation
-from django.utils.crypto import salted_hmac
 from django.utils.translation import gettext_noop
 from pydantic_core import to_jsonable_python
 
-from portal.assessments.counted_judgments import (
-    adjudications_by_run,
-    by_unit,
-    counted_judgments,
-    grades_by_run,
-)
-from portal.assessments.models import Round, State
-from portal.assessments.units import runs_by_unit
 from portal.campaign_file.exporter import campaign_settings, task_settings
 from portal.campaigns import storage
 from portal.campaigns.models import Campaign, FileSet, Task
 from portal.releases.archive import record
 from portal.releases.archive.scorer import RecordScorer, numbers_of
+from portal.releases.rounds import recorded_rounds
 from portal.releases.run_scores import RunScores
 from portal.results.columns import label_of
 from portal.results.derived_columns import DerivedSource, setting_the_scale
@@ -115,7 +104,7 @@ def _public_results(task: Task) -> Results:
 def _task(results: Results) -> record.Task:
     task, runs = results.task, _Runs(results)
     settings = _cleaned({**task_settings(task), "phase_title": task.phase.title})
-    rounds = _rounds(task, {run.pk: run.name for run in results.runs})
+    rounds = recorded_rounds(task, {run.pk: run.name for run in results.runs})
     for round in rounds:
         round.title, round.guidelines = _cleaned([round.title, round.guidelines])
     recorded = record.Task(
@@ -132,6 +121,7 @@ def _task(results: Results) -> record.Task:
         columns=_cleaned(runs.scores.columns()),
         means=_means(results),
         rankings=_rankings(results),
+        average_over=task.average_over,
         rounds=rounds,
     )
     recorded.rest_on_documents = _document_measures(recorded)
@@ -241,74 +231,6 @@ def _rankings(results: Results) -> list[record.Ranking]:
         )
         rankings.append(ranking)
     return rankings
-
-
-def _rounds(task: Task, run_names: Mapping[int, str]) -> list[record.Round]:
-    """Return the closed rounds behind the task's human scores or gold, for these runs only."""
-    if task.task_type().judging() is None:
-        return []
-    return [
-        _round(round, number, run_names)
-        for number, round in enumerate(task.rounds.all(), start=1)
-        if round.state == State.CLOSED and (round.makes_gold or round.in_results)
-    ]
-
-
-def _round(round: Round, number: int, run_names: Mapping[int, str]) -> record.Round:
-    """Return a round with grades under pseudonyms, and with no comments or timings."""
-    alias, unit_runs = cache(partial(pseudonym, round.task)), runs_by_unit(round)
-    given = dict(by_unit(counted_judgments(round, adjudicated=False, runs=unit_runs)))
-    adjudications = adjudications_by_run(round, unit_runs)
-    classes = dict(round.classes.values_list("unit", "number"))
-    units: list[record.Unit] = []
-    for unit in round.units.iterator():
-        response = {"text": unit.text, "details": unit.details, "class": classes.get(unit.pk)}
-        graded, final = grades_by_run(given.get(unit.pk, ())), adjudications.get(unit.pk, {})
-        # Runs that gave one response but got different grades are recorded as different units.
-        alike: dict[str, record.Unit] = {}
-        for run in sorted(run_names.keys() & {*graded, *final}, key=run_names.__getitem__):
-            judgments = dict(sorted((alias(who), dict(g)) for who, g in graded[run].items()))
-            adjudication = final[run].grades if run in final else None
-            grades = json.dumps([judgments, adjudication], sort_keys=True)
-            if grades not in alike:
-                alike[grades] = record.Unit(
-                    item=unit.item,
-                    key=unit.key,
-                    tags=unit.tags,
-                    runs=[],
-                    judgments=judgments,
-                    adjudication=adjudication,
-                    response=response if round.makes_gold else None,
-                )
-            alike[grades].runs.append(run_names[run])
-        units += alike.values()
-    return record.Round(
-        number=number,
-        title=round.title,
-        outcome=round.judging.outcome,
-        form=round.form,
-        guidelines=round.guidelines,
-        seed=round.seed,
-        sample=round.items,
-        by_participants=_has_competing_assessors(round),
-        units=sorted(units, key=lambda unit: (unit.item, unit.key)),
-    )
-
-
-def pseudonym(task: Task, name: str) -> str:
-    """Return an assessor's pseudonym, which only the site's secret key can link to a person.
-
-    It stays the same from release to release, and differs from task to task.
-    """
-    digest = salted_hmac("archive.assessor", f"{task.pk} {name}", algorithm="sha256")
-    return f"assessor-{digest.hexdigest()[:10]}"
-
-
-def _has_competing_assessors(round: Round) -> bool:
-    """Return whether a judgment counts from someone whose team has a run in the round."""
-    teams = round.runs.values("team")
-    competing = Q(assessor__team__in=teams) | Q(assessor__user__seats__team__in=teams)
-    return round.judgments().filter(competing, assessor__left_out=False).exists()
 
 
 def _document_measures(task: record.Task) -> list[str]:

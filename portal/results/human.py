@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from weakref import WeakKeyDictionary
 
@@ -15,12 +15,21 @@ from portal.assessments.counted_judgments import (
     tallies_by_run,
 )
 from portal.assessments.models import Round, State
+from portal.assessments.round_forms import task_form
+from portal.assessments.unit_view import marked_errors
 from portal.results.results import Results
 from portal.results.sources import ScoreSource
 from portal.runs.eligibility import Purpose, counts
 from scoring.tallies import Tallies
-from tasks.judging.scores import human_measures, with_average_row, with_human_measures
-from tasks.scheme import WHOLE, Coverage
+from tasks.item_view import Block
+from tasks.judging.scores import (
+    human_layouts,
+    human_measures,
+    readings,
+    with_average_row,
+    with_human_measures,
+)
+from tasks.scheme import WHOLE, Coverage, Layout
 from tasks.tables.model import Row, Table
 from tasks.tables.results import Entry, result_table
 
@@ -32,6 +41,8 @@ class JudgmentSource(ScoreSource):
     may_skip_items = True
 
     judged: Mapping[int, Tallies]
+    rounds: Sequence[Round]
+    names_assessors: bool
 
     def digest(self, run: int, measure: str) -> str | None:
         if (rows := self.judged.get(run)) is None:
@@ -50,6 +61,10 @@ class JudgmentSource(ScoreSource):
     def has_groups(self, measure: str) -> bool:
         return False
 
+    def item_blocks(self, run: int, item: str) -> Iterator[Block]:
+        for round in self.rounds:
+            yield from marked_errors(round, run, item, self.names_assessors)
+
 
 def with_human_scores(results: Results) -> Results:
     """Add the human scores. Until the results are published, only organizers see them."""
@@ -58,38 +73,60 @@ def with_human_scores(results: Results) -> Results:
     if judging is None or judging.outcome != "measures" or not (is_organizer or task.is_released):
         return results
     rounds = rounds_seen_by(results.viewer, task)
-    form = joint_form(rounds) if rounds else judging.form
-    scheme = with_human_measures(results.scheme, form)
-    *automatic, quality = scheme.layouts
+    form = joint_form(rounds) if rounds else task_form(task)
+    values = scores_by_run(rounds, results.scheme, results.basis)
+    judged = tallies_by_run(rounds, results.basis)
+    quality, *others = human_layouts(form, results.scheme.subsets, values.values())
     if any(round.state == State.OPEN for round in rounds):
         quality = replace(quality, title=_("Quality questions, while judging goes on"))
-    primary = scheme.primary if task.basis else quality.ranked_by
-    leads = task.primary in (shown.measure for shown in quality.columns)
-    layouts = [quality, *automatic] if leads else [*automatic, quality]
+    own = [_titled(layout, task.average_over) for layout in (quality, *others)]
+    leads = any(task.primary == shown.measure for layout in own for shown in layout.columns)
+    automatic = results.scheme.layouts
 
-    less_judged = _judged_on_fewer_items(rounds, results)
+    less_judged = _judged_on_fewer_items(judged, results)
     noted = less_judged if all(round.state == State.CLOSED for round in rounds) else set()
-    note = _("Its human scores rest on fewer items than those of another run.")
-    measures = human_measures(form)
-    scores = [measure.name for measure in measures if not measure.is_count]
     source = JudgmentSource(
         name="human",
-        measures=measures,
-        values=scores_by_run(rounds, scheme),
-        item_measures=scores,
-        human=scores,
-        notes={run: [note] for run in noted},
-        judged=tallies_by_run(rounds),
+        measures=human_measures(form),
+        values=values,
+        item_measures=[reading.name for reading in readings(form) if reading.role != "category"],
+        human=[reading.name for reading in readings(form)],
+        notes={
+            run: notes
+            for run, rows in judged.items()
+            if (notes := list(_notes(rows, run in noted, task.average_over)))
+        },
+        judged=judged,
+        rounds=rounds,
+        names_assessors=is_organizer,
     )
-    scheme = replace(scheme, layouts=layouts, primary=primary)
-    return replace(results.with_source(source), scheme=scheme, less_judged=less_judged)
+    results = results.with_source(source)
+    scheme = replace(
+        results.scheme,
+        layouts=[*own, *automatic] if leads else [*automatic, *own],
+        primary=results.scheme.primary if task.basis else quality.ranked_by,
+    )
+    return replace(results, scheme=scheme, less_judged=less_judged)
 
 
-def _judged_on_fewer_items(rounds: Sequence[Round], results: Results) -> set[int]:
+def _titled(layout: Layout, average_over: str) -> Layout:
+    title = _("{title} (mean of the means by {tag})").format(title=layout.title, tag=average_over)
+    return replace(layout, title=title) if average_over else layout
+
+
+def _notes(rows: Tallies, is_less_judged: bool, average_over: str) -> Iterator[str]:
+    if is_less_judged:
+        yield _("Its human scores rest on fewer items than those of another run.")
+    if average_over and not all(rows.tags.get(average_over, [""])):
+        wording = _("Its human scores leave out the items that have no value for the tag {tag}.")
+        yield wording.format(tag=average_over)
+
+
+def _judged_on_fewer_items(judged: Mapping[int, Tallies], results: Results) -> set[int]:
     """Return the complete runs that have fewer judged items than some published run."""
     sizes = {
         run: len(tallies)
-        for run, tallies in tallies_by_run(rounds).items()
+        for run, tallies in judged.items()
         if run in results.entries and results.entries[run].is_complete(WHOLE)
     }
     most = max((sizes.get(run.pk, 0) for run in results.counted(Purpose.PUBLICATION)), default=0)
@@ -99,7 +136,8 @@ def _judged_on_fewer_items(rounds: Sequence[Round], results: Results) -> set[int
 def score_table(round: Round) -> Table:
     """Return one round's scores, without ranks: only the task's results say which runs compete."""
     scheme = with_human_measures(round.task.scheme(), round.form)
-    layout, scores = scheme.layouts[-1], scores_by_run([round], scheme)
+    scores = scores_by_run([round], scheme)
+    layout, *_others = human_layouts(round.form, scheme.subsets, scores.values())
     runs = list(round.runs.filter(withdrawn__isnull=True).select_related("team"))
     entries = [
         Entry(
@@ -116,6 +154,8 @@ def score_table(round: Round) -> Table:
         is_part = scheme.part_of(measure) != WHOLE  # then a run with a value has entered it
         return {r.name for r in runs if counts(r, Purpose.STATISTICS, is_part or not r.is_partial)}
 
-    table = result_table(scheme, layout, entries, layout.ranked_by)
+    table = result_table(
+        scheme, _titled(layout, round.task.average_over), entries, layout.ranked_by
+    )
     rows = [Row(row.cells[1:]) for row in table.rows]
     return with_average_row(Table(table.title, table.columns[1:], rows, table.notes), averaged)

@@ -74,6 +74,7 @@ class ItemList:
 
     def __init__(self, results: Results, run: Run, explanation: Explanation | None) -> None:
         self.explanation, primary = explanation, bare_name(results.scheme, results.primary)
+        self._run, self._sources = run, results.sources
         found = [pair for source in results.sources for pair in source.item_values(run.pk)]
         found.sort(key=lambda pair: pair[0].name != primary)
         self._scores = [(measure, values_by_item(measure, rows)) for measure, rows in found]
@@ -103,7 +104,8 @@ class ItemList:
             for measure, values in self._scores
             if item in values
         ]
-        blocks = self.explanation.blocks(item) if self.explanation else []
+        blocks = list(self.explanation.blocks(item) if self.explanation else [])
+        blocks += (b for source in self._sources for b in source.item_blocks(self._run.pk, item))
         return ExplainedItem(item, self._answered[item], scores, blocks)
 
 

@@ -13,6 +13,7 @@ from django.db.models import QuerySet
 from portal.runs.models import Run
 from scoring.measures import Measure, Values
 from scoring.tallies import Tallies
+from tasks.item_view import Block
 
 _FEW_RUNS = 100
 
@@ -61,6 +62,10 @@ class ScoreSource:
         for measure in self.measures:
             if measure.name in self.item_measures and self.digest(run, measure.name):
                 yield measure, self.tallies(run, measure.name)
+
+    def item_blocks(self, run: int, item: str) -> Iterator[Block]:
+        """Yield what explains the run's values for one item, beside the type's own view of it."""
+        yield from ()
 
 
 def narrowed_to(runs: Sequence[Run], rows: Rows) -> Rows:

@@ -1,4 +1,4 @@
-"""Inter-assessor agreement: Krippendorff's alpha, Cohen's kappa and leniency. NaN is undefined."""
+"""Inter-assessor agreement: Krippendorff's alpha, Cohen's kappa and others. NaN is undefined."""
 
 import math
 from collections.abc import Hashable, Mapping, Sequence
@@ -78,6 +78,30 @@ def krippendorff_alpha(grades: GradeList, *, ordinal: bool) -> float:
     observed = (((counts @ distances) * counts).sum(axis=1) / (counts.sum(axis=1) - 1)).sum()
     expected = totals @ distances @ totals / (totals.sum() - 1)
     return float(1 - observed / expected)
+
+
+def interval_alpha(grades: GradeList) -> float:
+    """Return Krippendorff's alpha for interval data. It needs no table of the distinct values."""
+    shared = grades.shared()
+    if not (len(values := shared.grades) and np.ptp(values)):
+        return math.nan
+    sizes = np.bincount(shared.units)[shared.units]
+    means = np.bincount(shared.units, values)[shared.units] / sizes
+    observed = np.mean((values - means) ** 2 * sizes / (sizes - 1))
+    return float(1 - observed / values.var(ddof=1))
+
+
+def pearsons(grades: GradeList, assessor: int) -> tuple[Numbers, Numbers]:
+    """Return one assessor's Pearson's r with each assessor, and the units that both graded."""
+    others, own = grades.beside(assessor)
+    both = others.by_assessor()
+    x, y = (
+        # Rounded, so that equal fractions have no variance.
+        np.round(values - divide(others.by_assessor(values), both)[others.assessors], 10)
+        for values in (own, others.grades)
+    )
+    spread = np.sqrt(others.by_assessor(x * x) * others.by_assessor(y * y))
+    return divide(others.by_assessor(x * y), spread), both
 
 
 def cohen_kappas(grades: GradeList, assessor: int) -> tuple[Numbers, Numbers]:

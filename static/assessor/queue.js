@@ -1,3 +1,4 @@
+import { isConfirmed } from "./drafts.js";
 import { FIRST_TIMEOUT, longerTimeout } from "./outbox.js";
 
 const AHEAD = 12;
@@ -19,7 +20,7 @@ export class Queue {
   }
 
   isComplete(entry) {
-    return this.questions.every((name) => name in entry.grades);
+    return this.questions.every((name) => isConfirmed(entry.grades[name]));
   }
 
   toNextOpen() {

@@ -1,6 +1,8 @@
 import { Conflicts, editsOf, judgmentOf, valuesOf } from "./conflicts.js";
-import { characterOf, commandOf } from "./keys.js";
+import { asDraft, isConfirmed, valueOf } from "./drafts.js";
+import { commandOf } from "./keys.js";
 import { Outbox } from "./outbox.js";
+import { controlFor } from "./questions/kinds.js";
 import { Queue } from "./queue.js";
 
 const screen = document.getElementById("screen");
@@ -8,6 +10,13 @@ const part = (name) => document.querySelector(`[data-part="${name}"]`);
 const start = JSON.parse(document.getElementById("screen-start").textContent);
 const fieldsets = [...screen.querySelectorAll("[data-question]")];
 const questions = fieldsets.map((fieldset) => fieldset.dataset.question);
+const controls = fieldsets.map((fieldset, index) =>
+  controlFor(fieldset, {
+    change: (value) => revise(index, value),
+    confirm: (value) => finish(index, value),
+    activate: () => setCursor(index),
+  }),
+);
 const comment = part("comment");
 
 // Changes carry the server's time, so that it can order those from two devices.
@@ -56,7 +65,8 @@ function showConflict() {
   part("conflict").hidden = !conflicts.first;
   if (!conflicts.first) return;
   const { excerpt, stored, unsaved } = conflicts.first;
-  const inWords = (values) => [...questions.map((name) => values[name] ?? "–"), values.comment].join(" ");
+  const said = (answer, index) => (answer ? controls[index].inWords(valueOf(answer)) : "–");
+  const inWords = (values) => [...questions.map((name) => values[name]).map(said), values.comment].join(" ");
   part("conflict-unit").textContent = excerpt;
   part("conflict-stored").textContent = inWords(stored);
   part("conflict-unsaved").textContent = inWords({ ...stored, ...unsaved });
@@ -87,7 +97,7 @@ async function showUnit() {
   const entry = queue.current;
   shownAt = null;
   isGrading = false;
-  cursor = Math.max(0, questions.findIndex((name) => !(name in (entry?.grades ?? {}))));
+  cursor = entry ? Math.max(0, firstUnanswered(entry)) : 0;
   comment.value = entry?.comment ?? "";
   part("finished").hidden = Boolean(entry);
   part("work").hidden = !entry;
@@ -96,27 +106,27 @@ async function showUnit() {
 
   let text = queue.text(entry);
   if (text instanceof Promise) {
-    part("unit").replaceChildren(part("waiting").content.cloneNode(true));
+    replaceUnit(part("waiting").innerHTML);
     showGrades();
     text = await text;
     if (entry !== queue.current) return;
   }
-  if (text === null) {
-    part("unit").replaceChildren(part("gone").content.cloneNode(true));
-  } else {
-    replaceUnit(text);
-    shownAt = performance.now();
-  }
+  replaceUnit(text ?? part("gone").innerHTML);
+  if (text !== null) shownAt = performance.now();
   showGrades();
   queue.fetchAhead();
 }
 
-/** Show a unit's HTML. If its long text is the same as before, keep the scroll position. */
+/** Show a unit's HTML. A document scrolls to the segment, and the same long text as before stays. */
 function replaceUnit(html) {
   const before = part("long-text");
   const [text, scrolled] = [before?.textContent, before?.scrollTop];
   part("unit").innerHTML = html;
-  if (text && part("long-text")?.textContent === text) part("long-text").scrollTop = scrolled;
+  for (const control of controls) control.attach(part("unit"));
+  const long = part("long-text");
+  const segment = long?.querySelector("[aria-current]");
+  if (segment) long.scrollTop = segment.offsetTop - (long.clientHeight - segment.offsetHeight) / 2;
+  else if (text && long?.textContent === text) long.scrollTop = scrolled;
   if (part("work").getBoundingClientRect().top < 0) screen.scrollIntoView({ behavior: "instant" });
 }
 
@@ -125,15 +135,21 @@ function showGrades() {
   fieldsets.forEach((fieldset, index) => {
     const given = entry.grades[questions[index]];
     fieldset.disabled = shownAt === null;
-    fieldset.classList.toggle("current", index === cursor);
-    for (const button of fieldset.querySelectorAll("button")) {
-      button.ariaPressed = String(button.value === given);
-    }
-    for (const input of fieldset.querySelectorAll("input")) input.value = given ?? "";
+    controls[index].show(valueOf(given), isConfirmed(given));
   });
+  setCursor(cursor);
   const isComplete = queue.isComplete(entry);
   [part("to-skip").hidden, part("to-next").hidden] = [isComplete, !isComplete];
   if (part("feedback")) part("feedback").hidden = !isComplete;
+}
+
+function setCursor(index) {
+  cursor = index;
+  fieldsets.forEach((fieldset, own) => fieldset.classList.toggle("current", own === index));
+}
+
+function firstUnanswered(entry) {
+  return questions.findIndex((name) => !isConfirmed(entry.grades[name]));
 }
 
 function showProgress() {
@@ -156,41 +172,34 @@ function save(changed) {
   outbox.add({ unit, ...judgmentOf(valuesOf(entry)), shown, skipped, seconds, at: stamp() });
 }
 
-function grade(index, code) {
-  const entry = queue.current;
-  const wasComplete = queue.isComplete(entry);
-  isGrading = true;
-  save({ grades: { ...entry.grades, [questions[index]]: code }, skipped: false });
-  const finished = wasComplete ? index === questions.length - 1 : queue.isComplete(entry);
-  if (finished && !entry.practice) return move(() => queue.toNextOpen());
-  const unanswered = questions.findIndex((name) => !(name in entry.grades));
-  cursor = unanswered < 0 ? (index + 1) % questions.length : unanswered;
+/** Save an answer that the assessor is working on. It is a draft, unless they have confirmed it. */
+function revise(index, value) {
+  const [{ grades }, name] = [queue.current, questions[index]];
+  const counts = isConfirmed(grades[name]) && controls[index].hasContent(value);
+  [isGrading, cursor] = [true, index];
+  save({ grades: { ...grades, [name]: counts ? value : asDraft(value) } });
   showGrades();
   showProgress();
+}
+
+/** Save a finished answer, and with it the drafts of the questions before it. */
+function finish(index, value) {
+  const entry = queue.current;
+  const wasComplete = queue.isComplete(entry);
+  const grades = { ...entry.grades, [questions[index]]: value };
+  questions.slice(0, index).forEach((name, earlier) => {
+    const begun = valueOf(grades[name]);
+    if (begun && controls[earlier].hasContent(begun)) grades[name] = begun;
+  });
+  isGrading = true;
+  save({ grades, skipped: false });
+  const finished = wasComplete ? index === questions.length - 1 : queue.isComplete(entry);
+  const unanswered = firstUnanswered(entry);
+  cursor = unanswered < 0 ? (index + 1) % questions.length : unanswered;
+  showGrades();
+  if (finished && !entry.practice) return move(() => queue.toNextOpen());
+  showProgress();
   if (finished) part("feedback")?.scrollIntoView({ block: "nearest" });
-}
-
-/** Save the grade in the text input. A grade of several characters, such as 75, is typed there. */
-function gradeTyped(index) {
-  const input = fieldsets[index].querySelector("input");
-  const code = input.value.normalize("NFKC").trim();
-  const isKnown = fieldsets[index].dataset.codes.split(" ").includes(code);
-  if (!code) return;
-  input.classList.toggle("is-invalid", !isKnown);
-  input.value = "";
-  input.blur(); // or the next unit's keys would be typed into it
-  if (isKnown) grade(index, code);
-  else showGrades();
-}
-
-function type(character) {
-  const input = fieldsets[cursor].querySelector("input");
-  if (input) {
-    const given = queue.current.grades[questions[cursor]];
-    input.value = (input.value === given ? "" : input.value) + character;
-  } else if (fieldsets[cursor].dataset.codes.split(" ").includes(character)) {
-    grade(cursor, character);
-  }
 }
 
 /** Return whether the comment has unsaved changes. A text area turns every line break into LF. */
@@ -202,8 +211,14 @@ function saveComment() {
   if (queue.current && isCommenting()) save({ comment: comment.value });
 }
 
-function move(step) {
+/** Save what is typed and not sent yet. */
+function flush() {
+  if (queue.current) controls.forEach((control) => control.flush());
   saveComment();
+}
+
+function move(step) {
+  flush();
   step();
   showUnit();
 }
@@ -217,37 +232,26 @@ const commands = {
     if (shownAt !== null) save({ skipped: true });
     move(() => queue.toNextOpen());
   },
-  previous() {
-    if (!queue.current) return;
-    const input = fieldsets[cursor].querySelector("input");
-    const isTyping = input?.value && input.value !== queue.current.grades[questions[cursor]];
-    if (!isTyping) cursor = Math.max(0, cursor - 1);
-    showGrades();
-  },
-  confirm() {
-    if (shownAt === null) return;
-    if (fieldsets[cursor].querySelector("input")) gradeTyped(cursor);
-  },
+  previous: () => setCursor(Math.max(0, cursor - 1)),
   comment: () => comment.focus(),
   guidelines: () => part("guidelines").showModal(),
 };
 
 document.addEventListener("keydown", (event) => {
   if (event.target === comment && event.code === "Escape" && !event.isComposing) comment.blur();
-  if (event.target.matches("textarea, input, select")) return;
-  // A key that is held down must not grade unit after unit.
-  if (event.repeat || event.ctrlKey || event.metaKey || event.altKey) return;
-  const command = commandOf(event);
+  if (event.target.matches("textarea, select, input:not([type=range])")) return;
+  if (event.ctrlKey || event.metaKey || event.altKey) return;
+  const command = event.repeat ? "" : commandOf(event);
   if (part("guidelines").open) {
     if (command === "guidelines") part("guidelines").close();
-  } else if (command) {
-    if (command === "confirm" && event.target.matches("a, button, summary")) return;
-    event.preventDefault();
-    commands[command]();
-  } else if (characterOf(event) && shownAt !== null) {
-    event.preventDefault();
-    type(characterOf(event));
+    return;
   }
+  const presses = commandOf(event) === "confirm" || event.code === "Space";
+  if (presses && event.target.matches("a, button, summary")) return;
+  if (shownAt !== null && controls[cursor].onKey(event)) return event.preventDefault();
+  if (!(command in commands)) return;
+  event.preventDefault();
+  commands[command]();
 });
 
 for (const button of screen.querySelectorAll("[data-command]")) {
@@ -259,21 +263,11 @@ for (const button of screen.querySelectorAll("[data-settle]")) {
     if (event.detail < 2) settleConflict(button.dataset.settle === "replace");
   });
 }
-fieldsets.forEach((fieldset, index) => {
-  for (const button of fieldset.querySelectorAll("button")) {
-    button.addEventListener("click", (event) => {
-      // Neither a double click nor a later Space may grade the next unit.
-      if (event.detail) button.blur();
-      if (event.detail < 2) grade(index, button.value);
-    });
-  }
-  fieldset.querySelector("input")?.addEventListener("change", () => gradeTyped(index));
-});
 comment.addEventListener("change", saveComment);
 addEventListener("beforeunload", (event) => {
   if (conflicts.first) event.preventDefault();
 });
-document.addEventListener("visibilitychange", saveComment);
+document.addEventListener("visibilitychange", flush);
 
 showState("saved");
 outbox.send();

@@ -7,7 +7,14 @@ from statistics import fmean
 
 import numpy as np
 
-from scoring.statistics.agreement import GradeList, cohen_kappas, krippendorff_alpha, leniency
+from scoring.statistics.agreement import (
+    GradeList,
+    cohen_kappas,
+    interval_alpha,
+    krippendorff_alpha,
+    leniency,
+    pearsons,
+)
 from tasks.analysis.ratings import Annotations, Ratings
 from tasks.i18n import gettext as _
 from tasks.tables.model import Cell, Column, Note, Row, Table
@@ -19,15 +26,19 @@ Pair = tuple[int, int]
 class _Question:
     def __init__(self, ratings: Ratings, people: Sequence[str]) -> None:
         grades = GradeList.of(ratings.units, people)
-        self.label, self.ordinal = ratings.label, ratings.ordinal
-        self.alpha = krippendorff_alpha(grades, ordinal=ratings.ordinal)
+        self.label, self.ordinal, self.interval = ratings.label, ratings.ordinal, ratings.interval
+        if self.interval:  # two people hardly ever give the same number, so kappa says nothing
+            self.alpha, compare, self.scale = interval_alpha(grades), pearsons, _("interval")
+        else:
+            self.alpha, compare = krippendorff_alpha(grades, ordinal=self.ordinal), cohen_kappas
+            self.scale = _("ordinal") if self.ordinal else _("nominal")
         self.leniency = leniency(grades)
         self.sizes = [len(unit) for unit in ratings.units if len(unit) > 1]  # of the shared units
-        found = [cohen_kappas(grades, person) for person in range(len(people))]
-        self.overlap = np.array([both for _kappas, both in found])  # people × people
-        kappas = [own.tolist() for own, _both in found]
+        found = [compare(grades, person) for person in range(len(people))]
+        self.overlap = np.array([both for _values, both in found])  # people × people
+        values = [own.tolist() for own, _both in found]
         pairs = combinations(range(len(people)), 2)
-        self.kappas = {(a, b): kappas[a][b] for a, b in pairs if self.overlap[a, b]}
+        self.by_pair = {(a, b): values[a][b] for a, b in pairs if self.overlap[a, b]}
 
 
 class AgreementReport:
@@ -39,6 +50,8 @@ class AgreementReport:
         # By length too, so that judge2 comes before judge10.
         self._people = sorted(names, key=lambda n: (n.rstrip("0123456789").casefold(), len(n), n))
         self._questions = [_Question(ratings, self._people) for ratings in annotations.ratings]
+        self._graded = [question for question in self._questions if not question.interval]
+        self._measured = [question for question in self._questions if question.interval]
         self._note, self._person, self._seconds = annotations.note, person, seconds
 
     def tables(self) -> dict[str, Table]:
@@ -53,7 +66,8 @@ class AgreementReport:
             Column("question", _("Question"), numeric=False),
             Column("alpha", _("Krippendorff's alpha")),
             Column("scale", _("Scale"), numeric=False),
-            Column("kappa", _("Mean Cohen's kappa")),
+            *([Column("kappa", _("Mean Cohen's kappa"))] if self._graded else []),
+            *([Column("pearson", _("Mean Pearson's r"))] if self._measured else []),
             Column("units", _("Units")),
             Column("grades", _("Grades")),
         ]
@@ -61,8 +75,9 @@ class AgreementReport:
         for question in self._questions:
             alpha, sizes = question.alpha, question.sizes
             undefined |= math.isnan(alpha)
-            scale = Cell(_("ordinal") if question.ordinal else _("nominal"))
-            cells = [Cell(question.label), _number(alpha), scale, _mean(question.kappas.values())]
+            cells = [Cell(question.label), _number(alpha), Cell(question.scale)]
+            for alike in filter(None, (self._graded, self._measured)):
+                cells.append(_mean(question.by_pair.values()) if question in alike else ABSENT)
             rows.append(Row([*cells, Cell(len(sizes)), Cell(sum(sizes))]))
         notes = [
             _("1 is full agreement, and 0 is chance. Only units with two grades or more count."),
@@ -76,7 +91,8 @@ class AgreementReport:
         columns = [Column("person", self._person, numeric=False), Column("units", _("Units"))]
         columns += [Column("pace", _("Seconds per unit"))] if self._seconds else []
         columns += _question_columns("leniency", _("Leniency"), ordinal)
-        columns += _question_columns("kappa", _("Mean Cohen's kappa"), self._questions)
+        columns += _question_columns("kappa", _("Mean Cohen's kappa"), self._graded)
+        columns += _question_columns("pearson", _("Mean Pearson's r"), self._measured)
 
         rows = []
         for index, name in enumerate(self._people):
@@ -85,8 +101,8 @@ class AgreementReport:
                 cells.append(_number(self._seconds.get(name, math.nan), decimals=1))
             cells += [_number(question.leniency[index], decimals=2) for question in ordinal]
             cells += [
-                _mean(kappa for pair, kappa in question.kappas.items() if index in pair)
-                for question in self._questions
+                _mean(value for pair, value in question.by_pair.items() if index in pair)
+                for question in (*self._graded, *self._measured)
             ]
             rows.append(Row(cells))
         notes = []
@@ -94,6 +110,8 @@ class AgreementReport:
             notes.append(
                 _("Leniency is how far a person's grades lie above others' for the same units.")
             )
+        if self._measured:
+            notes.append(_("For marked errors, a lower penalty counts as a higher grade."))
         if self._seconds:
             notes.append(_("Seconds are a median. Imported grades have none."))
         return Table(_("Each person against the others"), columns, rows, [Note(n) for n in notes])
@@ -103,17 +121,18 @@ class AgreementReport:
             Column("first", self._person, numeric=False),
             Column("second", _("Compared with"), numeric=False),
             Column("units", _("Shared units")),
-            *_question_columns("kappa", _("Cohen's kappa"), self._questions),
+            *_question_columns("kappa", _("Cohen's kappa"), self._graded),
+            *_question_columns("pearson", _("Pearson's r"), self._measured),
         ]
-        rows = []
-        for pair in sorted({pair for question in self._questions for pair in question.kappas}):
+        rows, questions = [], [*self._graded, *self._measured]
+        for pair in sorted({pair for question in questions for pair in question.by_pair}):
             names = [Cell(self._people[index]) for index in pair]
-            kappas = [_number(question.kappas.get(pair, math.nan)) for question in self._questions]
-            rows.append(Row([*names, self._overlap(pair), *kappas]))
+            values = [_number(question.by_pair.get(pair, math.nan)) for question in questions]
+            rows.append(Row([*names, self._overlap(pair), *values]))
         note = Note(
             _("Kappa is unweighted. It is undefined where both always gave the same grade.")
         )
-        return Table(_("Agreement by pair"), columns, rows, [note])
+        return Table(_("Agreement by pair"), columns, rows, [note] if self._graded else [])
 
     def _overlap(self, pair: Pair) -> Cell:
         # Questions may have different units, such as turns and dialogues. The first one decides.

@@ -5,9 +5,8 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Protocol, runtime_checkable
 
-from tasks.i18n import gettext as _
 from tasks.judging.base import Form, Grades
-from tasks.judging.scores import readings
+from tasks.judging.questions import Scale
 from tasks.reading.files import File
 
 
@@ -18,6 +17,7 @@ class Ratings:
     label: str
     units: Sequence[Mapping[str, float]]  # each unit once, with its grades by person
     ordinal: bool  # if not, a grade is only the number of a category
+    interval: bool = False  # whether differences have a meaning too, as on a slider
 
 
 @dataclass(frozen=True)
@@ -35,26 +35,17 @@ class Annotated(Protocol):
 
 
 def ratings_of(form: Form, units: Sequence[Mapping[str, Grades]]) -> list[Ratings]:
-    """Return the ratings for a form's questions, given each unit's grades by assessor.
+    """Return the ratings on each scale of each question, given each unit's grades by assessor."""
 
-    A question with a grade off the scale, such as X, is nominal. It is also ordinal once for each
-    value that the results give that grade.
-    """
-
-    def numbers(question: str, values: Mapping[str, float]) -> list[dict[str, float]]:
+    def ratings(question: str, scale: Scale) -> Ratings:
         @cache  # a large round has many units that the same people graded alike
-        def of(codes: tuple[tuple[str, str], ...]) -> dict[str, float]:
-            return {who: values[code] for who, code in codes if code in values}
+        def of(answers: tuple[tuple[str, str], ...]) -> dict[str, float]:
+            values = ((who, scale.value(answer)) for who, answer in answers if answer)
+            return {who: value for who, value in values if value is not None}
 
-        return [of(tuple((who, g.get(question, "")) for who, g in u.items())) for u in units]
+        numbers = [of(tuple((who, g.get(question, "")) for who, g in u.items())) for u in units]
+        return Ratings(scale.label, numbers, scale.level != "nominal", scale.level == "interval")
 
-    found = []
-    for question in form.questions:
-        scales = [reading for reading in readings(form) if reading.question == question.name]
-        if len(question.ordinal_values) < len(question.grades):
-            label = _(question.label)
-            label = f"{label} ({'/'.join(question.codes)})" if scales else label
-            categories = {code: number for number, code in enumerate(question.codes)}
-            found.append(Ratings(label, numbers(question.name, categories), ordinal=False))
-        found += [Ratings(s.label, numbers(question.name, s.values), ordinal=True) for s in scales]
-    return found
+    answered = {name for unit in units for grades in unit.values() for name in grades}
+    asked = [q for q in form.questions if q.name in answered] or form.questions
+    return [ratings(question.name, scale) for question in asked for scale in question.scales()]

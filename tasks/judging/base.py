@@ -1,99 +1,25 @@
-"""`Judging`, which a task type offers if people judge it, and its forms, units and verdicts."""
+"""`Judging`, which a task type offers if people judge it, and its units and verdicts."""
 
 import hashlib
-import unicodedata
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from dataclasses import asdict, dataclass, field
-from typing import Any, ClassVar, Generic, Literal, NamedTuple, Self, TypeVar
+from dataclasses import dataclass, field
+from typing import Any, ClassVar, Generic, Literal, NamedTuple, TypeVar, final
 
 from tasks.item_view import Block
+from tasks.judging.forms import Form as Form  # with these, a type needs only this module
+from tasks.judging.grades import Grade as Grade
+from tasks.judging.grades import Question as Question
+from tasks.judging.questions import OUTPUT, SOURCE, Texts
+from tasks.judging.questions import Grades as Grades
 from tasks.reading.files import File
-from tasks.reading.values import whole_number
 
 Gold = TypeVar("Gold")
 Sheet = TypeVar("Sheet")
 Answers = TypeVar("Answers")
 
-Grades = Mapping[str, str]  # one judgment: the code given to each question
-
 # In the outline of gold that scores only a sample: how many items were judged, and of how many.
 JUDGED_SAMPLE = "judged_sample"
-
-
-@dataclass(frozen=True)
-class Grade:
-    """One answer to a question. If it has several values, scores are given once with each."""
-
-    code: str  # what an assessor types, and what a spreadsheet holds
-    label: str = ""
-    values: tuple[float, ...] = ()
-
-
-@dataclass(frozen=True)
-class Question:
-    """One question of a form. Its texts are stored in English, and translated when shown."""
-
-    name: str
-    label: str
-    grades: tuple[Grade, ...]
-    help: str = ""
-
-    @classmethod
-    def scale(cls, name: str, label: str, lowest: int, highest: int, help: str = "") -> Self:
-        points = range(lowest, highest + 1)
-        return cls(name, label, tuple(Grade(str(point), "", (point,)) for point in points), help)
-
-    @property
-    def codes(self) -> list[str]:
-        return [grade.code for grade in self.grades]
-
-    @property
-    def is_scale(self) -> bool:
-        return all(not g.label and g.values == (whole_number(g.code),) for g in self.grades)
-
-    @property
-    def ordinal_values(self) -> dict[str, float]:
-        """The value of each grade that has exactly one."""
-        return {grade.code: grade.values[0] for grade in self.grades if len(grade.values) == 1}
-
-    def code_of(self, typed: str) -> str | None:
-        """Return the code of the grade that someone meant by `a`, `Ａ` or `3.0`."""
-        number = whole_number(typed)
-        code = unicodedata.normalize("NFKC", typed if number is None else str(number))
-        return next((c for c in self.codes if c.upper() == code.strip().upper()), None)
-
-
-@dataclass(frozen=True)
-class Form:
-    questions: tuple[Question, ...]
-
-    @property
-    def names(self) -> list[str]:
-        return [question.name for question in self.questions]
-
-    def allows(self, grades: Grades) -> bool:
-        codes = {question.name: question.codes for question in self.questions}
-        return all(code in codes.get(name, ()) for name, code in grades.items())
-
-    def is_complete(self, grades: Grades) -> bool:
-        return all(name in grades for name in self.names)
-
-    @classmethod
-    def joint(cls, forms: Iterable[Self]) -> Self:
-        """Return a form with the questions of all these forms, each in its latest wording."""
-        return cls(tuple({q.name: q for form in forms for q in form.questions}.values()))
-
-    def stored(self) -> dict[str, Any]:
-        return asdict(self)
-
-    @classmethod
-    def from_stored(cls, stored: Mapping[str, Any]) -> Self:
-        def question(grades: Sequence[Mapping[str, Any]], **texts: str) -> Question:
-            found = (Grade(g["code"], g["label"], tuple(g["values"])) for g in grades)
-            return Question(grades=tuple(found), **texts)
-
-        return cls(tuple(question(**fields) for fields in stored["questions"]))
 
 
 @dataclass(frozen=True)
@@ -145,6 +71,27 @@ class Judging(ABC, Generic[Gold, Sheet, Answers]):
     @abstractmethod
     def show_unit(self, unit: Unit, sheet: Sheet, gold: Gold | None) -> Sequence[Block]:
         """Return what an assessor reads. `gold` is also `None` if the round hides it."""
+
+    def source(self, item: str, sheet: Sheet) -> str:
+        """Return the text that responses are made from, exactly as `show_unit` shows it.
+
+        Assessors can mark errors in it, and read it beside the other segments of a document.
+        """
+        return ""
+
+    @final
+    def texts(self, item: str, output: str, sheet: Sheet) -> Texts:
+        """Return the texts that the spans of an answer refer to."""
+        source = self.source(item, sheet)
+        return {OUTPUT: output, SOURCE: source} if source else {OUTPUT: output}
+
+    def documents(self, sheet: Sheet, gold: Gold | None) -> Mapping[str, str]:
+        """Return the document of each item that is a segment of one, in reading order."""
+        return {}
+
+    def item_tags(self, sheet: Sheet, gold: Gold | None) -> Mapping[str, Mapping[str, str]]:
+        """Return the items' tags, if options or new gold can change those that units were given."""
+        return {}
 
     def gold_from(
         self, verdicts: Sequence[Verdict], judged: Collection[str], sheet: Sheet, gold: Gold | None

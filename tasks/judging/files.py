@@ -4,17 +4,37 @@ import io
 import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from difflib import get_close_matches
 
 from tasks.i18n import gettext_noop
 from tasks.judging.base import Form, Grades
 from tasks.problems import NOWHERE, Fault, Findings, Place, Refused, quoted
 from tasks.reading.files import File
-from tasks.reading.records import Record
-from tasks.reading.spreadsheets import SUMMARY_ROW, is_summary_name, read_spreadsheet
+from tasks.reading.records import Record, fold
+from tasks.reading.spreadsheets import (
+    MISSING_COLUMNS,
+    SUMMARY_ROW,
+    is_summary_name,
+    read_spreadsheet,
+)
 from tasks.tables.csv import as_text, csv_file
 
 BLANK_CELL = Fault("blank-cell", gettext_noop("This cell is empty. Fill it in or remove the row."))
-BAD_GRADE = Fault("bad-grade", gettext_noop("{value} is not a grade here. Use one of {allowed}."))
+BLANK_ERRORS = Fault(
+    "blank-cell",
+    gettext_noop("This cell is empty. Write [] for no errors, or n/a if nobody looked for them."),
+)
+MISSPELT_COLUMN = Fault(
+    "missing-columns",
+    gettext_noop("No question has this name. Rename the column to {nearest}, or remove it."),
+)
+COLUMNS_NOT_READ = Fault(
+    "columns-not-read",
+    gettext_noop(
+        "The file has no column for {missing}, and its columns {unknown} are not read. "
+        "Rename any that answers a question."
+    ),
+)
 BAD_STATUS = Fault(
     "bad-status", gettext_noop("{value} is not a status. Leave it empty, or use one of {allowed}.")
 )
@@ -35,6 +55,7 @@ NO_JUDGMENTS = Fault(
 COUNTED, LEFT_OUT, ADJUDICATION = STATUSES = ("counted", "left-out", "adjudication")
 KEY_COLUMNS = ("run", "item", "assessor")
 OTHER_COLUMNS = ("comment", "status", "response", "response_id", "row_version")
+NOT_ASKED = "n/a"  # in a cell: the judgment leaves this question out
 LONGEST_NAME = 150
 LONGEST_COMMENT = 2000
 
@@ -54,15 +75,22 @@ class JudgmentLine:
 
 
 def read_judgments(
-    file: File, form: Form, findings: Findings, needs_grades: bool = True
+    file: File, form: Form, findings: Findings, needs_grades: bool = True, in_full: bool = False
 ) -> list[JudgmentLine]:
-    """Return the valid rows that have grades, and add the other rows' problems to `findings`."""
-    records = read_spreadsheet(file, [*KEY_COLUMNS, *form.names], findings)
-    graded = [record for record in records if any(record.get(name) for name in form.names)]
+    """Return the valid rows that have grades, and add the other rows' problems to `findings`.
+
+    The file may leave out questions, unless the form must be answered `in_full`.
+    """
+    needed = form.names if in_full or len(form.names) == 1 else []
+    records = read_spreadsheet(file, [*KEY_COLUMNS, *needed], findings)
+    # Each sheet of a workbook has its own columns.
+    for record in {record.place.file: record for record in records}.values():
+        _check_columns(record, form, findings)
+    graded = [record for record in records if any(_typed(record, form).values())]
     if needs_grades and not graded:
         findings.raise_if_refused()
         raise Refused(NO_JUDGMENTS(Place(file.name)))
-    lines = [line for record in graded if (line := _line(record, form, findings))]
+    lines = [line for record in graded if (line := _line(record, form, in_full, findings))]
     _refuse_mixed_statuses(lines, findings)
     return lines
 
@@ -97,17 +125,40 @@ def _refuse_mixed_statuses(lines: Sequence[JudgmentLine], findings: Findings) ->
             findings.refuse(MIXED_STATUS(line.place.at("status"), assessor=line.assessor))
 
 
-def _line(record: Record, form: Form, findings: Findings) -> JudgmentLine | None:
-    at = record.place.at
-    problems = [BLANK_CELL(at(n)) for n in (*KEY_COLUMNS, *form.names) if not record.get(n)]
-    grades = {}
-    for question in form.questions:
-        typed = record.text(question.name)
-        grades[question.name] = question.code_of(typed) or ""
-        if typed and not grades[question.name]:
-            codes = question.codes
-            allowed = f"{codes[0]} … {codes[-1]}" if question.is_scale else ", ".join(codes)
-            problems.append(BAD_GRADE(at(question.name), value=quoted(typed), allowed=allowed))
+def _check_columns(record: Record, form: Form, findings: Findings) -> None:
+    """Make sure that a question is left out on purpose, and not by a wrong name."""
+    missing = [name for name in form.names if name not in record]
+    known, place = set(map(fold, (*KEY_COLUMNS, *OTHER_COLUMNS, *form.names))), record.place.file
+    unknown = [column for column in record.fields if column and fold(column) not in known]
+    if missing == form.names:
+        names = {"missing": ", ".join(missing), "columns": ", ".join([*KEY_COLUMNS, *missing])}
+        raise Refused(MISSING_COLUMNS(Place(place), **names))
+    for column in unknown:
+        if meant := get_close_matches(column.lower(), missing, n=1, cutoff=0.75):
+            raise Refused(MISSPELT_COLUMN(Place(place, field=column), nearest=meant[0]))
+    if missing and unknown:
+        names = {"missing": ", ".join(missing), "unknown": ", ".join(unknown)}
+        findings.warn(COLUMNS_NOT_READ(Place(place), **names))
+
+
+def _typed(record: Record, form: Form) -> dict[str, str]:
+    """Return the cells of the questions that the row does not leave out."""
+    cells = {name: record.text(name) for name in form.names if name in record}
+    return {name: text for name, text in cells.items() if text.lower() != NOT_ASKED}
+
+
+def _line(record: Record, form: Form, in_full: bool, findings: Findings) -> JudgmentLine | None:
+    at, typed, grades = record.place.at, _typed(record, form), {}
+    problems = [BLANK_CELL(at(name)) for name in KEY_COLUMNS if not record.get(name)]
+    for question in (q for q in form.questions if in_full or q.name in typed):
+        name = question.name
+        if not (text := record.text(name)):
+            problems.append((BLANK_ERRORS if question.has_spans else BLANK_CELL)(at(name)))
+            continue
+        try:
+            grades[name] = question.read(text, at(name))
+        except Refused as refusal:
+            problems += refusal.problems
     for name, limit in (("assessor", LONGEST_NAME), ("comment", LONGEST_COMMENT)):
         if len(record.text(name)) > limit:
             problems.append(BAD_TEXT(at(name), limit=limit))
@@ -131,6 +182,6 @@ def _line(record: Record, form: Form, findings: Findings) -> JudgmentLine | None
 def _cells(form: Form, lines: Iterable[JudgmentLine]) -> Iterator[list[str]]:
     yield [*KEY_COLUMNS, *form.names, *OTHER_COLUMNS]
     for line in lines:
-        grades = (line.grades.get(name, "") for name in form.names)
+        grades = (line.grades.get(name, NOT_ASKED if line.grades else "") for name in form.names)
         others = line.comment, line.status, line.response, line.response_id, line.version
         yield [line.run, line.item, line.assessor, *grades, *others]

@@ -102,6 +102,9 @@ class Task(models.Model):
     # {"name", "label", "measures", "normalise"} for each mean over other columns.
     derived_columns = models.JSONField(default=list, blank=True)
 
+    stored_form = models.JSONField(default=dict, blank=True)  # for judging, if not the type's
+    average_over = models.TextField(blank=True)  # a tag: human scores are the mean of its means
+
     sheet = models.ForeignKey(FileSet, models.PROTECT, null=True, blank=True, related_name="+")
     sheet_is_given = models.BooleanField(default=False)  # or else it is made from the gold
     documents = models.ForeignKey(FileSet, models.PROTECT, null=True, blank=True, related_name="+")

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from itertools import chain
 from typing import IO, Annotated, Any, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field, TypeAdapter
+from pydantic import BaseModel, ConfigDict, Field, PlainSerializer, PlainValidator
 from pydantic_core import from_json
 
 from scoring.measures import Values
@@ -18,8 +18,6 @@ VERSION = 3  # every earlier version stays readable
 RECORD = "record.json"
 DIGESTS = "SHA256SUMS"
 README = "README.md"
-
-_FORM = TypeAdapter(Form)
 
 Sums = tuple[int, float, float]  # how many items, and the sums of their numerators and denominators
 
@@ -115,16 +113,25 @@ class Unit(Part):
     response: dict[str, Any] | None  # its text, details and class, where the round makes gold
 
 
+def _read_form(value: Any) -> Form:
+    try:
+        return value if isinstance(value, Form) else Form.from_stored(value)
+    except (KeyError, TypeError) as error:
+        raise ValueError(f"the form has an unknown or a missing part: {error}") from error
+
+
 class Round(Part):
     number: int
     title: str
     outcome: Literal["measures", "gold"]
-    form: Form
+    form: Annotated[Form, PlainValidator(_read_form), PlainSerializer(Form.stored)]
     guidelines: str
     seed: int
     sample: list[str]  # empty for all items
     by_participants: bool
     units: list[Unit]
+    # By pseudonym, the numbers given to runs that are left out. Each z-score rests on them too.
+    other_numbers: dict[str, list[dict[str, str]]] = {}
 
 
 class Mean(Part):
@@ -156,6 +163,7 @@ class Task(Part):
     columns: list[dict[str, Any]]  # of external scores
     means: list[Mean]
     rankings: list[Ranking]
+    average_over: str = ""  # the tag whose means the human scores are the mean of
     rounds: list[Round]
     runs: list[Run]
 
@@ -215,4 +223,4 @@ def _validate_in_place(parts: list[Any], kind: type[Part]) -> None:
 def _as_json(value: Part | Form) -> object:
     if isinstance(value, Stored):
         return value.model_dump(exclude=None if value.encoding else {"encoding"})
-    return dict(value) if isinstance(value, Part) else _FORM.dump_python(value, mode="json")
+    return dict(value) if isinstance(value, Part) else value.stored()

@@ -19,7 +19,7 @@ from scoring.measures import Values
 from scoring.ranks import ranks
 from tasks.external.item_values import external_measure
 from tasks.judging.base import Form
-from tasks.judging.scores import Graded, human_scores, tally_judgments
+from tasks.judging.scores import Graded, human_scores, tally_runs, with_human_measures
 from tasks.problems import Refused
 from tasks.registry import type_names
 from tasks.scheme import Scheme
@@ -52,8 +52,10 @@ def _check_task(record: Record, task: Task, fetch: Fetch, report: Report) -> Non
             scheme = scorer.reader.scheme(task.basis.outline if task.basis else {})
             _mark_script_scorings(task, has_scorer=bool(scorer.variants))
             check_scorings(scorer, report, same_version)
-            _check_human_scores(task, scheme, report)
-            _check_who_is_ranked(task, _with_columns(scheme, task), unranked_teams, report)
+            form = Form.joint(round.form for round in task.rounds if round.outcome == "measures")
+            _check_human_scores(task, scheme, form, report)
+            whole = _with_columns(with_human_measures(scheme, form), task)
+            _check_who_is_ranked(task, whole, unranked_teams, report)
         else:
             report.blocked.append(f"{task.name}: its scores. Install the task type {task.type}.")
         check_external(task, fetch, report)
@@ -73,19 +75,22 @@ def _mark_script_scorings(task: Task, has_scorer: bool) -> None:
         scoring.script = "" if has_scorer else scoring.script or "main"
 
 
-def _check_human_scores(task: Task, scheme: Scheme, report: Report) -> None:
-    """Check the human scores. An adjudication replaces each judgment of its unit."""
-    rounds = [round for round in task.rounds if round.outcome == "measures"]
-    form = Form.joint(round.form for round in rounds)
-    graded: dict[str, list[Graded]] = defaultdict(list)
-    for unit in (unit for round in rounds for unit in round.units):
-        given = list(unit.judgments.values())
-        if unit.adjudication is not None:
-            given = [unit.adjudication] * max(len(given), 1)
-        for name in unit.runs:
-            graded[name] += [Graded(unit.item, unit.tags, grades) for grades in given]
+def _check_human_scores(task: Task, scheme: Scheme, form: Form, report: Report) -> None:
+    """Check the human scores. An adjudication replaces the grades in each judgment of its unit."""
+    graded: dict[str | None, list[Graded]] = defaultdict(list)
+    for round in (round for round in task.rounds if round.outcome == "measures"):
+        for unit in round.units:
+            for assessor, grades in (unit.judgments or {"": {}}).items():
+                judgment = Graded(
+                    unit.item, unit.tags, grades | (unit.adjudication or {}), assessor
+                )
+                for name in unit.runs:
+                    graded[name].append(judgment)
+        for assessor, given in round.other_numbers.items():
+            graded[None] += (Graded("", {}, grades, assessor) for grades in given)
+    tallies = tally_runs(form, graded, task.average_over)
     for run in task.runs:
-        computed = human_scores(scheme, form, tally_judgments(form, graded[run.name]))
+        computed = human_scores(scheme, form, tallies[run.name]) if run.name in tallies else {}
         report.compare(task.name, run.name, "human scores", run.human.items(), computed.items())
         report.recomputed += len(run.human)
 
@@ -136,7 +141,7 @@ def _check_who_is_ranked(
     """Check that each ranking has the right direction, and lacks no official run."""
     for ranking in task.rankings:
         place, measure = f"{task.name}, rank by {ranking.measure}", scheme.measure(ranking.measure)
-        if measure is None:  # a human or a derived one
+        if measure is None:  # a derived one
             continue
         if ranking.higher_is_better != (measure.higher_is_better if measure.is_directed else None):
             report.errors.append(f"{place}: the ranks run the wrong way for this measure.")

@@ -16,7 +16,7 @@ from portal.assessments.equivalence_classes import (
     set_classes,
 )
 from portal.assessments.models import Round, State
-from portal.assessments.units import blocks_of
+from portal.assessments.unit_view import blocks_of
 from portal.teams.permissions import Viewer
 from portal.web.assessor.screen import for_members, get_assessor_or_404
 from portal.web.refusals import catch_refusal

@@ -1,6 +1,6 @@
 """The assessor's screen. No response here may reveal a unit's run, team or database id."""
 
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from datetime import UTC, datetime
 from typing import Annotated, Any
 from uuid import UUID
@@ -19,14 +19,16 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 from pydantic import BaseModel, Field, ValidationError
 
-from portal.assessments.judgments import NOT_YOURS, record_judgment
+from portal.assessments.judgments import COMMENT, NOT_YOURS, record_judgment
 from portal.assessments.models import Assessor, State
 from portal.assessments.progress import assessor_progress
 from portal.assessments.queue import queue_of
-from portal.assessments.units import blocks_of
+from portal.assessments.unit_view import blocks_of
+from portal.assessments.units import texts_of
 from portal.campaigns.models import Role
 from portal.teams.access import for_roles
 from portal.teams.permissions import Viewer
+from tasks.item_view import Block, Document, Text
 from tasks.judging.files import LONGEST_COMMENT
 from tasks.problems import Refused
 
@@ -104,10 +106,16 @@ def unit(request: HttpRequest, viewer: Viewer, round_id: int, token: UUID) -> Ht
     held = practice or assessor.assignments.filter(unit__token=token).first()
     if held is None or round.state != State.OPEN:
         raise Http404
-    blocks = blocks_of(round, held.unit)
+    short, long = list[Block](), list[Block]()
+    for block in blocks_of(round, held.unit):
+        if isinstance(block, Text) and block.folded:
+            long.append(replace(block, folded=False))
+        else:
+            (long if isinstance(block, Document) else short).append(block)
     context = {
-        "short": [block for block in blocks if not getattr(block, "folded", False)],
-        "long": [block for block in blocks if getattr(block, "folded", False)],
+        "short": short,
+        "long": long,
+        "texts": practice and texts_of(round, practice.unit),
         "practice": practice,
         "questions": round.form.questions,
     }
@@ -144,7 +152,7 @@ def _record(assessor: Assessor, change: Change) -> dict[str, Any]:
         raise Refused(NOT_YOURS())
     given = datetime.fromtimestamp(change.at / 1000, UTC)
     comment = _storable(change.comment)
-    shown = change.shown and {name: _storable(value) for name, value in change.shown.items()}
+    shown = change.shown and {**change.shown, COMMENT: _storable(change.shown.get(COMMENT, ""))}
     recorded = record_judgment(
         assessor, found, change.grades, comment, change.seconds, given, change.skipped, shown
     )

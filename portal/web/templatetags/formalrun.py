@@ -21,6 +21,8 @@ from portal.web.assessor.screen import seats_of
 from portal.web.forms import FORM_ID
 from portal.web.organizer.navigation import campaign_menu, task_menu
 from tasks.item_view import Piece, Span
+from tasks.judging.forms import Form
+from tasks.judging.questions import BaseQuestion, Grades, Texts
 
 register = template.Library()
 
@@ -120,7 +122,9 @@ def as_passage(pieces: Iterable[Piece]) -> SafeString:
 
 
 def _piece(piece: Piece) -> str:
-    text, css = escape(piece.text), f' class="{escape(piece.role)}"' if piece.role else ""
+    # A browser drops a raw CR, which would shift the offsets of every span after it.
+    text = escape(piece.text).replace("\r", "&#13;")
+    css = f' class="{escape(piece.role)}"' if piece.role else ""
     return f"<mark{css}>{text}</mark>" if piece.highlighted else text
 
 
@@ -137,3 +141,19 @@ def assesses(viewer: Viewer | None) -> bool:
 @register.filter
 def grade_for(grades: Mapping[str, str] | str, question: str) -> str:
     return grades.get(question, "") if isinstance(grades, Mapping) else ""
+
+
+@register.filter
+def in_words(grades: Grades | str, form: Form) -> str:
+    return form.in_words(grades) if isinstance(grades, Mapping) else ""
+
+
+@register.inclusion_tag("parts/answer.html")
+def answer(
+    question: BaseQuestion, grades: Grades, texts: Texts, is_disputed: bool = False
+) -> dict[str, Any]:
+    """Show the answer to one question, as its kind does."""
+    if (given := grades.get(question.name)) is None:
+        return {"words": "–"}
+    part = question.as_block("", given, texts)
+    return {"part": part, "words": question.in_words(given), "is_disputed": is_disputed}

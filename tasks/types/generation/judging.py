@@ -1,14 +1,16 @@
-"""Judging generated texts on three scales from 1 to 5."""
+"""Judging generated texts: on three scales from 1 to 5, unless a round has another form."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 from tasks.common.catalog import input_blocks
 from tasks.i18n import gettext as _
 from tasks.i18n import gettext_noop
 from tasks.item_view import Block, Text
 from tasks.judging.base import Form, Judging, Question, Unit, key_of
+from tasks.reading.records import fold, storable
 from tasks.types.generation.gold import Gold, Sheet
 from tasks.types.generation.item_view import LONGEST_UNFOLDED, reference_blocks
+from tasks.types.generation.options import SOURCE
 from tasks.types.generation.runs import Texts
 
 QUESTIONS = (
@@ -45,3 +47,14 @@ class TextJudging(Judging[Gold, Sheet, Texts]):
             *reference_blocks(references),
             Text.plain(_("Candidate"), unit.text),
         ]
+
+    def source(self, item: str, sheet: Sheet) -> str:
+        """Return the input called `source`, or else the longest. Spans count its spaces too."""
+        texts = {fold(name): str(value) for name, value in sheet.inputs.get(item, {}).items()}
+        return storable(texts.get(SOURCE) or max(texts.values(), key=len, default=""))
+
+    def documents(self, sheet: Sheet, gold: Gold | None) -> Mapping[str, str]:
+        return (gold.sheet.documents if gold else {}) or sheet.documents
+
+    def item_tags(self, sheet: Sheet, gold: Gold | None) -> Mapping[str, Mapping[str, str]]:
+        return dict((gold.sheet if gold else sheet).tagged_items())

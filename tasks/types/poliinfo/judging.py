@@ -73,3 +73,6 @@ class SummaryJudging(Judging[Gold[Reference], Sheet, Answers[str]]):
             Text.plain(label, unit.text),
             Text.plain(_("Source"), source_text(item), folded=True),
         ]
+
+    def source(self, item: str, sheet: Sheet) -> str:
+        return source_text(found) if (found := sheet.find(item)) else ""

@@ -6,7 +6,7 @@ from portal.accounts.models import User
 from portal.assessments.assignments import add_assessors, set_left_out
 from portal.assessments.counted_judgments import counted_judgments
 from portal.assessments.judgments import adjudicate, withdraw_adjudication
-from portal.campaign_file.task_importer import import_judgments
+from portal.campaign_file.judging import import_judgments
 from portal.cli import campaign as campaign_command
 from portal.cli import main
 from tasks.reading.files import File

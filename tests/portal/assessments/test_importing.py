@@ -15,8 +15,8 @@ from portal.assessments.progress import round_progress
 from portal.assessments.review import select_units
 from portal.assessments.rounds import close_round, open_round
 from portal.campaign_file.importer import import_campaign
+from portal.campaign_file.judging import import_judgments
 from portal.campaign_file.paths import Folder
-from portal.campaign_file.task_importer import import_judgments
 from portal.campaigns.models import Task
 from portal.results.standings import standings
 from portal.results.tables import ResultView

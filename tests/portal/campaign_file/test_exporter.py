@@ -64,7 +64,7 @@ def test_the_export_says_all_that_was_imported():
             Task,
             schema.TaskSection,
             "id phase position quota_total quota_daily quota_shared official_rule "
-            "sheet sheet_is_given basis proposed_basis script_versions",
+            "sheet sheet_is_given basis proposed_basis script_versions stored_form average_over",
         ),
     ],
 )

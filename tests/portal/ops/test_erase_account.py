@@ -8,7 +8,7 @@ from django.urls import reverse
 from portal.accounts.models import Letter, Token, User
 from portal.assessments.judgments import adjudicate
 from portal.assessments.models import Judgment
-from portal.campaign_file.task_importer import import_judgments
+from portal.campaign_file.judging import import_judgments
 from portal.campaigns.models import Role
 from portal.ops.backups.backup import back_up
 from portal.ops.erase_account import erase, find_account, relations

@@ -1,4 +1,4 @@
-"""Forms for a round's settings, adjudications, practice units and imports."""
+"""Forms for a round's settings and imports."""
 
 from typing import Any
 
@@ -9,15 +9,14 @@ from django.utils.translation import gettext_lazy as _
 
 from portal.accounts.models import User
 from portal.assessments.models import Round, State
-from portal.assessments.units import judgeable_runs
+from portal.assessments.round_forms import default_form
+from portal.assessments.units import documents_of, judgeable_runs
 from portal.campaigns.models import Campaign, Role
 from portal.forms import EncodingField
 from portal.runs.models import Run
 from portal.web.forms import EditForm
-from tasks.judging.base import Grades
-from tasks.judging.files import LONGEST_COMMENT
-
-GRADE = "grade_"  # the prefix of a question's field, so that its name clashes with no other
+from tasks.judging.base import Form
+from tasks.judging.form_editing import guidelines_for, named_forms
 
 
 def candidates(campaign: Campaign, *roles: Role) -> QuerySet[User]:
@@ -28,7 +27,7 @@ def candidates(campaign: Campaign, *roles: Role) -> QuerySet[User]:
 class RoundForm(EditForm, forms.ModelForm[Round]):
     """A round's settings. Those that decide units and assessors are only for a draft."""
 
-    DRAFT_ONLY = ("chosen_runs", "sample", "seed", "people", "by_participants")
+    DRAFT_ONLY = ("chosen_runs", "sample", "seed", "people", "by_participants", "in_context")
 
     chosen_runs = forms.ModelMultipleChoiceField(
         Run.objects.none(), label=_("Runs"), widget=forms.CheckboxSelectMultiple
@@ -41,10 +40,13 @@ class RoundForm(EditForm, forms.ModelForm[Round]):
         required=False,
     )
 
+    standard = forms.ChoiceField(label=_("Form"), required=False)
+
     class Meta:
         model = Round
         fields = [
             "title",
+            "standard",
             "chosen_runs",
             "takes_late_runs",
             "sample",
@@ -53,6 +55,7 @@ class RoundForm(EditForm, forms.ModelForm[Round]):
             "by_participants",
             "copies",
             "hides_gold",
+            "in_context",
             "in_results",
             "deadline",
             "guidelines",
@@ -64,6 +67,10 @@ class RoundForm(EditForm, forms.ModelForm[Round]):
             "by_participants": _(
                 "Every member of a team with a run in the round. Such a round opens only once "
                 "the task has closed for every team."
+            ),
+            "in_context": _(
+                "An assessor goes through a run's document in order. Runs with the same output "
+                "are then judged apart."
             ),
             "in_results": _("Turn this off for a pilot."),
             "guidelines": _("In Markdown. Assessors can open the guidelines while they grade."),
@@ -77,6 +84,7 @@ class RoundForm(EditForm, forms.ModelForm[Round]):
         fields["deadline"].help_text = gettext(
             "In the time zone {zone}. Grades are accepted until you close the round."
         ).format(zone=task.campaign.timezone)
+        has_documents = bool(documents_of(task))
         if instance.pk:
             self.initial["chosen_runs"] = list(instance.runs.values_list("pk", flat=True))
             self.initial["people"] = [assessor.user_id for assessor in instance.assessors.at_work()]
@@ -85,9 +93,19 @@ class RoundForm(EditForm, forms.ModelForm[Round]):
             self.initial["people"] = list(task.campaign.people(Role.ASSESSOR))
             if instance.makes_gold:  # two assessors who differ would leave a tie to adjudicate
                 self.initial["copies"] = 1
-        for name in self.DRAFT_ONLY if instance.state != State.DRAFT else ():
-            del self.fields[name]
-        for name in ("in_results", "hides_gold") if instance.makes_gold else ():
+            self.initial["in_context"] = has_documents
+            usual = ", ".join(gettext(question.label) for question in default_form(task).questions)
+            named = (
+                (name, title) for name, (title, _form) in named_forms(instance.judging).items()
+            )
+            fields["standard"].choices = [("", usual), *named]
+        unused = {
+            *(self.DRAFT_ONLY if instance.state != State.DRAFT else ()),
+            *(("in_results", "hides_gold", "standard") if instance.makes_gold else ()),
+            *(() if has_documents or instance.in_context else ("in_context",)),
+            *(("standard",) if instance.pk else ()),
+        }
+        for name in unused:
             del self.fields[name]
 
     def clean(self) -> None:
@@ -102,62 +120,16 @@ class RoundForm(EditForm, forms.ModelForm[Round]):
     @property
     def settings(self) -> dict[str, Any]:
         """The values of the round's own fields."""
-        own = (name for name in self.fields if name not in ("chosen_runs", "people"))
+        own = (name for name in self.fields if name not in ("chosen_runs", "people", "standard"))
         return {name: self.cleaned_data[name] for name in own}
 
-
-class GradesForm(forms.Form):
-    """One field for each question of a round."""
-
-    def __init__(self, round: Round, *args: Any, **kwargs: Any) -> None:
-        super().__init__(*args, **kwargs)
-        self._names = round.form.names
-        for question in round.form.questions:
-            choices = [("", "–"), *((code, code) for code in question.codes)]
-            field = forms.ChoiceField(label=gettext(question.label), choices=choices)
-            self.fields[GRADE + question.name] = field
-
-    @property
-    def grades(self) -> Grades:
-        return {name: self.cleaned_data[GRADE + name] for name in self._names}
-
-
-class AdjudicationForm(GradesForm):
-    comment = forms.CharField(max_length=LONGEST_COMMENT, required=False)
-
-
-class PracticeForm(GradesForm):
-    item = forms.CharField(label=_("Item"), help_text=_("Its id in the answer sheet."))
-    text = forms.CharField(
-        label=_("Response"), widget=forms.Textarea({"rows": 3}), max_length=10_000, required=False
-    )
-    run = forms.ModelChoiceField(
-        Run.objects.none(),
-        label=_("Or copy the response of a run"),
-        required=False,
-        empty_label="–",
-    )
-    explanation = forms.CharField(
-        label=_("Explanation"),
-        help_text=_("Shown with your grades, once the assessor has given theirs."),
-        widget=forms.Textarea({"rows": 3}),
-        max_length=LONGEST_COMMENT,
-        required=False,
-    )
-
-    def __init__(self, round: Round, *args: Any, **kwargs: Any) -> None:
-        super().__init__(round, *args, **kwargs)
-        fields = dict[str, Any](self.fields)
-        fields["run"].queryset = judgeable_runs(round.task)
-        self.fields["explanation"] = self.fields.pop("explanation")
-        if round.makes_gold:  # there a response has details beside its text
-            del self.fields["text"]
-            fields["run"].required, fields["run"].label = True, gettext("Run")
-
-    def clean(self) -> None:
-        data = self.cleaned_data
-        if not self.errors and bool(data.get("text")) == bool(data["run"]):
-            raise forms.ValidationError(gettext("Either write a response or choose a run."))
+    def form_and_guidelines(self) -> tuple[Form, str]:
+        """Return a new round's form, with its own guidelines unless the organizer wrote any."""
+        usual, judging = default_form(self.instance.task), self.instance.judging
+        name, typed = self.cleaned_data.get("standard"), self.cleaned_data["guidelines"]
+        form = named_forms(judging)[name].form if name else usual
+        is_unedited = typed.split() == guidelines_for(usual, judging).split()
+        return form, guidelines_for(form, judging) if is_unedited else typed
 
 
 class ImportForm(forms.Form):

@@ -65,7 +65,7 @@ def _preview(
         "changed": [change for change in newer if change.before is not None],
         "older": [change for change in plan.grades if change.is_older],
         "statuses": statuses,
-        "questions": round.form.questions,
+        "round_form": round.form,
         "rows_shown": ROWS_SHOWN,
     }
     return TemplateResponse(request, "organizer/judge/import_preview.html", context)

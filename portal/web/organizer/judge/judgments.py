@@ -15,7 +15,7 @@ from portal.assessments.review import Selection, review, select_units
 from portal.downloads import download
 from portal.teams.permissions import Viewer
 from portal.web.organizer.judge.decorators import round_page
-from portal.web.organizer.judge.forms import AdjudicationForm
+from portal.web.organizer.judge.grade_forms import AdjudicationForm
 from portal.web.refusals import catch_refusal
 from tasks.judging.files import write_csv, write_xlsx
 
@@ -33,7 +33,10 @@ def units(request: HttpRequest, viewer: Viewer, round: Round) -> HttpResponse:
         "selection": selection,
         "page": page,
         "questions": round.form.questions,
-        "units": review(round, list(page)),
+        "has_spans": round.form.has_spans,
+        "units": [
+            (found, AdjudicationForm.of(round, found)) for found in review(round, list(page))
+        ],
     }
     return TemplateResponse(request, "organizer/judge/disagreements.html", context)
 

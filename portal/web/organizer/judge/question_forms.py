@@ -1,9 +1,5 @@
-"""Editing a round's questions. Grades are typed one per line (`A = 2: Good`) or as a scale."""
+"""Editing a round's questions. Each kind of question reads its own settings from text fields."""
 
-import re
-import unicodedata
-from collections.abc import Iterator
-from dataclasses import replace
 from typing import Any
 
 from django import forms
@@ -11,126 +7,109 @@ from django.utils.translation import gettext, pgettext_lazy
 from django.utils.translation import gettext_lazy as _
 
 from portal.web.forms import EditFormSet
-from tasks.judging.base import Form, Grade, Question
-from tasks.judging.files import KEY_COLUMNS, OTHER_COLUMNS
-from tasks.judging.scores import human_measures
-from tasks.reading.records import fold
-
-MOST_QUESTIONS = 12
-MOST_GRADES = 101
-_WHOLE, _NUMBER = r"0|-?[1-9][0-9]{0,2}", r"-?[0-9]{1,5}(?:\.[0-9]{1,3})?"
-_SCALE = re.compile(rf"({_WHOLE})(?:\.\.+|[-–~〜])({_WHOLE})")
-_GRADE = re.compile(rf"([A-Z]|{_WHOLE})=({_NUMBER}(?:\|{_NUMBER})*)")
+from portal.web.refusals import catch_refusal
+from tasks.judging.base import Form, Question
+from tasks.judging.form_editing import MOST_QUESTIONS, require_usable
+from tasks.judging.forms import KINDS
+from tasks.judging.questions import NAME, BaseQuestion
+from tasks.problems import Refused
 
 
-def parse_grades(text: str) -> tuple[Grade, ...]:
-    if scale := _SCALE.fullmatch(_compact(text)):
-        grades = Question.scale("", "", int(scale[1]), int(scale[2])).grades
-    else:
-        grades = tuple(_parse_line(line.strip()) for line in text.splitlines() if line.strip())
-    if not 2 <= len(grades) <= MOST_GRADES:
-        message = gettext("A question needs from 2 to {most} grades.")
-        raise forms.ValidationError(message.format(most=MOST_GRADES))
-    if len({grade.code for grade in grades}) < len(grades):
-        raise forms.ValidationError(gettext("Two grades have the same key. Change one."))
-    if sum(len(grade.values) > 1 for grade in grades) > 1:
-        raise forms.ValidationError(gettext("Only one grade may have several values."))
-    return grades
+class SettingField(forms.CharField):
+    def __init__(self, label: Any, help_text: Any, rows: int = 4) -> None:
+        widget = forms.Textarea({"rows": rows}) if rows > 1 else forms.TextInput()
+        super().__init__(
+            label=label, help_text=help_text, widget=widget, required=False, max_length=25_000
+        )
 
-
-def _parse_line(line: str) -> Grade:
-    head, *label = re.split("[:：]", line, maxsplit=1)
-    found = _GRADE.fullmatch(_compact(head))
-    if found is None:
-        message = gettext("“{line}” is not a grade. Write a letter and its value: A = 2: Good")
-        raise forms.ValidationError(message.format(line=line))
-    values = dict.fromkeys(float(value) for value in found[2].split("|"))
-    return Grade(found[1], "".join(label).strip(), tuple(values))
-
-
-def _compact(text: str) -> str:
-    return "".join(unicodedata.normalize("NFKC", text).upper().split())
-
-
-def grades_text(question: Question) -> str:
-    lowest, highest = question.codes[0], question.codes[-1]
-    if question.is_scale and question == Question.scale(
-        question.name, question.label, int(lowest), int(highest), question.help
-    ):
-        return f"{lowest}..{highest}"
-    return "\n".join(
-        f"{grade.code} = {' | '.join(f'{value:.8g}' for value in grade.values)}"
-        + (f": {gettext(grade.label)}" if grade.label else "")
-        for grade in question.grades
-    )
+    def to_python(self, value: Any) -> str:
+        return (super().to_python(value) or "").replace("\r\n", "\n")
 
 
 class QuestionForm(forms.Form):
     label = forms.CharField(label=_("Question"), max_length=60)
     name = forms.RegexField(
-        r"\A[a-z][a-z0-9_]*\Z",
+        rf"\A{NAME}\Z",
         label=_("Name in files and measures"),
         max_length=30,
         error_messages={"invalid": _("Use small letters, digits and _, and start with a letter.")},
     )
     help = forms.CharField(label=_("Hint"), max_length=300, required=False)
-    grades = forms.CharField(
-        label=pgettext_lazy("of a question", "Grades"),
-        widget=forms.Textarea({"rows": 4}),
-        max_length=5000,
+    kind = forms.ChoiceField(label=_("Answered with"), initial=Question.kind, required=False)
+
+    grades = SettingField(
+        pgettext_lazy("of a question", "Grades"),
+        _(
+            "One per line, with its key, value and meaning, as in “A = 2: Good”. The grade "
+            "“X = 0 | 2” is reported once with each value. For a scale, write its ends: “1..5”."
+        ),
+    )
+    scale = SettingField(
+        _("Scale"),
+        _("Its ends, as in “0..100” or “0..1 step 0.01”. Further lines are labels: “0: Wrong”."),
+        rows=5,
+    )
+    severities = SettingField(_("Severities"), _("One per line, with its penalty."), rows=3)
+    categories = SettingField(
+        _("Categories"), _("One per line, or none. A slash follows a top-level category."), rows=8
+    )
+    weights = SettingField(
+        _("Other penalties"),
+        _("For a category, as in “Non-translation = 25” or “minor Fluency/Punctuation = 0.1”."),
+        rows=2,
+    )
+    measure = SettingField(
+        _("Name of the measure"), _("Leave it empty to use the question's name."), rows=1
     )
 
-    def clean_grades(self) -> tuple[Grade, ...]:
-        return parse_grades(self.cleaned_data["grades"])
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        fields = dict[str, Any](self.fields)
+        fields["kind"].choices = [(name, gettext(kind.title)) for name, kind in KINDS.items()]
+        for kind in KINDS.values():
+            for key, default in kind.defaults.items():
+                fields[key].initial = default
+
+    @property
+    def settings_by_kind(self) -> dict[str, list[forms.BoundField]]:
+        return {name: [self[key] for key in kind.defaults] for name, kind in KINDS.items()}
+
+    def clean(self) -> None:
+        row = self.cleaned_data
+        if not self.errors:
+            kind = KINDS[row["kind"] or Question.kind]
+            with catch_refusal(self):
+                row["question"] = kind.from_settings(row["name"], row["label"], row["help"], row)
 
 
 class BaseQuestionFormSet(EditFormSet):
     def __init__(self, current: Form, data: Any = None) -> None:
-        initial = [
-            {"name": q.name, "label": gettext(q.label), "help": gettext(q.help)}
-            | {"grades": grades_text(q)}
-            for q in current.questions
-        ]
-        super().__init__(data, initial=initial)
-        self._originals = {gettext(text): text for text in _texts(current)}
+        self._originals: dict[str, str] = {}
+        shown = (question.reworded(self._translated) for question in current.questions)
+        super().__init__(data, initial=list(map(_fields, shown)))
+
+    def _translated(self, text: str) -> str:
+        self._originals[shown := text and gettext(text)] = text
+        return shown
 
     def edited(self) -> Form:
         """Return the edited form. An unchanged text is stored in English, to stay translatable."""
-
-        def kept(text: str) -> str:
-            return self._originals.get(text, text)
-
         rows = (form.cleaned_data for form in self.forms)
-        questions = (
-            Question(
-                row["name"],
-                kept(row["label"]),
-                tuple(replace(grade, label=kept(grade.label)) for grade in row["grades"]),
-                kept(row["help"]),
-            )
-            for row in rows
-            if row and not row["DELETE"]
-        )
-        return Form(tuple(questions))
+        questions = (row["question"] for row in rows if row and not row["DELETE"])
+        return Form(tuple(q.reworded(lambda t: self._originals.get(t, t)) for q in questions))
 
     def clean(self) -> None:
         super().clean()
-        if any(self.errors):
-            return
-        form = self.edited()
-        columns = [*map(fold, form.names), *KEY_COLUMNS, *OTHER_COLUMNS]
-        measures = [measure.name for measure in human_measures(form)]
-        if not form.questions:
-            raise forms.ValidationError(gettext("A form needs at least one question."))
-        if len(set(columns)) < len(columns) or len(set(measures)) < len(measures):
-            message = gettext("Give each question a name of its own, and none of these: {names}.")
-            names = ", ".join([*KEY_COLUMNS, *OTHER_COLUMNS, "judgments"])
-            raise forms.ValidationError(message.format(names=names))
+        if not any(self.errors):
+            try:
+                require_usable(self.edited())
+            except Refused as refusal:
+                raise forms.ValidationError(str(refusal)) from refusal
 
 
-def _texts(form: Form) -> Iterator[str]:
-    for question in form.questions:
-        yield from (question.label, question.help, *(grade.label for grade in question.grades))
+def _fields(question: BaseQuestion) -> dict[str, str]:
+    common = {key: getattr(question, key) for key in ("name", "label", "help", "kind")}
+    return common | question.settings()
 
 
 QuestionFormSet: Any = forms.formset_factory(

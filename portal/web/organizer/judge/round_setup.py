@@ -1,6 +1,6 @@
 """Setting a round up: its settings, its form and its practice units."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, nullcontext
 
 from django.contrib import messages
@@ -11,15 +11,21 @@ from django.template.response import TemplateResponse
 from django.utils.translation import gettext as _
 
 from portal.assessments import rounds
-from portal.assessments.models import Round
-from portal.assessments.units import add_practice
+from portal.assessments.models import Round, Unit
+from portal.assessments.round_forms import default_form
+from portal.assessments.unit_view import blocks_of
+from portal.assessments.units import add_practice, practice_response, texts_of
 from portal.campaigns.models import Task
 from portal.teams.access import for_organizers
 from portal.teams.permissions import Viewer
 from portal.web.organizer.judge.decorators import round_page
-from portal.web.organizer.judge.forms import PracticeForm, RoundForm
+from portal.web.organizer.judge.forms import RoundForm
+from portal.web.organizer.judge.grade_forms import PracticeForm
 from portal.web.organizer.judge.question_forms import QuestionFormSet
 from portal.web.refusals import action, catch_refusal
+from tasks.item_view import Block
+from tasks.judging.form_editing import guidelines_for, named_forms
+from tasks.judging.forms import KINDS
 
 
 @for_organizers
@@ -28,12 +34,14 @@ def new(request: HttpRequest, viewer: Viewer, task: Task) -> HttpResponse:
     if judging is None:
         raise Http404
     title = _("Round {number}").format(number=task.rounds.count() + 1)
-    blank = Round(task=task, title=title, guidelines=_(judging.guidelines))
+    blank = Round(task=task, title=title, guidelines=guidelines_for(default_form(task), judging))
     form = RoundForm(request.POST or None, instance=blank)
     with catch_refusal() as problems:
         if form.is_valid():
             runs, people = form.cleaned_data["chosen_runs"], form.cleaned_data["people"]
-            draft = rounds.create_round_once(task, runs, people, viewer.person, **form.settings)
+            questions, guidelines = form.form_and_guidelines()
+            fields = form.settings | {"guidelines": guidelines}
+            draft = rounds.create_round_once(task, runs, people, viewer.person, questions, **fields)
             return redirect(draft)
     context = {"form": form, "problems": problems}
     return TemplateResponse(request, "organizer/judge/new_round.html", context)
@@ -67,26 +75,40 @@ def settings(request: HttpRequest, viewer: Viewer, round: Round) -> HttpResponse
 def questions(request: HttpRequest, viewer: Viewer, round: Round) -> HttpResponse:
     if round.makes_gold:  # the type reads these grades, so its form cannot change
         raise Http404
+    named = named_forms(round.judging)
+    standard = named.get(request.POST.get("standard", ""))
     with catch_refusal() as problems, _editing(request, round) as edited:
-        formset = QuestionFormSet(edited.form, request.POST or None)
-        if formset.is_valid():
-            rounds.set_form(edited, formset.edited(), viewer.person)
+        is_edit = request.POST and "standard" not in request.POST
+        formset = QuestionFormSet(edited.form, request.POST if is_edit else None)
+        if standard or formset.is_valid():
+            rounds.set_form(edited, standard.form if standard else formset.edited(), viewer.person)
             messages.success(request, _("The form is saved."))
             return redirect(request.path)
-    context = {"formset": formset, "problems": problems}
+    context = {
+        "formset": formset,
+        "problems": problems,
+        "kinds": list(KINDS),
+        "standard_forms": [(name, each.title) for name, each in named.items()],
+    }
     return TemplateResponse(request, "organizer/judge/questions.html", context)
 
 
 @round_page
 def practice(request: HttpRequest, viewer: Viewer, round: Round) -> HttpResponse:
     form = PracticeForm(round, request.POST or None)
+    blocks: Sequence[Block] = ()
     with catch_refusal() as problems:
         if form.is_valid():
             given = form.cleaned_data
             response = given["run"] or given["text"]
-            add_practice(round, given["item"], response, form.grades, given["explanation"])
-            return redirect(request.path)
-    context = {"form": form, "problems": problems, "units": round.practice.select_related("unit")}
+            # Errors are marked in a second step, since the texts are known only now.
+            unit = Unit(**vars(practice_response(round.task, given["item"], response)))
+            blocks = blocks_of(round, unit) if round.form.has_spans else ()
+            if round.form.is_complete(form.grades):
+                add_practice(round, given["item"], response, form.grades, given["explanation"])
+                return redirect(request.path)
+    units = [(each, texts_of(round, each.unit)) for each in round.practice.select_related("unit")]
+    context = {"form": form, "problems": problems, "units": units, "blocks": blocks}
     return TemplateResponse(request, "organizer/judge/practice.html", context)
 
 

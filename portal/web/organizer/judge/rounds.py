@@ -7,7 +7,7 @@ from django import forms
 from django.contrib import messages
 from django.db.models import Count, QuerySet
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import get_object_or_404
+from django.shortcuts import get_object_or_404, redirect
 from django.template.response import TemplateResponse
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
@@ -16,6 +16,7 @@ from portal.accounts.models import User
 from portal.assessments import assignments, rounds
 from portal.assessments.models import Duty, Round
 from portal.assessments.progress import remind, round_progress
+from portal.assessments.tags import set_average_over, tag_names
 from portal.assessments.units import judgeable_runs
 from portal.campaigns.models import Role, Task
 from portal.results.human import score_table
@@ -24,7 +25,7 @@ from portal.teams.access import for_organizers
 from portal.teams.permissions import Viewer
 from portal.web.organizer.judge.decorators import round_action, round_page
 from portal.web.organizer.judge.forms import candidates
-from portal.web.refusals import action
+from portal.web.refusals import action, catch_refusal
 
 
 @for_organizers
@@ -36,7 +37,16 @@ def of_campaign(request: HttpRequest, viewer: Viewer) -> HttpResponse:
 
 @for_organizers
 def of_task(request: HttpRequest, viewer: Viewer, task: Task) -> HttpResponse:
-    return TemplateResponse(request, "organizer/judge/task_rounds.html", {"rounds": _listed(task)})
+    judging = task.task_type().judging()
+    is_scored = judging is not None and judging.outcome == "measures"
+    if is_scored and "average_over" in request.POST:
+        with catch_refusal(request):
+            set_average_over(task, request.POST["average_over"], viewer.person)
+            messages.success(request, _("The settings are saved."))
+        return redirect(request.path)
+    tags = {*tag_names(task, task.basis), task.average_over} - {""} if is_scored else set()
+    context = {"rounds": _listed(task), "tags": sorted(tags)}
+    return TemplateResponse(request, "organizer/judge/task_rounds.html", context)
 
 
 def _listed(task: Task) -> Iterable[Round]:

@@ -9,7 +9,8 @@ from portal.assessments.rounds import close_round
 from portal.releases.archive.record import Record
 from portal.releases.archive.writer import write_archive
 from portal.releases.archive_jobs import identifiable_assessors
-from portal.releases.snapshot import current_record, pseudonym
+from portal.releases.rounds import pseudonym
+from portal.releases.snapshot import current_record
 from portal.results.not_final import reasons_not_final
 from portal.runs.models import Run
 from portal.teams.models import Team

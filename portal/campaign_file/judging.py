@@ -1,0 +1,236 @@
+"""A task's form, rounds and judgments in a campaign file. Importing them again changes nothing."""
+
+from collections import Counter
+from collections.abc import Sequence
+from fnmatch import fnmatchcase
+from typing import Any
+
+from django.db import transaction
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_noop
+
+from portal.accounts.models import User
+from portal.assessments import rounds
+from portal.assessments.assignments import add_assessors
+from portal.assessments.importing import apply_plan, plan_lines
+from portal.assessments.models import Duty, Round, State
+from portal.assessments.round_forms import (
+    NOT_JUDGED,
+    judging_of,
+    require_same_questions,
+    store_form,
+    task_form,
+)
+from portal.assessments.tags import set_average_over
+from portal.assessments.units import judgeable_runs, pool, set_practice
+from portal.campaign_file.import_context import ImportContext
+from portal.campaign_file.judging_forms import read_form
+from portal.campaign_file.paths import files_at
+from portal.campaign_file.schema import PracticeSection, RoundSection, TaskSection
+from portal.campaigns.models import Role, Task
+from portal.runs.models import Run
+from tasks.judging.base import Form
+from tasks.judging.files import name_key, read_judgments
+from tasks.judging.form_editing import guidelines_for
+from tasks.problems import Fault, Findings, Place, Problem, Refused, quoted
+from tasks.reading.files import File
+
+UNKNOWN_RUN = Fault(
+    "unknown-run", gettext_noop("No run of the task is called {value}. Correct or remove it.")
+)
+NOT_ASSESSORS = Fault(
+    "not-assessors",
+    gettext_noop(
+        "These are not assessors or organizers of the campaign, so the round lacks them: {names}. "
+        "Give them the role, and import the file again."
+    ),
+)
+STAYS_A_DRAFT = Fault("stays-a-draft", gettext_noop("The round stays a draft. {reason}"))
+PRACTICE_NEEDS_RUN = Fault(
+    "practice-needs-run",
+    gettext_noop("This round's practice units are copied from runs. Add them on its page."),
+)
+UNANSWERED = Fault("missing-key", gettext_noop("Answer each question of the form: {names}."))
+
+# A round's keys, with the fields that they set.
+FIELDS = {
+    **{key: key for key in ("title", "guidelines", "deadline", "sample", "seed", "in_results")},
+    "late_runs": "takes_late_runs",
+    "judgments_per_unit": "copies",
+    "participants_assess": "by_participants",
+    "hide_gold": "hides_gold",
+    "context": "in_context",
+}
+DRAFT_ONLY = ("sample", "seed", "participants_assess", "context")
+
+
+def load_judging(context: ImportContext, task: Task, spec: TaskSection) -> None:
+    known = _known_rounds(task, spec.rounds)
+    if "judging" in spec.model_fields_set or spec.rounds:
+        _load_forms(context, task, spec, known)
+    for file in files_at(context.source, [spec.judgments] if spec.judgments else [], spec.encoding):
+        context.warn(task, *import_judgments(task, file, context.organizer))
+    for number, (section, round) in enumerate(zip(spec.rounds, known, strict=True), start=1):
+        _RoundImport(context, task, section, f"{task}.rounds[{number}]").load(round, spec)
+    if "judging" in spec.model_fields_set or spec.rounds:
+        with context.validating(f"{task}.judging"):  # only now, since several may change together
+            for round in task.rounds.all():
+                require_same_questions(round)
+
+
+@transaction.atomic
+def import_judgments(task: Task, file: File, organizer: User | None) -> Sequence[Problem]:
+    """Import the judgments as one closed round, or update that round. Return any warnings."""
+    if task.task_type().judging() is None:
+        raise Refused(NOT_JUDGED(Place(file.name)))
+    known = task.rounds.filter(from_campaign_file=True).first()
+    fields = {"title": _("Judgments from the campaign file"), "from_campaign_file": True}
+    form = task_form(task) if task.stored_form else None
+    round = known or rounds.create_round(task, [], [], organizer, form, **fields)
+    warnings = _import_file(round, file, organizer)
+    if known is None:
+        rounds.close_round(round, organizer)
+    return warnings
+
+
+def _import_file(round: Round, file: File, organizer: User | None) -> Sequence[Problem]:
+    """Add the runs that the file names to the round, and then its rows."""
+    findings = Findings()
+    lines = read_judgments(file, round.form, findings, in_full=round.makes_gold)
+    named = {name_key(line.run) for line in lines}
+    runs = round.task.runs.exclude(rounds=round).select_related("team")
+    pool(round, (run for run in runs if name_key(run.name) in named))
+    apply_plan(plan_lines(round, lines, findings, is_campaign_file=True), organizer)
+    return findings.warnings
+
+
+def _known_rounds(task: Task, sections: Sequence[RoundSection]) -> list[Round | None]:
+    """Return the stored round for each section. Rounds with one title are matched in order."""
+    found, seen = [], Counter[str]()
+    for section in sections:
+        alike = task.rounds.filter(title=section.title, from_campaign_file=False)
+        found.append(alike[seen[section.title] :].first())
+        seen[section.title] += 1
+    return found
+
+
+def _load_forms(
+    context: ImportContext, task: Task, spec: TaskSection, known: Sequence[Round | None]
+) -> None:
+    """Set the task's form. Those of the file's rounds that had its earlier form get it too."""
+    with context.validating(f"{task}.judging"):
+        judging, before = judging_of(task), task_form(task)
+        if (form := read_form(spec.judging, judging)) and form != before:
+            task.stored_form = {} if form == judging.form else form.stored()
+            task.save(update_fields=["stored_form"])
+            pairs = zip(spec.rounds, known, strict=True)
+            following = [round for own, round in pairs if round and not (own.form or own.questions)]
+            following += task.rounds.filter(from_campaign_file=True) if spec.judgments else []
+            for round in (round for round in following if round.form == before):
+                store_form(round, form, context.organizer)
+    if "average_over" in spec.judging.model_fields_set:
+        with context.validating(f"{task}.judging.average_over"):
+            set_average_over(task, spec.judging.average_over, context.organizer)
+
+
+class _RoundImport:
+    def __init__(self, context: ImportContext, task: Task, spec: RoundSection, key: str) -> None:
+        self.context, self.task, self.spec, self.key = context, task, spec, key
+        self.organizer = context.organizer
+        given = context.in_zone(spec.given())
+        self.fields = {field: given[name] for name, field in FIELDS.items() if name in given}
+
+    def load(self, round: Round | None, of_task: TaskSection) -> None:
+        context, spec = self.context, self.spec
+        with context.validating(self.key):
+            form = read_form(spec, judging_of(self.task))
+            round = self._update(round, form) if round else self._create(form)
+            self._add_assessors(round)
+        for number, practice in enumerate(spec.practice, start=1):
+            with context.validating(f"{self.key}.practice[{number}]"):
+                _load_practice(round, practice)
+        paths = [spec.judgments] if spec.judgments else []
+        for file in files_at(context.source, paths, of_task.encoding):
+            context.warn(self.task, *_import_file(round, file, self.organizer))
+        if round.state == State.DRAFT:  # so that a later import undoes no organizer's decision
+            self._start(round)
+
+    def _create(self, form: Form | None) -> Round:
+        form, judging = form or task_form(self.task), judging_of(self.task)
+        # Where a round makes gold, two assessors who differ would leave a tie to adjudicate.
+        usual: dict[str, Any] = {"copies": 1} if judging.outcome == "gold" else {}
+        fields = usual | {"guidelines": guidelines_for(form, judging)} | self.fields
+        return rounds.create_round(self.task, self._runs(True), [], self.organizer, form, **fields)
+
+    def _update(self, round: Round, form: Form | None) -> Round:
+        round.refresh_from_db()
+        if form and form != round.form:
+            store_form(round, form, self.organizer)
+        changed = [name for name, new in self.fields.items() if not _is_same(round, name, new)]
+        redraws = [key for key in DRAFT_ONLY if FIELDS[key] in changed]
+        if redraws and round.state != State.DRAFT:
+            raise Refused(rounds.NOT_A_DRAFT(Place(field=redraws[0])))
+        for name in changed:
+            setattr(round, name, self.fields[name])
+        if changed:
+            rounds.save_settings(round, changed, self.organizer)
+        had = list(round.runs.all())
+        new = [run for run in self._runs(not had) if run not in had]
+        if redraws:
+            people = User.objects.filter(pk__in=round.assessors.at_work().values("user"))
+            rounds.plan_round(round, [*had, *new], list(people))
+        elif new:
+            rounds.add_runs(round, new, self.organizer)
+        return round
+
+    def _runs(self, all_by_default: bool) -> list[Run]:
+        """Return the section's runs. A pattern passes over withdrawn and failed ones."""
+        usable = list(judgeable_runs(self.task))
+        if "runs" not in self.spec.model_fields_set:
+            return usable if all_by_default and not self.spec.judgments else []
+        by_name = {name_key(run.name): run for run in self.task.runs.select_related("team")}
+        found = []
+        for name in self.spec.runs:
+            key = name_key(name)
+            matching = [run for run in usable if fnmatchcase(name_key(run.name), key)]
+            if not (matching or key in by_name or "*" in name):
+                raise Refused(UNKNOWN_RUN(Place(field="runs"), value=quoted(name)))
+            found += [by_name[key]] if key in by_name else matching
+        return list(dict.fromkeys(found))
+
+    def _add_assessors(self, round: Round) -> None:
+        """Add those who have a role. A name alone gives no access, since it may be a stranger's."""
+        roles = (self.context.campaign.people(role) for role in (Role.ASSESSOR, Role.ORGANIZER))
+        staff = {name_key(user.username): user for people in roles for user in people}
+        if unknown := [name for name in self.spec.assessors if name_key(name) not in staff]:
+            place = self.context.place.at(f"{self.key}.assessors")
+            self.context.warn(self.task, NOT_ASSESSORS(place, names=", ".join(unknown)))
+        named = dict.fromkeys(staff[k] for k in map(name_key, self.spec.assessors) if k in staff)
+        seated = set(round.assessors.exclude(duty=Duty.IMPORTED).values_list("user", flat=True))
+        if new := [user for user in named if user.pk not in seated]:
+            add_assessors(round, new, self.organizer)
+
+    def _start(self, round: Round) -> None:
+        """Open or close the draft. If it is too early for that, a later import will."""
+        act = {"open": rounds.open_round, "closed": rounds.close_round}.get(self.spec.state)
+        try:
+            if act:
+                act(round, self.organizer)
+        except Refused as refusal:
+            place = self.context.place.at(f"{self.key}.state")
+            self.context.warn(self.task, STAYS_A_DRAFT(place, reason=refusal.problems[0]))
+
+
+def _is_same(round: Round, field: str, value: object) -> bool:
+    """Compare a setting, apart from the line ends that a browser gave a text."""
+    stored = getattr(round, field)
+    return bool(value == (stored.replace("\r\n", "\n") if isinstance(stored, str) else stored))
+
+
+def _load_practice(round: Round, spec: PracticeSection) -> None:
+    """Add the practice unit, or replace the grades of the one with this item and response."""
+    if round.makes_gold:
+        raise Refused(PRACTICE_NEEDS_RUN())
+    if not round.form.is_complete(spec.grades):
+        raise Refused(UNANSWERED(Place(field="grades"), names=", ".join(round.form.names)))
+    set_practice(round, spec.item, spec.response, spec.grades, spec.explanation)

@@ -1,0 +1,40 @@
+"""A task's form and rounds as keys of a campaign file."""
+
+from collections.abc import Collection, Iterator
+from typing import Any
+
+from portal.assessments.round_forms import default_form
+from portal.campaign_file.judging import FIELDS
+from portal.campaign_file.judging_forms import form_keys
+from portal.campaigns.models import Task
+from portal.runs.models import Run
+
+
+def judging_settings(task: Task) -> dict[str, Any]:
+    """Return the key `judging`, with the form that a new round would start with."""
+    judging = task.task_type().judging()
+    if judging is None or judging.outcome != "measures":
+        return {}
+    form = default_form(task)
+    keys = {} if form == judging.form else form_keys(form, judging)
+    keys |= {"average_over": task.average_over} if task.average_over else {}
+    return {"judging": keys} if keys else {}
+
+
+def round_settings(task: Task, runs: Collection[Run], with_gold: bool) -> Iterator[dict[str, Any]]:
+    """Yield the rounds' sections, without assessors, judgments and state."""
+    for round in task.rounds.filter(from_campaign_file=False):
+        keys = {key: getattr(round, field) for key, field in FIELDS.items()}
+        keys["guidelines"] = round.guidelines.replace("\r\n", "\n")
+        keys["runs"] = sorted(run.name for run in round.runs.all() if run in runs)
+        if not round.makes_gold and round.form != default_form(task):
+            keys |= form_keys(round.form, round.judging)
+        practice = (
+            round.practice.select_related("unit") if with_gold and not round.makes_gold else ()
+        )
+        keys["practice"] = [
+            {"item": p.unit.item, "response": p.unit.text, "grades": p.grades}
+            | {"explanation": p.explanation}
+            for p in practice
+        ]
+        yield keys
