@@ -1,6 +1,7 @@
 import pytest
 
 from tests.portal.judged import Judged
+from tests.portal.translated import Translated
 from tests.portal.world import World
 
 
@@ -12,3 +13,8 @@ def world(db):
 @pytest.fixture
 def judged(world):
     return Judged(world)
+
+
+@pytest.fixture
+def translated(db):
+    return Translated()

@@ -1,84 +1,55 @@
 """Real ratings of translations, in which systems often give the very same output."""
 
-import csv
 import json
-import re
-from collections import defaultdict
 
 import pytest
 
-from portal.assessments.exporting import judgment_lines
-from portal.assessments.rounds import create_round, set_form
 from portal.campaign_file.importer import import_campaign
 from portal.campaign_file.paths import Folder
 from portal.campaigns.models import Task
 from portal.results.standings import standings
+from portal.results.tables import ResultView
 from portal.teams.permissions import Viewer
-from tasks.judging.base import Form, Grade, Question
-from tasks.judging.files import write_csv
-from tasks.reading.files import File
-from tests.portal.assessments.uploads import import_file
+from tasks.reading.files import read_paths
 
 
-def round_of(folder, *questions):
-    """A draft of all the campaign's runs, with a form of these questions."""
-    settings = (folder / "campaign.toml").read_text()
-    settings = re.sub(r"(?m)^(judg|primary|options).*$", "", settings)
-    settings += '\noptions = { tokenizer = "characters" }'
-    import_campaign(File("campaign.toml", settings.encode()), Folder(folder))
-    task = Task.objects.get()
-    round = create_round(task, task.runs.all(), [], None, title="Ratings")
-    set_form(round, Form(questions), None)
-    return round
+def imported(folder):
+    """The first table of the campaign as it stands, and what each run is expected to have."""
+    campaign = import_campaign(*read_paths([folder / "campaign.toml"]), Folder(folder))
+    results = standings(Viewer.organizer(campaign), Task.objects.get())
+    return ResultView.over(results, {}), json.loads((folder / "expected.json").read_text())
 
 
-def scores(round, name):
-    results = standings(Viewer.organizer(round.task.campaign), round.task)
-    return {entry.run: entry.measures[name] for entry in results.entries.values()}
-
-
-def expected(folder, name):
-    runs = json.loads((folder / "expected.json").read_text())
-    return pytest.approx({run: values[name] for run, values in runs.items()}, abs=1e-6)
-
-
-def tenths_of_penalty(error):
-    """The weights of Freitag et al. (2021)."""
-    if error["category"].startswith("Non-translation"):
-        return 250
-    if error["severity"] == "major":
-        return 50
-    return 1 if error["category"] == "Fluency/Punctuation" else 10
-
-
-def test_each_system_gets_the_mean_of_its_own_rows(db, shared_data):
-    folder = shared_data.parent / "cases/judging/wmt24-esa"
-    round = round_of(folder, Question.scale("score", "Score", 0, 100))
-    import_file(round, File("judgments.csv", (folder / "judgments.csv").read_bytes()), None)
-    assert scores(round, "qq.score") == expected(folder, "plain mean")
-    assert scores(round, "qq.judgments") == expected(folder, "qq.judgments")
-
-
-def test_a_rater_may_grade_identical_outputs_differently(db, shared_data):
-    folder = shared_data.parent / "cases/judging/mqm-ted"
-    rows, markings = [], defaultdict(dict)  # each item's distinct lists of errors, numbered
-    with (folder / "judgments.csv").open(newline="") as stream:
-        for run, item, rater, errors in list(csv.reader(stream))[1:]:
-            marking = markings[item].setdefault(errors, len(markings[item]))
-            rows.append(
-                (run, item, rater, marking, sum(map(tenths_of_penalty, json.loads(errors))))
-            )
-    penalties = tuple(Grade(str(n), "", (n / 10,)) for n in sorted({row[-1] for row in rows}))
-    round = round_of(
-        folder, Question.scale("marking", "Marking", 0, 12), Question("mqm", "MQM", penalties)
+def assert_scores(view, name, expected, key="", within=1e-6):
+    found = {entry.run: entry.measures[name] for entry in view.entries}
+    assert found == pytest.approx(
+        {run: own[key or name] for run, own in expected.items()}, abs=within
     )
-    lines = ["run,item,assessor,marking,mqm", *(",".join(map(str, row)) for row in rows)]
-    assert import_file(round, File("mqm.csv", "\n".join(lines).encode()), None) == (len(rows), 0, 0)
-    assert scores(round, "qq.mqm") == expected(folder, "qq.mqm")
 
-    exported, given = judgment_lines(round), defaultdict(set)
-    for line in exported:
-        given[line.item, line.response, line.assessor].add(line.grades["marking"])
-    assert sum(len(codes) > 1 for codes in given.values()) == 346
-    again = import_file(round, File("export.csv", write_csv(round.form, exported)), None)
-    assert again == (0, 0, len(rows))
+
+def order(view):
+    return [row.cells[1].value for row in view.table().rows[:-1]]
+
+
+def test_wmt24_is_ranked_by_the_mean_of_the_domains_means(db, shared_data):
+    view, expected = imported(shared_data.parent / "cases/judging/wmt24-esa")
+    assert_scores(view, "qq.score", expected)
+    assert_scores(view, "qq.judgments", expected)
+    assert order(view) == sorted(expected, key=lambda run: -expected[run]["qq.score"])
+    assert not view.results.has_values("qq.errors")  # the file has no spans, which is not “none”
+
+    task = view.results.task
+    task.average_over = ""
+    plain = ResultView.chosen(view.results.viewer, task, {})
+    assert_scores(plain, "qq.score", expected, "plain mean")
+
+
+def test_mqm_gives_the_published_table(db, shared_data):
+    view, expected = imported(shared_data.parent / "cases/judging/mqm-ted")
+    assert_scores(view, "qq.mqm", expected)
+    assert_scores(view, "qq.mqm", expected, "published", within=0.01)
+    assert order(view) == sorted(expected, key=lambda run: expected[run]["qq.mqm"])
+
+    for row in ResultView.over(view.results, {"view": "errors"}).table().rows:
+        whole, *categories = (cell.value for cell in row.cells[3:])
+        assert sum(categories) == pytest.approx(whole)
