@@ -33,6 +33,7 @@ class Measure:
     is_count: bool = False
     over: Level = "sums"
     is_directed: bool = True  # False while nobody has said which way is better: it ranks nothing
+    is_geometric: bool = False  # a geometric mean: tests compare its logarithm
 
 
 def evaluate(measures: Iterable[Measure], tallies: Tallies) -> Values:
@@ -103,6 +104,10 @@ def total(column: str) -> Formula:
 
 def ratio(numerator: str, denominator: str) -> Formula:
     return lambda sums: divide(sums[numerator], sums[denominator])
+
+
+def geometric_mean(logarithms: str, count: str) -> Formula:
+    return lambda sums: np.exp(divide(sums[logarithms], sums[count]))
 
 
 def harmonic_mean(first: Formula, second: Formula) -> Formula:

@@ -1,13 +1,16 @@
 """Ranked retrieval measures per topic, equal to those of `trec_eval -c` in version 10.
 
 ir_measures computes them, and is imported on first use. It wraps trec_eval 9 and other programs, so
-their differences from version 10 are corrected here.
+their differences from version 10 are corrected here. A measure may have its name in either.
 """
 
 import ast
 from collections.abc import Mapping, Sequence
 from functools import cache
+from statistics import fmean
 from typing import Any
+
+from scoring.trec_names import ELEVEN_POINTS, GEOMETRIC, in_ir_measures, is_only_in_trec_eval
 
 Qrels = Mapping[str, dict[str, int]]  # topic, document, grade
 Run = Mapping[str, dict[str, float]]  # topic, document, score
@@ -15,6 +18,7 @@ Run = Mapping[str, dict[str, float]]  # topic, document, score
 USUAL = ("AP", "RR", "P@10", "nDCG@10", "R@100")
 HIGHEST_GRADE = 1000  # trec_eval keeps a counter for every grade up to the highest
 DEEPEST_CUTOFF = 1_000_000
+LEAST_IN_GEOMETRIC_MEAN = 1e-5  # as in trec_eval; one topic with 0 would make the mean 0
 
 
 def parse_measure(name: str) -> Any:
@@ -32,13 +36,13 @@ def parse_measure(name: str) -> Any:
                 return build(uncut) @ cutoff
         raise ValueError(name)
 
-    return build(ast.parse(name, mode="eval").body)
+    return build(ast.parse(in_ir_measures(name), mode="eval").body)
 
 
 @cache
 def is_known(name: str) -> bool:
-    """Return whether the installed ir_measures can compute a measure of this name."""
-    if name in USUAL:
+    """Return whether the installed libraries can compute a measure of this name."""
+    if _is_usual(name) or _is_outside_ir_measures(name):
         return True
     try:
         measure = parse_measure(name)
@@ -59,7 +63,7 @@ def is_known(name: str) -> bool:
 @cache
 def takes_grade(name: str, grade: int) -> bool:
     """Return whether the measure accepts a grade this high. For example, ERR stops at 4."""
-    if name in USUAL:
+    if _is_usual(name):
         return True
     try:
         by_topic([name], {"1": {"a": grade}}, {"1": {"a": 1.0}})
@@ -71,11 +75,16 @@ def takes_grade(name: str, grade: int) -> bool:
 @cache
 def is_count(name: str) -> bool:
     """Return whether the topics' values are summed, as NumRet's are, and not averaged."""
-    if name in USUAL:
-        return False
+    if _is_usual(name) or _is_outside_ir_measures(name):
+        return name.startswith("num_")
     import ir_measures
 
     return isinstance(parse_measure(name).aggregator(), ir_measures.SumAgg)
+
+
+def is_geometric(name: str) -> bool:
+    """Return whether the topics' values have a geometric mean, as gm_map's do."""
+    return name in GEOMETRIC
 
 
 def by_topic(names: Sequence[str], qrels: Qrels, run: Run) -> dict[str, dict[str, float]]:
@@ -89,7 +98,25 @@ def by_topic(names: Sequence[str], qrels: Qrels, run: Run) -> dict[str, dict[str
     return {topic: {name: values[name][n] for name in names} for topic, n in numbers.items()}
 
 
+def _is_usual(name: str) -> bool:
+    """Return whether all is known of the measure without loading a library."""
+    return in_ir_measures(name) in USUAL
+
+
+def _is_outside_ir_measures(name: str) -> bool:
+    return name == ELEVEN_POINTS or is_only_in_trec_eval(name)
+
+
 def _values(name: str, qrels: Qrels, run: Run) -> dict[str, float]:
+    if name == ELEVEN_POINTS:
+        points = [_values(f"IPrec@{tenths / 10}", qrels, run) for tenths in range(11)]
+        return {topic: fmean(point[topic] for point in points) for topic in qrels}
+    if is_only_in_trec_eval(name):
+        import pytrec_eval
+
+        found = pytrec_eval.RelevanceEvaluator(qrels, [name]).evaluate(run)
+        # A topic has one value, under a name that may be spelled differently.
+        return {topic: sum(found.get(topic, {}).values()) for topic in qrels}
     measure = parse_measure(name)
     if measure.NAME == "IPrec":
         return {t: _interpolated_precision(measure, qrels[t], run.get(t, {})) for t in qrels}

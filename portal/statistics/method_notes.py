@@ -35,7 +35,14 @@ def method_notes(analysis: Analysis, name: str) -> list[Note]:
         )
     label = label_of(study.results.scheme, name)
     text = wording.format(measure=label, count=len(runs), runs=", ".join(runs))
-    return [Note(text), *design_notes(analysis, [name]), *without_tallies(study, [name])]
+    notes = [Note(text)]
+    if study.measures[name].is_geometric:
+        wording = _(
+            "{measure} is a geometric mean, so its logarithm is tested, and a difference has no "
+            "interval."
+        )
+        notes.append(Note(wording.format(measure=label)))
+    return [*notes, *design_notes(analysis, [name]), *without_tallies(study, [name])]
 
 
 def design_notes(analysis: Analysis, names: Iterable[str]) -> list[Note]:

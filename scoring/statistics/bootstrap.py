@@ -23,6 +23,7 @@ class Resamples:
     values: Numbers  # run, trial
     units: int
     seed: int
+    is_geometric: bool = False
 
     @property
     def undefined(self) -> list[int]:
@@ -66,7 +67,8 @@ def bootstrap(
         values[:, :, done : done + len(weights)] = weighted(sample, measures, weights)
         done += len(weights)
     return [
-        Resamples(sample.observed(m), v, units, seed) for m, v in zip(measures, values, strict=True)
+        Resamples(sample.observed(measure), own, units, seed, measure.is_geometric)
+        for measure, own in zip(measures, values, strict=True)
     ]
 
 

@@ -1,7 +1,7 @@
 """The paired max-t bootstrap test of all pairs of runs, each with its own standard error."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -22,6 +22,16 @@ class PairTests:
 
 
 def max_t(resamples: Resamples) -> PairTests:
+    """Test each pair. Geometric means are compared by their ratio, and have no margins."""
+    if not resamples.is_geometric:
+        return _test_differences(resamples)
+    # Their errors grow with their values, which would hide even a tenfold difference.
+    logs = replace(resamples, observed=np.log(resamples.observed), values=np.log(resamples.values))
+    p = _test_differences(logs).p
+    return PairTests(p, np.full(p.shape, np.nan))
+
+
+def _test_differences(resamples: Resamples) -> PairTests:
     observed = np.where(resamples.usable, resamples.observed, np.nan)
     gaps: Numbers = abs(observed[:, None] - observed)
     if not resamples.usable.any():

@@ -1,6 +1,7 @@
 """The randomised Tukey HSD test, for any measure."""
 
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -14,8 +15,12 @@ from scoring.tallies import Numbers
 def tukey(sample: Sample, measure: Measure, trials: int, seed: int) -> Numbers:
     """Return each pair's p: how often the range of the shuffled runs reaches its difference.
 
-    A trial in which some value is undefined counts as reaching every difference.
+    A trial in which some value is undefined counts as reaching every difference. Geometric means
+    are compared by their ratio.
     """
+    if measure.is_geometric:
+        mean = measure.formula
+        measure = replace(measure, formula=lambda columns: np.log(mean(columns)))
     observed = sample.observed(measure)
     units, runs, _ = sample.units.shape
     spans = ranges(sample, measure, _shuffles(units, runs, trials, seed))

@@ -5,8 +5,10 @@ import random
 import shutil
 
 import pytest
+import pytrec_eval
 
 from scoring import retrieval
+from scoring.trec_names import split_measures
 from tests.needs import lacking
 
 # Ties, values that are equal only in single precision, and values outside its range.
@@ -109,3 +111,50 @@ def test_any_other_measure_depends_only_on_the_order(name):
     in_order = {t: grades_by_rank({d: d for d in scores}, scores) for t, scores in run.items()}
     spread = {t: {d: 100.0 - 3 * n for n, d in enumerate(order)} for t, order in in_order.items()}
     assert retrieval.by_topic([name], qrels, run) == retrieval.by_topic([name], qrels, spread)
+
+
+TREC_NAMES = [
+    *("map", "Rprec", "bpref", "recip_rank", "ndcg", "infAP", "P_3", "P.2", "recall_3"),
+    *("ndcg_cut_3", "ndcg_cut.2", "map_cut_3", "success_2", "relative_P_3", "Rprec_mult_0.60"),
+    *("set_P", "set_recall", "set_F", "set_F.0.5", "set_map", "set_relative_P", "utility"),
+    *("num_q", "num_ret", "num_rel", "num_rel_ret", "num_nonrel_judged_ret"),
+    *("binG", "G", "ndcg_rel", "Rndcg"),
+]
+
+
+@pytest.mark.parametrize("name", TREC_NAMES)
+def test_a_name_of_trec_eval_means_what_it_means_there(name):
+    qrels, run = made_up(1)
+    qrels = {t: grades for t, grades in qrels.items() if t in run and max(grades.values()) >= 0}
+    run = {t: {d: float(n) for n, d in enumerate(run[t])} for t in qrels}
+    official = pytrec_eval.RelevanceEvaluator(qrels, [name]).evaluate(run)
+    assert retrieval.is_known(name)
+    assert retrieval.is_count(name) == name.startswith("num_")
+    found = {
+        topic: values[name] for topic, values in retrieval.by_topic([name], qrels, run).items()
+    }
+    assert found == pytest.approx({t: next(iter(one.values())) for t, one in official.items()})
+
+
+def test_every_name_of_trec_eval_is_defined_on_missing_and_irrelevant_topics():
+    values = retrieval.by_topic([*TREC_NAMES, "11pt_avg"], *made_up(2))
+    assert all(math.isfinite(value) for topic in values.values() for value in topic.values())
+
+
+def test_the_eleven_point_average_is_the_mean_of_the_interpolated_precisions():
+    qrels, run = made_up(0)
+    for topic, found in retrieval.by_topic(
+        ["11pt_avg", "iprec_at_recall_0.30"], qrels, run
+    ).items():
+        ranked = grades_by_rank(qrels[topic], run.get(topic, {}))
+        iprec = defined(ranked, list(qrels[topic].values()))["IPrec"]
+        mean = sum(iprec(tenths / 10) for tenths in range(11)) / 11
+        assert found == pytest.approx({"11pt_avg": mean, "iprec_at_recall_0.30": iprec(0.3)})
+
+
+def test_a_list_of_cutoffs_is_several_measures():
+    found = split_measures("P.5,10,map, ndcg_cut_3,5 P_1,11pt_avg P(rel=2,judged_only=True)@5 map")
+    assert found == [
+        *("P.5", "P.10", "map", "ndcg_cut_3", "ndcg_cut_5", "P_1", "11pt_avg"),
+        "P(rel=2,judged_only=True)@5",
+    ]

@@ -1,6 +1,5 @@
 """The ranking task type and its options."""
 
-import re
 import zlib
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -9,6 +8,7 @@ from importlib.metadata import version
 
 from scoring import retrieval
 from scoring.tallies import Tallies
+from scoring.trec_names import split_measures
 from tasks.base import Checked, Outline, TaskType
 from tasks.common.catalog import Catalog
 from tasks.common.options import PARTS, Fields
@@ -31,8 +31,8 @@ from tasks.types.ranking.runs import check_run
 UNKNOWN_MEASURE = Fault(
     "unknown-measure",
     gettext_noop(
-        "ir_measures cannot compute {value} here. "
-        "Use its own names, such as nDCG@10, P(rel=2)@5 or Judged@10."
+        "{value} cannot be computed here. Use a name of ir_measures, such as nDCG@10 or "
+        "P(rel=2)@5, or of trec_eval, such as map, gm_map or P_10."
     ),
 )
 GRADE_TOO_HIGH = Fault(
@@ -47,7 +47,9 @@ NOTHING_RELEVANT = Fault(
 MEASURES = Option(
     "measures",
     " ".join(retrieval.USUAL),
-    gettext_noop("Measure names of ir_measures, separated by spaces. The first is primary."),
+    gettext_noop(
+        "Measure names of ir_measures or trec_eval, separated by spaces. The first is primary."
+    ),
 )
 DEPTH = Option(
     "depth",
@@ -65,8 +67,6 @@ RISING_SCORES = Option(
     ),
     choices=("refuse", "allow"),
 )
-
-_MEASURE_NAME = re.compile(r"(?:\([^()]*\)|[^\s,])+")
 
 
 @dataclass(frozen=True)
@@ -95,7 +95,7 @@ class Ranking(TaskType[Gold, Catalog, trec.Rankings]):
 
     def __init__(self, options: Mapping[str, object] | None = None) -> None:
         super().__init__(options)
-        self.measures = list(dict.fromkeys(_MEASURE_NAME.findall(self.options["measures"])))
+        self.measures = split_measures(self.options["measures"])
         if unknown := [name for name in self.measures or [""] if not retrieval.is_known(name)]:
             place = Place(field=MEASURES.name)
             raise Refused(*(UNKNOWN_MEASURE(place, value=quoted(name)) for name in unknown))
