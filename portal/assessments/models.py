@@ -42,7 +42,7 @@ class Unit(models.Model):
     details = models.JSONField(default=dict)
     tags = models.JSONField(default=dict)
     context = models.CharField(max_length=64, blank=True, db_index=True)
-    position = models.PositiveIntegerField(default=0)  # in its context, from 1
+    position = models.PositiveIntegerField(default=0, validators=[FITS_INTEGER])  # in its context
     runs = models.ManyToManyField(Run, related_name="units")
     # Assessors get only this. Ids are given out run by run, so an id would reveal the run.
     token = models.UUIDField(default=uuid.uuid4, unique=True)

@@ -24,7 +24,7 @@ from portal.results.what_moved import Move, changed_scores, moves_table
 from scoring.ranks import ranks
 from tasks.judging.base import Form
 from tasks.judging.questions import Reading
-from tasks.judging.scores import main_readings
+from tasks.judging.scores import answered_readings
 from tasks.scheme import WHOLE
 from tasks.tables.csv import csv_file, inert_text
 from tasks.tables.model import Cell, Table
@@ -140,9 +140,10 @@ class _TaskChanges:
         primary = self.old.rankings[0].ranks if self.old.rankings else {}
         rankings = list(self.new.rankings)
         # The form's last question ranks the table of human scores.
-        readings = main_readings(self._after.form) or main_readings(self._before.form)
-        given = {name for run in (*self.old.runs, *self.new.runs) for name in run.human}
-        for reading in [reading for reading in readings if reading.name in given][-1:]:
+        scores = [run.human for run in (*self.old.runs, *self.new.runs)]
+        readings = answered_readings(self._after.form, scores)
+        readings = readings or answered_readings(self._before.form, scores)
+        for reading in [reading for reading in readings if reading.role == "main"][-1:]:
             if reading.name not in earlier:
                 earlier[reading.name] = _human_ranking(self.old, reading).ranks
             if all(ranking.measure != reading.name for ranking in rankings):

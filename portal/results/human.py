@@ -23,6 +23,7 @@ from portal.runs.eligibility import Purpose, counts
 from scoring.tallies import Tallies
 from tasks.item_view import Block
 from tasks.judging.scores import (
+    answered_readings,
     human_layouts,
     human_measures,
     readings,
@@ -89,7 +90,9 @@ def with_human_scores(results: Results) -> Results:
         name="human",
         measures=human_measures(form),
         values=values,
-        item_measures=[reading.name for reading in readings(form) if reading.role != "category"],
+        item_measures=[
+            r.name for r in answered_readings(form, values.values()) if r.role != "category"
+        ],
         human=[reading.name for reading in readings(form)],
         notes={
             run: notes

@@ -39,9 +39,9 @@ def readings(form: Form) -> list[Reading]:
     return [reading for question in form.questions for reading in question.readings()]
 
 
-def main_readings(form: Form) -> list[Reading]:
-    """Return the plain means. The last of them ranks the table of human scores."""
-    return [reading for reading in readings(form) if reading.role == "main"]
+def answered_readings(form: Form, scores: Collection[Values]) -> list[Reading]:
+    """Return the readings that some run has a value of. A file may have left out a question."""
+    return [r for r in readings(form) if any(own.get(r.name) is not None for own in scores)]
 
 
 def human_measures(form: Form) -> list[Measure]:
@@ -156,10 +156,10 @@ def human_layouts(
 ) -> list[Layout]:
     """Return the layout of the human scores, and that of errors by category if there are any.
 
-    The form's last question ranks the first one, unless a file left it out of all the `scores`.
+    They leave out a question that none of the runs' `scores` has. The last question ranks them.
     """
-    found, main = readings(form), main_readings(form)
-    main = [r for r in main if any(own.get(r.name) is not None for own in scores)] or main
+    found = answered_readings(form, scores) or readings(form)
+    main = [reading for reading in found if reading.role == "main"]
     parts = [subset for subset in subsets if subset.is_part]
     groups = [("", (_("All"),) if parts else ()), *((f"{p.name}.", (p.label,)) for p in parts)]
     shown = [reading for reading in found if reading.role != "category"]

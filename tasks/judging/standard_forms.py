@@ -24,9 +24,9 @@ _SCORE = NumberQuestion(
     gettext_noop("Score"),
     gettext_noop("How well does it convey the meaning of the source?"),
     anchors=(
-        Anchor(0, gettext_noop("No meaning is kept")),
-        Anchor(33, gettext_noop("Some meaning is kept")),
-        Anchor(66, gettext_noop("Most meaning is kept")),
+        Anchor(0, gettext_noop("Nonsense")),
+        Anchor(33, gettext_noop("Some meaning")),
+        Anchor(66, gettext_noop("Most meaning")),
         Anchor(100, gettext_noop("Perfect")),
     ),
 )

@@ -1,3 +1,4 @@
+from django.core.validators import MaxValueValidator
 from django.db import migrations, models
 
 
@@ -14,7 +15,11 @@ class Migration(migrations.Migration):
         migrations.AddField(
             "Unit", "context", models.CharField(blank=True, db_index=True, max_length=64)
         ),
-        migrations.AddField("Unit", "position", models.PositiveIntegerField(default=0)),
+        migrations.AddField(
+            "Unit",
+            "position",
+            models.PositiveIntegerField(default=0, validators=[MaxValueValidator(2147483647)]),
+        ),
         migrations.RemoveConstraint("Unit", "one_unit"),
         migrations.AddConstraint(
             "Unit",

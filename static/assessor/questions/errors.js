@@ -165,7 +165,8 @@ export class ErrorsControl extends Control {
       select.addEventListener("keydown", (event) => {
         if (commandOf(event) !== "confirm" && event.code !== "Escape") return;
         event.preventDefault();
-        select.blur();
+        if (this.#picker.span) this.#picker.passage.element.focus({ preventScroll: true });
+        else select.blur();
       });
     }
     row.addEventListener("focusin", () => this.host.activate());
