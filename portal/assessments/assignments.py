@@ -11,7 +11,7 @@ from django.utils.translation import gettext_noop
 
 from portal.accounts.models import User
 from portal.assessments.gold import correct_gold
-from portal.assessments.models import Assessor, Assignment, Duty, Round, State, Unit
+from portal.assessments.models import Assessor, Assignment, Duty, Round, State, UnitRun
 from portal.assessments.units import RunsByUnit, runs_by_unit
 from portal.campaigns.models import Role, Task
 from portal.teams.models import Member, last_deadline
@@ -38,9 +38,10 @@ def teams_of_people(task: Task) -> dict[int | None, int]:
 
 
 def teams_by_unit(round: Round) -> dict[int, set[int]]:
+    """Return the teams whose work each unit is. A pooled document is no team's work."""
     found = defaultdict(set)
-    gave = Unit.runs.through.objects.filter(unit__rounds=round)
-    for unit, team in gave.values_list("unit", "run__team"):
+    gave = UnitRun.objects.filter(unit__rounds=round)
+    for unit, team in () if round.depth else gave.values_list("unit", "run__team"):
         found[unit].add(team)
     return found
 
@@ -130,6 +131,9 @@ def update_assignments(round: Round, reshuffle: bool = False) -> None:
     runs = runs_by_unit(round)
     lots, units = _lots(round, runs)
     lots = _with_holders(round, lots, units, runs, members, teams)
+    held = _holders_by_unit(round) if round.depth else {}
+    if round.depth:
+        lots = [_with_work_left(lot, units[lot.key], held, round.copies) for lot in lots]
     active = {key: teams[key] for key, assessor in members.items() if assessor.duty == Duty.ACTIVE}
     organizers = {f"user {user.pk}": user for user in _stand_ins(round)}
     organizer_teams = {key: str(team_of.get(user.pk, "")) for key, user in organizers.items()}
@@ -138,13 +142,32 @@ def update_assignments(round: Round, reshuffle: bool = False) -> None:
     for key in sorted({person for people in added.values() for person in people} - set(members)):
         known = round.assessors.at_work().filter(user=organizers[key]).first()
         members[key] = known or ensure_assessor(round, organizers[key], Duty.STAND_IN)
-    new = (
-        Assignment(assessor=members[person], unit_id=unit)
-        for lot in lots
-        for person in (*lot.held_by, *added[lot.key])
-        for unit in units[lot.key]
-    )
+    new = []
+    for lot in lots:
+        people = [members[person].pk for person in (*sorted(lot.held_by), *added[lot.key])]
+        for unit in units[lot.key]:
+            lacking = people
+            if holders := held.get(unit):  # a topic's new assessor does not judge its old pairs
+                lacking = [pk for pk in people if pk not in holders]
+                lacking = lacking[: max(0, round.copies - len(holders))]
+            new += [Assignment(assessor_id=pk, unit_id=unit) for pk in lacking]
     Assignment.objects.bulk_create(new, ignore_conflicts=True)
+
+
+def _holders_by_unit(round: Round) -> dict[int, set[int]]:
+    found = defaultdict(set)
+    assignments = Assignment.objects.filter(assessor__round=round, assessor__left_out=False)
+    for unit, assessor in assignments.values_list("unit", "assessor").iterator():
+        found[unit].add(assessor)
+    return found
+
+
+def _with_work_left(
+    lot: Batch, units: Iterable[int], held: Mapping[int, Collection[int]], copies: int
+) -> Batch:
+    """Return a topic that nobody holds with the size of what is left to judge."""
+    left = sum(len(held.get(unit, ())) < copies for unit in units)
+    return lot if lot.held_by else replace(lot, size=left)
 
 
 def _grant_access(round: Round, team_of: Mapping[int | None, int]) -> None:

@@ -32,7 +32,9 @@ def make_gold(round: Round, organizer: User | None) -> None:
     if not decided and rest == gold:
         return
     judged = set(round.items or task_type.items(sheet)) - _unjudged_items(round, decided)
-    files = round.judging.gold_from(decided, judged, sheet, rest)
+    files = round.judging.gold_from(
+        round.judging.for_gold(decided, round.form), judged, sheet, rest
+    )
     set_gold(round.task, files, organizer, round.task.latest_options, round.title)
     round.gold_lacks_sample = False
     round.save(update_fields=["gold_lacks_sample"])
@@ -66,6 +68,8 @@ def _unjudged_items(round: Round, decided: Sequence[Verdict]) -> set[str]:
     """
     known = {(verdict.unit.item, verdict.unit.key) for verdict in decided}
     items = set(round.units.values_list("item", flat=True)) - {item for item, _key in known}
+    if round.depth:  # a pool never holds all of a run; the report on reusability shows its gaps
+        return items
     earlier = judgeable_runs(round.task).filter(rounds__state=State.CLOSED).exclude(rounds=round)
     for run in earlier.distinct():
         with suppress(Refused):  # then it has no score

@@ -214,7 +214,8 @@ def _keep_assignment(assessor: Assessor, unit: Unit, skipped: bool) -> None:
     """Update the assignment. Restore it if the unit was reassigned while it was on the screen."""
     if assessor.assignments.filter(unit=unit).update(skipped=skipped):
         return
-    is_own = unit.runs.filter(team__members__user=assessor.user_id).exists()
+    # A pooled document has a rank, and is no team's work.
+    is_own = unit.unit_runs.filter(run__team__members__user=assessor.user_id, rank=0).exists()
     if is_own or not assessor.round.units.filter(pk=unit.pk).exists():
         raise Refused(NOT_YOURS())
     if not skipped:

@@ -20,6 +20,7 @@ from portal.teams.models import Team
 from tasks.judging.base import AnyJudging, Form
 from tasks.judging.base import Unit as PlainUnit
 from tasks.judging.files import LONGEST_COMMENT, LONGEST_NAME
+from tasks.judging.pools import DEEPEST, AnyPooling, Pooling
 from tasks.problems import Fault
 
 ROUND_CLOSED = Fault("round-closed", gettext_noop("This round is closed. Open it again first."))
@@ -43,7 +44,7 @@ class Unit(models.Model):
     tags = models.JSONField(default=dict)
     context = models.CharField(max_length=64, blank=True, db_index=True)
     position = models.PositiveIntegerField(default=0, validators=[FITS_INTEGER])  # in its context
-    runs = models.ManyToManyField(Run, related_name="units")
+    runs = models.ManyToManyField(Run, related_name="units", through="UnitRun")
     # Assessors get only this. Ids are given out run by run, so an id would reveal the run.
     token = models.UUIDField(default=uuid.uuid4, unique=True)
 
@@ -57,6 +58,39 @@ class Unit(models.Model):
 
     def plain(self) -> PlainUnit:
         return PlainUnit(self.item, self.key, self.text, self.details, self.tags)
+
+
+class UnitRun(models.Model):
+    """A run that gave a unit. In a pool, it counts only for the rounds that are as deep."""
+
+    unit = models.ForeignKey(Unit, models.CASCADE, related_name="unit_runs")
+    run = models.ForeignKey(Run, models.CASCADE, related_name="+")
+    rank = models.PositiveIntegerField(default=0, validators=[MaxValueValidator(DEEPEST)])
+
+    class Meta:
+        db_table = "assessments_unit_runs"
+        unique_together = [("unit", "run")]
+
+    def __str__(self) -> str:
+        return f"{self.run}: {self.unit}"
+
+
+class PooledText(models.Model):
+    """The text of a pooled document. A task's rounds share it."""
+
+    task = models.ForeignKey(Task, models.CASCADE, related_name="pooled_texts")
+    part = models.TextField(blank=True)
+    key = models.CharField(max_length=64)  # of the document's id
+    title = models.TextField(blank=True)
+    text = models.TextField(blank=True)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["task", "part", "key"], name="one_pooled_text")
+        ]
+
+    def __str__(self) -> str:
+        return self.title or self.text[:40]
 
 
 class State(models.TextChoices):
@@ -87,6 +121,12 @@ class Round(models.Model):
     )
     seed = models.PositiveIntegerField(_("seed"), default=1, validators=[FITS_INTEGER])
     items = models.JSONField(default=list, blank=True)  # the sample as drawn; empty for all items
+    depth = models.PositiveIntegerField(  # a round has one exactly if it pools ranked documents
+        _("pool depth"),
+        null=True,
+        blank=True,
+        validators=[MinValueValidator(1), MaxValueValidator(DEEPEST)],
+    )
     units = models.ManyToManyField(Unit, related_name="rounds")
 
     copies = models.PositiveSmallIntegerField(
@@ -125,6 +165,11 @@ class Round(models.Model):
         found = self.task.task_type().judging()
         assert found is not None, "only a task that is judged has rounds"
         return found
+
+    @property
+    def pooling(self) -> AnyPooling:
+        assert isinstance(self.judging, Pooling), "only a round with a depth has one"
+        return self.judging
 
     @property
     def makes_gold(self) -> bool:

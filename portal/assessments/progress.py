@@ -126,7 +126,8 @@ def _count(round: Round) -> _Counts:
     staffed = counting.values("unit").annotate(held=Count("pk")).filter(held__gte=round.copies)
     judgments = Judgment.objects.filter(assessor__round=round)
     latest = dict(judgments.values_list("assessor").annotate(Max("given")))
-    of_run = _progress_by(counting, "unit__runs")
+    pooled = counting.filter(unit__unit_runs__rank__lte=round.depth) if round.depth else counting
+    of_run = _progress_by(pooled, "unit__unit_runs__run")
     counted = set(round.assessors.filter(left_out=False).values_list("pk", flat=True))
     for (assessor, _unit), runs in runs_without_judgment(round).items():
         if assessor in counted:  # their assignment was counted for all the unit's runs

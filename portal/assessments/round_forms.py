@@ -5,6 +5,7 @@ from collections.abc import Collection
 from django.utils.translation import gettext_noop
 
 from portal.accounts.models import User
+from portal.assessments.gold import correct_gold
 from portal.assessments.models import Judgment, Round
 from portal.campaigns.models import Task
 from tasks.judging.base import AnyJudging, Form
@@ -48,7 +49,8 @@ def default_form(task: Task) -> Form:
 def store_form(round: Round, form: Form, organizer: User | None) -> None:
     """Change the form, and guidelines that nobody has edited. Then `require_same_questions`."""
     round.lock()
-    given = _answers(round)
+    round.judging.check_form(form)
+    given, meanings = _answers(round), [question.meaning for question in round.form.questions]
     if given and (set(form.names) != set(round.form.names) or not all(map(form.allows, given))):
         raise Refused(FORM_IN_USE())
     if round.guidelines.split() == guidelines_for(round.form, round.judging).split():
@@ -56,13 +58,15 @@ def store_form(round: Round, form: Form, organizer: User | None) -> None:
     round.stored_form = form.stored()
     round.save(update_fields=["stored_form", "guidelines"])
     round.log(organizer, gettext_noop("Changed the form of round {round} of {task}"))
+    if meanings != [question.meaning for question in form.questions]:
+        correct_gold(round, organizer)
 
 
 def require_same_questions(round: Round) -> None:
     """Refuse a question whose name has another meaning in another round of the task's results."""
     ours, findings = {q.name: (q.kind, q.meaning) for q in round.form.questions}, Findings()
     others = round.task.rounds.filter(in_results=True).exclude(pk=round.pk)
-    for other in others if round.in_results else []:
+    for other in others if round.in_results and not round.makes_gold else []:
         for question in other.form.questions:
             theirs = question.kind, question.meaning
             if ours.get(question.name, theirs) != theirs:

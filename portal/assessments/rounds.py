@@ -12,13 +12,19 @@ from portal.accounts.models import User
 from portal.assessments.assignments import ensure_assessor, participants, update_assignments
 from portal.assessments.gold import make_gold
 from portal.assessments.models import ROUND_CLOSED, Duty, Judgment, Round, State
-from portal.assessments.round_forms import default_form, require_same_questions, store_form
+from portal.assessments.round_forms import (
+    default_form,
+    judging_of,
+    require_same_questions,
+    store_form,
+)
 from portal.assessments.units import documents_of, draw_sample, pool
 from portal.campaigns.models import Campaign, Task
 from portal.campaigns.setup_changes import lock
 from portal.runs.models import Run
 from tasks.judging.base import Form
-from tasks.problems import Fault, Refused
+from tasks.judging.pools import USUAL_DEPTH, Pooling
+from tasks.problems import Fault, Place, Refused
 
 NO_UNITS = Fault(
     "no-units", gettext_noop("The round's runs give nothing to judge. Choose other runs or items.")
@@ -33,6 +39,13 @@ CONTEXT_IN_USE = Fault(
         "This round holds judgments, so whether it shows documents cannot change. "
         "Start another round."
     ),
+)
+SHALLOWER = Fault(
+    "shallower",
+    gettext_noop("This round has opened, so its pool can only grow. Give {depth} or more."),
+)
+NO_POOL = Fault(
+    "no-pool", gettext_noop("Only a round that pools ranked documents has this. Remove it.")
 )
 HAS_JUDGMENTS = Fault(
     "has-judgments",
@@ -52,7 +65,13 @@ def create_round(
     """Create a draft, which no assessor sees yet."""
     if "in_context" not in fields:
         fields["in_context"] = bool(documents_of(task))
-    round = task.rounds.create(stored_form=(form or default_form(task)).stored(), **fields)
+    judging, form = judging_of(task), form or default_form(task)
+    judging.check_form(form)
+    if isinstance(judging, Pooling):
+        fields["depth"] = fields.get("depth") or USUAL_DEPTH
+    elif fields.get("depth"):
+        raise Refused(NO_POOL(Place(field="depth")))
+    round = task.rounds.create(stored_form=form.stored(), **fields)
     require_same_questions(round)
     plan_round(round, runs, assessors)
     round.log(organizer, gettext_noop("Drafted round {round} of {task}"))
@@ -96,15 +115,27 @@ def plan_round(round: Round, runs: Iterable[Run], assessors: Iterable[User]) -> 
 
 @transaction.atomic
 def save_settings(round: Round, changed: Collection[str], organizer: User | None) -> None:
-    """Store these fields of the round, and reassign if the judgments per unit have changed."""
+    """Store these fields of the round, and assign the units that they add."""
     round.lock()
     if "in_context" in changed and round.has_judgments():  # they are of the other kind of unit
         raise Refused(CONTEXT_IN_USE())
+    if "depth" in changed and round.state != State.DRAFT:
+        _deepen(round)
     round.save(update_fields=changed)
     require_same_questions(round)
-    if "copies" in changed:
-        update_assignments(round, reshuffle=True)
+    if "copies" in changed or "depth" in changed:
+        update_assignments(round, reshuffle="copies" in changed)
     round.log(organizer, gettext_noop("Changed the settings of round {round} of {task}"))
+
+
+def _deepen(round: Round) -> None:
+    """Add the pairs of the round's new depth, which is not stored yet."""
+    if round.state == State.CLOSED:
+        raise Refused(ROUND_CLOSED(Place(field="depth")))
+    stored = Round.objects.get(pk=round.pk).depth or 0
+    if (round.depth or 0) < stored:
+        raise Refused(SHALLOWER(Place(field="depth"), depth=stored))
+    pool(round, round.runs.all())
 
 
 @transaction.atomic

@@ -7,6 +7,7 @@ from django.db.models import Q
 from django.utils.translation import gettext as _
 
 from portal.assessments.models import SHARED_FIRST, Round, Unit
+from portal.assessments.pool_texts import text_of
 from portal.assessments.units import parsed_task, texts_of
 from tasks.item_view import Block, Document, Piece, Text
 from tasks.judging.questions import OUTPUT, Texts
@@ -17,6 +18,9 @@ SEGMENTS_AROUND = 100  # on each side; with more, the next unit would be slow to
 def blocks_of(round: Round, unit: Unit, around: int = SEGMENTS_AROUND) -> Sequence[Block]:
     """Return what an assessor reads. The type gets no hidden gold, so it cannot show it."""
     _type, sheet, gold = parsed_task(round.task)
+    if round.depth:
+        text = text_of(round, round.pooling.part_of(unit.item, sheet), unit.text)
+        return round.pooling.show_document(unit.plain(), text, sheet)
     blocks = round.judging.show_unit(unit.plain(), sheet, None if round.hides_gold else gold)
     if round.form.has_spans:
         blocks = _with_markable(blocks, texts_of(round, unit))

@@ -10,7 +10,7 @@ from django.db import transaction
 from django.db.models import QuerySet
 from django.utils.translation import gettext_noop
 
-from portal.assessments.models import Practice, Round, Unit
+from portal.assessments.models import Practice, Round, Unit, UnitRun
 from portal.campaigns.models import Task
 from portal.campaigns.parse_cache import parsed_gold, parsed_sheet
 from portal.campaigns.task_files import UNKNOWN_ITEM
@@ -21,6 +21,7 @@ from scoring.assignment import sample_items
 from tasks.base import AnyTaskType
 from tasks.judging.base import Grades, key_of
 from tasks.judging.base import Unit as PlainUnit
+from tasks.judging.pools import Pair, pair_unit
 from tasks.judging.questions import Texts
 from tasks.problems import Fault, Refused, quoted
 
@@ -33,6 +34,8 @@ NO_RESPONSE = Fault(
 )
 
 RunsByUnit = Mapping[int, Sequence[int]]  # ids; see `runs_by_unit`
+# By a unit's item, key and context, the ids of its runs, each with its rank or 0.
+_Found = dict[tuple[str, str, str], dict[int, int]]
 
 
 def judgeable_runs(task: Task) -> QuerySet[Run]:
@@ -54,13 +57,17 @@ def texts_of(round: Round, unit: Unit | PlainUnit) -> Texts:
     return round.judging.texts(unit.item, unit.text, parsed_task(round.task)[1])
 
 
+def answers_of(run: Run) -> Any:
+    try:
+        return read_answers(run, run.task.task_type())
+    except Refused as refusal:
+        raise Refused(UNREADABLE_RUN(run=run.name, reason=refusal.problems[0])) from refusal
+
+
 def units_of(run: Run) -> Iterable[PlainUnit]:
     task_type, sheet, gold = parsed_task(run.task)
     judging = task_type.judging()
-    try:
-        return judging.units(read_answers(run, task_type), sheet, gold) if judging else []
-    except Refused as refusal:
-        raise Refused(UNREADABLE_RUN(run=run.name, reason=refusal.problems[0])) from refusal
+    return judging.units(answers_of(run), sheet, gold) if judging else []
 
 
 def draw_sample(round: Round) -> None:
@@ -86,26 +93,56 @@ def pool(round: Round, runs: Iterable[Run]) -> None:
     """
     if round.sample and not round.items:  # it was drafted before the task had items
         draw_sample(round)
-    task, runs, sample = round.task, list(runs), set(round.items)
-    documents = documents_of(task) if round.in_context else {}
+    task, runs = round.task, list(runs)
+    needed, found = _top_documents(round, runs) if round.depth else _responses(round, runs)
+    Unit.objects.bulk_create(needed, ignore_conflicts=True)
+    ids = {row[1:]: row[0] for row in task.units.values_list("pk", "item", "key", "context")}
+    unit_runs = (
+        UnitRun(unit_id=ids[name], run_id=run, rank=rank)
+        for name, ranks in found.items()
+        for run, rank in ranks.items()
+    )
+    UnitRun.objects.bulk_create(unit_runs, ignore_conflicts=True)
+    RoundUnit = Round.units.through
+    round_units = (RoundUnit(round_id=round.pk, unit_id=ids[name]) for name in found)
+    RoundUnit.objects.bulk_create(round_units, ignore_conflicts=True)
+    round.runs.add(*runs)
+
+
+def _responses(round: Round, runs: Iterable[Run]) -> tuple[Iterable[Unit], _Found]:
+    """Return the unsaved units that the round needs, and the runs of those that it judges."""
+    sample, documents = set(round.items), documents_of(round.task) if round.in_context else {}
     needed: dict[tuple[str, str, str], Unit] = {}
-    found = defaultdict(set)  # the runs that gave each of the round's units
+    found: _Found = defaultdict(dict)
     for run in runs:
         for together in _shown_together(run, documents):
             named = {(unit.item, unit.key, unit.context): unit for unit in together}
             judged = [name for name in named if not sample or name[0] in sample]
             needed |= named if judged else {}
             for name in judged:
-                found[name].add(run.pk)
+                found[name][run.pk] = 0
+    return needed.values(), found
 
-    Unit.objects.bulk_create(needed.values(), ignore_conflicts=True)
-    ids = {row[1:]: row[0] for row in task.units.values_list("pk", "item", "key", "context")}
-    UnitRun, RoundUnit = Unit.runs.through, Round.units.through
-    unit_runs = (UnitRun(unit_id=ids[name], run_id=run) for name in found for run in found[name])
-    UnitRun.objects.bulk_create(unit_runs, ignore_conflicts=True)
-    round_units = (RoundUnit(round_id=round.pk, unit_id=ids[name]) for name in found)
-    RoundUnit.objects.bulk_create(round_units, ignore_conflicts=True)
-    round.runs.add(*runs)
+
+def _top_documents(round: Round, runs: Sequence[Run]) -> tuple[Iterable[Unit], _Found]:
+    """Return the same for a pool. It leaves out what the qrels have, unless this round has it."""
+    pooling, sample, ranks = (
+        round.pooling,
+        set(round.items),
+        defaultdict[Pair, dict[int, int]](dict),
+    )
+    for run in runs:
+        for rank, pair in pooling.top(answers_of(run), round.depth or 0):
+            if not sample or pair[0] in sample:
+                ranks[pair][run.pk] = rank
+    gold = parsed_task(round.task)[2] if runs else None
+    qrels, own = pooling.qrels(gold) if gold else {}, set(round.units.values_list("item", "text"))
+    units = [
+        Unit(task_id=round.task_id, **vars(pair_unit(item, document)))
+        for item, document in sorted(ranks)
+        if (item, document) in own or document not in qrels.get(item, ())
+    ]
+    return units, {(unit.item, unit.key, ""): ranks[unit.item, unit.text] for unit in units}
 
 
 def _shown_together(run: Run, documents: Mapping[str, str]) -> Iterator[list[Unit]]:
@@ -129,7 +166,9 @@ def _shown_together(run: Run, documents: Mapping[str, str]) -> Iterator[list[Uni
 
 def runs_by_unit(round: Round) -> RunsByUnit:
     """Return, for each of the round's units, the ids of the round's runs that gave it."""
-    unit_runs = Unit.runs.through.objects.filter(unit__rounds=round, run__rounds=round)
+    unit_runs = UnitRun.objects.filter(
+        unit__rounds=round, run__rounds=round, rank__lte=round.depth or 0
+    )
     found = defaultdict(list)
     for unit, run in unit_runs.order_by("run").values_list("unit", "run").iterator():
         found[unit].append(run)

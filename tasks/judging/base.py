@@ -58,11 +58,21 @@ class Judging(ABC, Generic[Gold, Sheet, Answers]):
     The outcome is either measures, which are means of the grades, or the next version of the gold.
     """
 
-    form: ClassVar[Form]  # organizers may edit it where the outcome is measures
+    form: ClassVar[Form]
+    # The forms that are offered in place of the standard ones: a title and a form, by name.
+    own_forms: ClassVar[Mapping[str, tuple[str, Form]]] = {}
     guidelines: ClassVar[str] = ""  # Markdown in English; a new round starts with its translation
     outcome: ClassVar[Literal["measures", "gold"]] = "measures"
     by_item: ClassVar[bool] = False  # whether one assessor gets all the units of an item
     grouping: ClassVar[Grouping | None] = None
+
+    @property
+    def has_fixed_form(self) -> bool:
+        """Whether organizers may not edit the form, since `gold_from` reads its grades."""
+        return self.outcome == "gold"
+
+    def check_form(self, form: Form) -> None:
+        """Refuse an organizer's form that the type cannot use."""
 
     @abstractmethod
     def units(self, answers: Answers, sheet: Sheet, gold: Gold | None) -> Iterable[Unit]:
@@ -92,6 +102,10 @@ class Judging(ABC, Generic[Gold, Sheet, Answers]):
     def item_tags(self, sheet: Sheet, gold: Gold | None) -> Mapping[str, Mapping[str, str]]:
         """Return the items' tags, if options or new gold can change those that units were given."""
         return {}
+
+    def for_gold(self, verdicts: Sequence[Verdict], form: Form) -> Sequence[Verdict]:
+        """Return verdicts on a round's own form as `gold_from` reads them."""
+        return verdicts
 
     def gold_from(
         self, verdicts: Sequence[Verdict], judged: Collection[str], sheet: Sheet, gold: Gold | None

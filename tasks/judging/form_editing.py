@@ -40,6 +40,10 @@ def require_usable(form: Form) -> None:
 def named_forms(judging: AnyJudging) -> dict[str, NamedForm]:
     """Return the forms that an organizer can choose by name."""
     found = {name: NamedForm(_(each.title), each.form) for name, each in STANDARD_FORMS.items()}
+    if judging.own_forms:
+        found = {
+            name: NamedForm(_(title), form) for name, (title, form) in judging.own_forms.items()
+        }
     return {**found, DEFAULT: NamedForm(_("The task type's own form"), judging.form)}
 
 

@@ -48,6 +48,7 @@ class RoundForm(EditForm, forms.ModelForm[Round]):
             "title",
             "standard",
             "chosen_runs",
+            "depth",
             "takes_late_runs",
             "sample",
             "seed",
@@ -62,6 +63,10 @@ class RoundForm(EditForm, forms.ModelForm[Round]):
         ]
         widgets = {"deadline": forms.DateTimeInput({"type": "datetime-local"}, "%Y-%m-%dT%H:%M")}
         help_texts = {
+            "depth": _(
+                "How many documents of each run and topic are judged. You can raise it later, "
+                "and then only the new documents are handed out."
+            ),
             "sample": _("Leave it empty to judge all items."),
             "seed": _("The same seed gives the same sample and the same assignment."),
             "by_participants": _(
@@ -84,6 +89,7 @@ class RoundForm(EditForm, forms.ModelForm[Round]):
         fields["deadline"].help_text = gettext(
             "In the time zone {zone}. Grades are accepted until you close the round."
         ).format(zone=task.campaign.timezone)
+        fields["depth"].required, fields["depth"].widget.attrs["min"] = True, 1
         has_documents = bool(documents_of(task))
         if instance.pk:
             self.initial["chosen_runs"] = list(instance.runs.values_list("pk", flat=True))
@@ -101,9 +107,10 @@ class RoundForm(EditForm, forms.ModelForm[Round]):
             fields["standard"].choices = [("", usual), *named]
         unused = {
             *(self.DRAFT_ONLY if instance.state != State.DRAFT else ()),
-            *(("in_results", "hides_gold", "standard") if instance.makes_gold else ()),
+            *(("in_results", "hides_gold") if instance.makes_gold else ()),
+            *(() if instance.depth else ("depth",)),
             *(() if has_documents or instance.in_context else ("in_context",)),
-            *(("standard",) if instance.pk else ()),
+            *(("standard",) if instance.pk or instance.judging.has_fixed_form else ()),
         }
         for name in unused:
             del self.fields[name]

@@ -105,7 +105,9 @@ class PracticeForm(GradesForm):
             field.required = not question.has_spans
             if question.has_spans and not self.is_bound:
                 field.help_text = gettext("You mark them in the next step.")
-        if round.makes_gold:  # there a response has details beside its text
+        if round.depth:
+            fields["text"].label, fields["text"].widget = gettext("Document id"), forms.TextInput()
+        elif round.makes_gold:  # there a response has details beside its text
             del self.fields["text"]
             fields["run"].required, fields["run"].label = True, gettext("Run")
 

@@ -26,6 +26,7 @@ from portal.web.refusals import action, catch_refusal
 from tasks.item_view import Block
 from tasks.judging.form_editing import guidelines_for, named_forms
 from tasks.judging.forms import KINDS
+from tasks.judging.pools import USUAL_DEPTH, Pooling
 
 
 @for_organizers
@@ -35,6 +36,7 @@ def new(request: HttpRequest, viewer: Viewer, task: Task) -> HttpResponse:
         raise Http404
     title = _("Round {number}").format(number=task.rounds.count() + 1)
     blank = Round(task=task, title=title, guidelines=guidelines_for(default_form(task), judging))
+    blank.depth = USUAL_DEPTH if isinstance(judging, Pooling) else None
     form = RoundForm(request.POST or None, instance=blank)
     with catch_refusal() as problems:
         if form.is_valid():
@@ -73,7 +75,7 @@ def settings(request: HttpRequest, viewer: Viewer, round: Round) -> HttpResponse
 
 @round_page
 def questions(request: HttpRequest, viewer: Viewer, round: Round) -> HttpResponse:
-    if round.makes_gold:  # the type reads these grades, so its form cannot change
+    if round.judging.has_fixed_form:
         raise Http404
     named = named_forms(round.judging)
     standard = named.get(request.POST.get("standard", ""))
