@@ -159,6 +159,13 @@ class TaskType(ABC, Generic[Gold, Sheet, Answers]):
         """
         return None
 
+    def answers_alone(self, files: Sequence[File], sheet: Sheet) -> list[File] | None:
+        """Return a run's files with nothing but its answers, for an archive that has no gold.
+
+        With `None`, the archive empties the fields that repeat the sheet's text.
+        """
+        return None
+
     def baselines(self) -> Mapping[str, str]:
         """Return the name and description of each run that `make_baseline` can make."""
         return {}

@@ -173,7 +173,7 @@ def _walk(text: str, position: int, decoder: json.JSONDecoder) -> Iterator[tuple
     while not (text.startswith("]", position) if in_array else position == len(text)):
         value, end = decoder.raw_decode(text, position)
         brackets = text.count("[", position, end) + text.count("{", position, end)
-        if brackets > limits.JSON_DEPTH and _is_too_deep(value):
+        if brackets > limits.JSON_DEPTH and is_too_deep(value):
             raise RecursionError  # now, and not later when a message quotes the value
         yield position, value
         position = _skip_space(text, end)
@@ -185,7 +185,7 @@ def _walk(text: str, position: int, decoder: json.JSONDecoder) -> Iterator[tuple
         raise json.JSONDecodeError("Extra data", text, rest)
 
 
-def _is_too_deep(value: Any) -> bool:
+def is_too_deep(value: Any) -> bool:
     level = [value]
     for _ in range(limits.JSON_DEPTH):
         members = (outer.values() if isinstance(outer, dict) else outer for outer in level)

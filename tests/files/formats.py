@@ -182,6 +182,29 @@ def grades(step):
     return lambda s, ns: [s.lines("grades.txt", rows(ns), " ")]
 
 
+def tagged(step):
+    def write(s, ns):
+        def lines(n):
+            tags = ["O", *(f"{p}-{LABELS[n * step % 3]}" for p in "BI"), "O"][: 3 + n % 2]
+            mark = s.separator or " "
+            return "".join(f"{WORDS[(n + k) % 7]}{n}{mark}{tag}\n" for k, tag in enumerate(tags))
+
+        return [s.markup("tagged.conll", list(map(lines, ns)))]
+
+    return write
+
+
+def entities(step):
+    def write(s, ns):
+        def row(n):
+            found = [{"start": 2, "end": 12, "label": LABELS[n * step % 3]}]
+            return {"id": Id(f"e{n}"), "text": sentence(n), "entities": found}
+
+        return [s.json("entities", map(row, ns))]
+
+    return write
+
+
 def qrels(s, ns):
     rows = ([Id(n), "0", WORDS[d], (n + d) % 3] for n in ns for d in range(4))
     return [s.lines("qrels.txt", rows, " ")]
@@ -244,6 +267,8 @@ TYPED = {
     "by line": Typed(
         "generation", plain_text("reference.txt", 4), plain_text("out.txt", 5), CHARACTERS, 500
     ),
+    "conll": Typed("extraction", tagged(1), tagged(2), usual=3000),
+    "entities": Typed("extraction", entities(1), entities(2), usual=3000),
     "ranking": Typed("ranking", qrels, ranked, usual=5000),
 }
 

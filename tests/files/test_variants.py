@@ -17,6 +17,8 @@ COMBINATIONS = 12
 # of their files has a header.
 REFUSED = {
     ("stc3", "run"): {'"12"': "bad-weight", "１２": "bad-weight"},
+    ("conll", "gold"): {"semicolons": "no-tags"},
+    ("conll", "run"): {"semicolons": "no-tags"},
     ("kbp", "gold"): {"semicolons": "wrong-task", "title": "key-field-count"},
     ("kbp", "run"): {"semicolons": "wrong-task", "title": "field-count"},
     ("no header", "gold"): {"title": "wrong-width"},

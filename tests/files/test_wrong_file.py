@@ -47,7 +47,7 @@ def test_another_types_run(name):
         unclear = {pair: text for pair, text in unclear.items() if text != "accepted"}
     if name == "summaries":  # these spans come with a summary, as the dry run's do
         unclear = {pair: text for pair, text in unclear.items() if pair[0] != "segmentation"}
-    if name in ("labels", "flags", "regression"):  # ids and texts are just what their sheets hold
+    if name in ("labels", "flags", "regression", "entities"):  # their sheets hold ids and texts
         unclear = {pair: text for pair, text in unclear.items() if pair[0] != "generation"}
     assert unclear == {}
 

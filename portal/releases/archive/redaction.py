@@ -2,6 +2,7 @@
 
 No task type says which fields are input. So we look for the text of the sheets and documents,
 and empty each field that has it, unless the type's check then reads other answers.
+A type whose runs have no fields, as in CoNLL, makes the copy itself.
 """
 
 import re
@@ -9,6 +10,7 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Sequence
 from contextlib import suppress
+from functools import cached_property
 from itertools import islice
 from typing import Any
 
@@ -16,6 +18,7 @@ from portal.campaigns import storage
 from portal.releases.archive import record
 from portal.releases.archive.redaction_fields import Fields, read_fields
 from portal.releases.archive.scorer import RecordScorer
+from tasks.base import TaskType
 from tasks.problems import Refused
 from tasks.reading.archives import unpack
 from tasks.reading.files import File
@@ -91,19 +94,26 @@ class _InputText:
 
 
 class Redactor:
-    def __init__(self, task: record.Task) -> None:
-        self.input = _InputText(task)
+    def __init__(self, task: record.Task, keeps_input: bool = False) -> None:
+        self._task, self._keeps_input = task, keeps_input
         self.scorer = None
         if task.type in type_names():
             self.scorer = RecordScorer(task, lambda file: storage.get(file.sha256))
         self._removable: dict[frozenset[str], set[str]] = {}  # as found in earlier runs
+
+    @cached_property
+    def input(self) -> _InputText:
+        return _InputText(self._task)
 
     def redact(self, upload: record.Upload, is_first: bool) -> list[File] | None:
         """Return the files without input text, or `None` if they may go in as they were sent.
 
         The list is empty where that text cannot be told from the answers.
         """
-        if not self.input.keys:
+        # Even where the input may stay: in conlleval's input, the gold's tags precede the run's.
+        if (alone := self._answers_alone(upload)) is not None:
+            return alone
+        if self._keeps_input or not self.input.keys:
             return None
         files = _unpacked(upload.files)
         parsed = [read_fields(file) for file in files]
@@ -129,6 +139,18 @@ class Redactor:
         if copied or self.input.is_quoted_in(list(removable)):
             return []
         return without(removable) if removable else None
+
+    def _answers_alone(self, upload: record.Upload) -> list[File] | None:
+        """Return the type's own copy, if it makes one. It is empty if the type cannot read them."""
+        if self.scorer is None or upload.sheet is None:
+            return None
+        reader = self.scorer.reader
+        if type(reader).answers_alone is TaskType.answers_alone:  # then no file need be read
+            return None
+        try:
+            return reader.answers_alone(_unpacked(upload.files), self.scorer.sheet(upload.sheet))
+        except Refused:
+            return []
 
     def _find_removable(
         self, found: frozenset[str], answers_without: Callable[[Collection[str]], Any]

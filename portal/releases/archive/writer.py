@@ -30,8 +30,8 @@ def write_archive(
     with TemporaryDirectory() as folder, zipfile.ZipFile(stream, "w") as archive:
         for task in record.tasks:
             task.rounds = [round for round in task.rounds if with_gold or round.outcome != "gold"]
-            if not (with_gold or with_documents):
-                _redact(task, Path(folder))
+            if not with_gold:
+                _redact(task, Path(folder), keeps_input=with_documents)
             _place_files(task, taken, with_gold, with_documents)
         digests = [
             f"{_add(archive, path, content)}  {path}\n"
@@ -47,9 +47,9 @@ def _copy(record: Record) -> Record:
     return deepcopy(record, {id(part): part for part in (*rounds, *scorings)})
 
 
-def _redact(task: Task, folder: Path) -> None:
+def _redact(task: Task, folder: Path, keeps_input: bool) -> None:
     """Mark the runs that repeat input text, and write copies without it, named by digest."""
-    redactor = Redactor(task)
+    redactor = Redactor(task, keeps_input)
     for run in task.runs:
         for upload in (upload for upload in run.stages if not upload.tells_gold):
             files = redactor.redact(upload, is_first=upload is not run)

@@ -182,3 +182,19 @@ def test_the_built_in_types_name_their_units():
         "poliinfo-classification": "topics",
     }
     assert named["stc3"].label == "dialogues"
+
+
+def test_the_documents_of_a_conll_task_are_resampled(world):
+    def tagged(name, found):
+        tags = ("B-PER" if n < found else "O" for n in range(30))
+        lines = (f"-DOCSTART- O\n\nIlse {tag}\n\nTessel B-ORG\n\n" for tag in tags)
+        return File(name, "".join(lines).encode())
+
+    task = world.add_task("entities", "extraction", [tagged("gold.txt", 30)])
+    world.send(tagged("run.txt", 5), task=task)
+    world.send(tagged("run.txt", 28), who="rival", task=task)
+    view = ResultView.chosen(world.viewer("anonymous"), task, {})
+    analysis = computed(replace(SignificanceInput.of(view), trials=199))
+    (row,) = texts(difference_table(analysis))
+    assert (row[0], row[-1]) == ("OURS-01", "significantly worse")
+    assert analysis.by_measure["f"].by_group

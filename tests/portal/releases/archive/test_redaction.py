@@ -177,6 +177,33 @@ def test_a_run_is_left_out_whole_where_the_text_is_the_id(world, tmp_path):
     assert "OURS-01: its scores, since run.csv" in said
 
 
+def test_a_run_in_conll_keeps_only_its_own_tags_and_verifies(world, tmp_path):
+    gold = File("gold.conll", "zebrafish\tB-PER\n麒麟\tO\n\nQuokka\tB-LOC\n".encode())
+    task = world.add_task("entities", "extraction", [gold])
+    run = "# The zebrafish\nzebrafish B-PER B-PER\n麒麟 O O\n\nQuokka B-LOC O\n"
+    world.send(File("run.txt", run.encode()), task=task)
+    members = archived(world.campaign)
+    assert words_in(members) == []
+    assert verified(members, tmp_path, saved_gold(tmp_path, gold))[1].endswith("number agrees.")
+    for each in (members, archived(world.campaign, with_documents=True)):
+        copy = each["tasks/formal/entities/redacted-runs/OURS-01/run.txt"]
+        assert copy == b"B-PER\nO\n\nO\n\n"
+        assert "b-loc" not in all_text(each)
+
+
+def test_a_run_of_spans_loses_its_text_and_verifies(world, tmp_path):
+    def spans(label):
+        found = [[{"start": 0, "end": 3, "label": each}] for each in ("good", "bad", label)]
+        return as_jsonl(table(["id", *IDS], ["text", *TEXTS], ["spans", *found]))
+
+    gold = File("gold.jsonl", spans("bad"))
+    task = world.add_task("entities", "extraction", [gold])
+    world.send(File("run.jsonl", spans("good")), task=task)
+    members = archived(world.campaign)
+    assert words_in(members) == []
+    assert verified(members, tmp_path, saved_gold(tmp_path, gold))[1].endswith("number agrees.")
+
+
 def test_xml_loses_the_named_attributes_and_elements_and_its_comments():
     xml = '<?xml version="1.0" encoding="latin-1"?><q id="é" s="a"><!--b--><d>c<br/>d</d></q>'
     fields = read_fields(File("run.xml", xml.encode("latin-1")))
