@@ -131,6 +131,7 @@ WORKER_MODULES = [
     "portal.runs.scoring_queue",
     "portal.statistics.correlation_jobs",
     "portal.statistics.jobs",
+    "portal.statistics.reusability",
     "portal.paper.jobs",
     "portal.releases.archive_jobs",
     "portal.releases.create",

@@ -5,6 +5,7 @@ their differences from version 10 are corrected here. A measure may have its nam
 """
 
 import ast
+import re
 from collections.abc import Mapping, Sequence
 from functools import cache
 from statistics import fmean
@@ -87,6 +88,14 @@ def is_geometric(name: str) -> bool:
     return name in GEOMETRIC
 
 
+def cutoff_of(name: str) -> int | None:
+    """Return the rank at which the measure stops reading a ranking, if it has one."""
+    if is_only_in_trec_eval(name):
+        found = re.search(r"(?:cut|P)[_.]([0-9]+)$", name)
+        return int(found[1]) if found else None
+    return None if name == ELEVEN_POINTS else parse_measure(name).params.get("cutoff")
+
+
 def by_topic(names: Sequence[str], qrels: Qrels, run: Run) -> dict[str, dict[str, float]]:
     """Return each measure for each judged topic. A topic that the run omits scores 0."""
     # Some providers take only numbers as topics.
@@ -146,8 +155,8 @@ def _interpolated_precision(
 
 
 def _with_judged_document(grades: dict[str, int]) -> dict[str, int]:
-    """Add a document of grade 0 if all grades are negative, since trec_eval would crash."""
-    return grades if max(grades.values()) >= 0 else {**grades, "\x7f": 0}
+    """Add a document of grade 0 if no grade is 0 or more, since trec_eval would crash."""
+    return grades if max(grades.values(), default=-1) >= 0 else {**grades, "\x7f": 0}
 
 
 def in_rank_order(scores: Mapping[str, float]) -> list[str]:

@@ -3,6 +3,7 @@
 from typing import Any
 
 from portal.assessments.models import SHARED_FIRST, Assignment, Round
+from portal.assessments.pool_matching import NO_RUN
 from portal.assessments.units import runs_by_unit
 from portal.assessments.versions import RowVersion
 from portal.digests import short_digest
@@ -34,6 +35,8 @@ def judgment_lines(round: Round) -> list[JudgmentLine]:
 
     runs = runs_by_unit(round)
     names = {run.pk: run.name for run in round.runs.select_related("team")}
+    if round.depth:  # a document is listed once, whichever runs gave it
+        runs, names = dict.fromkeys(runs, (NO_RUN,)), {NO_RUN: ""}
     units = {pk: rest for pk, *rest in round.units.values_list("pk", "item", "text", "key")}
     lines = {}
     for unit, only_run, assessor, grades, comment, name in given:

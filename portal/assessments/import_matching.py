@@ -11,6 +11,7 @@ from portal.accounts.models import User
 from portal.assessments.assignments import teams_by_unit, teams_of_people
 from portal.assessments.exporting import response_id
 from portal.assessments.models import Assessor, Assignment, Duty, Round
+from portal.assessments.pool_matching import TWO_GRADES, DocumentFinder
 from portal.assessments.units import RunsByUnit, parsed_task
 from tasks.judging.base import Grades
 from tasks.judging.files import ADJUDICATION, JudgmentLine, name_key
@@ -75,7 +76,8 @@ def match_lines(
     round: Round, lines: Iterable[JudgmentLine], runs: RunsByUnit, findings: Findings
 ) -> dict[RowKey, MatchedRow]:
     """Return the distinct rows by key, and add new assessors. Refuse if there are any problems."""
-    units, assessors = _UnitFinder(round, runs), _AssessorFinder(round)
+    units = DocumentFinder(round) if round.depth else _UnitFinder(round, runs)
+    assessors = _AssessorFinder(round)
     distinct: dict[RowKey, MatchedRow] = {}
     for line in map(assessors.anonymize, lines):
         try:
@@ -90,7 +92,7 @@ def match_lines(
             # Another sheet of a workbook may answer other questions.
             distinct[key] = distinct[key].with_grades(line.grades)
         else:
-            fault = CONFLICT if round.makes_gold else REPEATED
+            fault = TWO_GRADES if round.depth else CONFLICT if round.makes_gold else REPEATED
             findings.refuse(
                 fault(line.place, assessor=first.assessor, run=first.run, place=first.place)
             )

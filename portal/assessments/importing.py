@@ -13,6 +13,7 @@ from portal.assessments.import_preview import GradeChange, ImportPlan
 from portal.assessments.models import Adjudication, Assignment, Judgment, Round
 from portal.assessments.units import runs_by_unit
 from tasks.judging.files import COUNTED, LEFT_OUT, JudgmentLine, read_judgments
+from tasks.judging.pool_files import read_pool_judgments
 from tasks.problems import Findings
 from tasks.reading.files import File
 
@@ -30,8 +31,15 @@ class ImportCounts(NamedTuple):
 
 def plan_file(round: Round, file: File) -> ImportPlan:
     findings = Findings()
-    lines = read_judgments(file, round.form, findings, needs_grades=False, in_full=round.makes_gold)
-    return plan_lines(round, lines, findings)
+    return plan_lines(round, read_file(round, file, findings, needs_grades=False), findings)
+
+
+def read_file(
+    round: Round, file: File, findings: Findings, needs_grades: bool
+) -> list[JudgmentLine]:
+    if round.depth:
+        return read_pool_judgments(file, round.form, findings, needs_grades)
+    return read_judgments(file, round.form, findings, needs_grades, in_full=round.makes_gold)
 
 
 def plan_lines(

@@ -12,8 +12,9 @@ from django.utils.translation import gettext_noop
 from portal.accounts.models import User
 from portal.assessments import rounds
 from portal.assessments.assignments import add_assessors
-from portal.assessments.importing import apply_plan, plan_lines
+from portal.assessments.importing import apply_plan, plan_lines, read_file
 from portal.assessments.models import Duty, Round, State
+from portal.assessments.pool_texts import pooled_documents, store_texts, without_text
 from portal.assessments.round_forms import (
     NOT_JUDGED,
     judging_of,
@@ -29,9 +30,11 @@ from portal.campaign_file.paths import files_at
 from portal.campaign_file.schema import PracticeSection, RoundSection, TaskSection
 from portal.campaigns.models import Role, Task
 from portal.runs.models import Run
+from tasks.common.parts import listed
 from tasks.judging.base import Form
-from tasks.judging.files import name_key, read_judgments
+from tasks.judging.files import name_key
 from tasks.judging.form_editing import guidelines_for
+from tasks.judging.pools import Pooling
 from tasks.problems import Fault, Findings, Place, Problem, Refused, quoted
 from tasks.reading.files import File
 
@@ -50,11 +53,16 @@ PRACTICE_NEEDS_RUN = Fault(
     "practice-needs-run",
     gettext_noop("This round's practice units are copied from runs. Add them on its page."),
 )
+WITHOUT_TEXT = Fault(
+    "without-text",
+    gettext_noop("Pooled documents without text: {count} ({documents}). Add them under texts."),
+)
 UNANSWERED = Fault("missing-key", gettext_noop("Answer each question of the form: {names}."))
 
 # A round's keys, with the fields that they set.
 FIELDS = {
     **{key: key for key in ("title", "guidelines", "deadline", "sample", "seed", "in_results")},
+    "depth": "depth",
     "late_runs": "takes_late_runs",
     "judgments_per_unit": "copies",
     "participants_assess": "by_participants",
@@ -69,8 +77,10 @@ def load_judging(context: ImportContext, task: Task, spec: TaskSection) -> None:
     if "judging" in spec.model_fields_set or spec.rounds:
         _load_forms(context, task, spec, known)
     for file in files_at(context.source, [spec.judgments] if spec.judgments else [], spec.encoding):
-        context.warn(task, *import_judgments(task, file, context.organizer))
+        context.warn(task, *import_judgments(task, file, context.organizer, spec.judging.depth))
     for number, (section, round) in enumerate(zip(spec.rounds, known, strict=True), start=1):
+        if spec.judging.depth and not section.depth:
+            section = section.model_copy(update={"depth": spec.judging.depth})
         _RoundImport(context, task, section, f"{task}.rounds[{number}]").load(round, spec)
     if "judging" in spec.model_fields_set or spec.rounds:
         with context.validating(f"{task}.judging"):  # only now, since several may change together
@@ -79,24 +89,32 @@ def load_judging(context: ImportContext, task: Task, spec: TaskSection) -> None:
 
 
 @transaction.atomic
-def import_judgments(task: Task, file: File, organizer: User | None) -> Sequence[Problem]:
+def import_judgments(
+    task: Task, file: File, organizer: User | None, depth: int | None = None
+) -> Sequence[Problem]:
     """Import the judgments as one closed round, or update that round. Return any warnings."""
     if task.task_type().judging() is None:
         raise Refused(NOT_JUDGED(Place(file.name)))
     known = task.rounds.filter(from_campaign_file=True).first()
     fields = {"title": _("Judgments from the campaign file"), "from_campaign_file": True}
     form = task_form(task) if task.stored_form else None
-    round = known or rounds.create_round(task, [], [], organizer, form, **fields)
+    runs = judgeable_runs(task) if _is_pooled(task) else []
+    round = known or rounds.create_round(task, runs, [], organizer, form, depth=depth, **fields)
     warnings = _import_file(round, file, organizer)
     if known is None:
         rounds.close_round(round, organizer)
     return warnings
 
 
+def _is_pooled(task: Task) -> bool:
+    """Return whether its judgments name documents. A round for a file of them takes all runs."""
+    return isinstance(judging_of(task), Pooling)
+
+
 def _import_file(round: Round, file: File, organizer: User | None) -> Sequence[Problem]:
     """Add the runs that the file names to the round, and then its rows."""
     findings = Findings()
-    lines = read_judgments(file, round.form, findings, in_full=round.makes_gold)
+    lines = read_file(round, file, findings, needs_grades=True)
     named = {name_key(line.run) for line in lines}
     runs = round.task.runs.exclude(rounds=round).select_related("team")
     pool(round, (run for run in runs if name_key(run.name) in named))
@@ -139,21 +157,31 @@ class _RoundImport:
         self.organizer = context.organizer
         given = context.in_zone(spec.given())
         self.fields = {field: given[name] for name, field in FIELDS.items() if name in given}
+        if not spec.depth:
+            self.fields.pop("depth", None)
 
     def load(self, round: Round | None, of_task: TaskSection) -> None:
         context, spec = self.context, self.spec
         with context.validating(self.key):
             form = read_form(spec, judging_of(self.task))
+            if (spec.depth or spec.texts) and not _is_pooled(self.task):
+                raise Refused(rounds.NO_POOL(Place(field="depth" if spec.depth else "texts")))
             round = self._update(round, form) if round else self._create(form)
             self._add_assessors(round)
         for number, practice in enumerate(spec.practice, start=1):
             with context.validating(f"{self.key}.practice[{number}]"):
                 _load_practice(round, practice)
+        if spec.texts:
+            store_texts(
+                round, files_at(context.source, spec.texts, of_task.encoding), self.organizer
+            )
         paths = [spec.judgments] if spec.judgments else []
         for file in files_at(context.source, paths, of_task.encoding):
             context.warn(self.task, *_import_file(round, file, self.organizer))
         if round.state == State.DRAFT:  # so that a later import undoes no organizer's decision
             self._start(round)
+        if round.depth and round.state != State.CLOSED:
+            self._warn_of_missing_texts(round)
 
     def _create(self, form: Form | None) -> Round:
         form, judging = form or task_form(self.task), judging_of(self.task)
@@ -170,6 +198,10 @@ class _RoundImport:
         redraws = [key for key in DRAFT_ONLY if FIELDS[key] in changed]
         if redraws and round.state != State.DRAFT:
             raise Refused(rounds.NOT_A_DRAFT(Place(field=redraws[0])))
+        if "depth" in changed and round.state == State.DRAFT:
+            redraws.append("depth")
+        elif "depth" in changed and self.fields["depth"] < round.depth:  # it has grown on the site
+            changed.remove("depth")
         for name in changed:
             setattr(round, name, self.fields[name])
         if changed:
@@ -187,7 +219,8 @@ class _RoundImport:
         """Return the section's runs. A pattern passes over withdrawn and failed ones."""
         usable = list(judgeable_runs(self.task))
         if "runs" not in self.spec.model_fields_set:
-            return usable if all_by_default and not self.spec.judgments else []
+            file_names_them = self.spec.judgments and not _is_pooled(self.task)
+            return usable if all_by_default and not file_names_them else []
         by_name = {name_key(run.name): run for run in self.task.runs.select_related("team")}
         found = []
         for name in self.spec.runs:
@@ -210,6 +243,14 @@ class _RoundImport:
         if new := [user for user in named if user.pk not in seated]:
             add_assessors(round, new, self.organizer)
 
+    def _warn_of_missing_texts(self, round: Round) -> None:
+        missing = without_text(round, pooled_documents(round))
+        if names := [name for part in missing for name in missing[part]]:
+            place = self.context.place.at(f"{self.key}.texts")
+            self.context.warn(
+                self.task, WITHOUT_TEXT(place, count=len(names), documents=listed(names))
+            )
+
     def _start(self, round: Round) -> None:
         """Open or close the draft. If it is too early for that, a later import will."""
         act = {"open": rounds.open_round, "closed": rounds.close_round}.get(self.spec.state)
@@ -229,7 +270,7 @@ def _is_same(round: Round, field: str, value: object) -> bool:
 
 def _load_practice(round: Round, spec: PracticeSection) -> None:
     """Add the practice unit, or replace the grades of the one with this item and response."""
-    if round.makes_gold:
+    if round.makes_gold and not round.depth:
         raise Refused(PRACTICE_NEEDS_RUN())
     if not round.form.is_complete(spec.grades):
         raise Refused(UNANSWERED(Place(field="grades"), names=", ".join(round.form.names)))

@@ -13,7 +13,7 @@ from portal.runs.models import Run
 def judging_settings(task: Task) -> dict[str, Any]:
     """Return the key `judging`, with the form that a new round would start with."""
     judging = task.task_type().judging()
-    if judging is None or judging.outcome != "measures":
+    if judging is None or judging.has_fixed_form:
         return {}
     form = default_form(task)
     keys = {} if form == judging.form else form_keys(form, judging)
@@ -27,11 +27,10 @@ def round_settings(task: Task, runs: Collection[Run], with_gold: bool) -> Iterat
         keys = {key: getattr(round, field) for key, field in FIELDS.items()}
         keys["guidelines"] = round.guidelines.replace("\r\n", "\n")
         keys["runs"] = sorted(run.name for run in round.runs.all() if run in runs)
-        if not round.makes_gold and round.form != default_form(task):
+        if not round.judging.has_fixed_form and round.form != default_form(task):
             keys |= form_keys(round.form, round.judging)
-        practice = (
-            round.practice.select_related("unit") if with_gold and not round.makes_gold else ()
-        )
+        is_written = with_gold and (round.depth or not round.makes_gold)
+        practice = round.practice.select_related("unit") if is_written else ()
         keys["practice"] = [
             {"item": p.unit.item, "response": p.unit.text, "grades": p.grades}
             | {"explanation": p.explanation}

@@ -37,7 +37,7 @@ def read_form(spec: FormSection, judging: AnyJudging) -> Form | None:
         raise Refused(TWO_FORMS(Place(field="questions")))
     if not (spec.form or spec.questions or changes):
         return None
-    if judging.outcome != "measures":
+    if judging.has_fixed_form:
         raise Refused(FIXED_FORM())
     if spec.form:
         questions = list(_known(named_forms(judging), spec.form, "form").form.questions)
@@ -47,6 +47,7 @@ def read_form(spec: FormSection, judging: AnyJudging) -> Form | None:
         raise Refused(NO_ERRORS_QUESTION(Place(field=min(changes))))
     form = Form(tuple(_changed(question, changes) for question in questions))
     require_usable(form)
+    judging.check_form(form)
     return form
 
 

@@ -18,6 +18,7 @@ from pydantic_core import PydanticCustomError
 from portal.campaigns.times import validate_year
 from tasks.external.script_output import measure_name
 from tasks.judging.form_editing import MOST_QUESTIONS
+from tasks.judging.pools import DEEPEST
 from tasks.judging.questions import NAME
 from tasks.problems import Refused
 from tasks.reading.text import codec_name
@@ -127,6 +128,11 @@ class RunSection(Section):
     footnote: Annotated[str, Field(max_length=300)] = ""
 
 
+Depth = Annotated[
+    Annotated[int, Field(ge=1, le=DEEPEST, strict=True), _whole] | None, _false_is_none
+]
+
+
 class FormQuestionSection(Section):
     name: Annotated[str, Field(pattern=f"^{NAME}$")]
     kind: str = "grades"
@@ -152,6 +158,7 @@ class FormSection(Section):
 
 class JudgingSection(FormSection):
     average_over: str = ""
+    depth: Depth = None  # for the file's rounds that give none
 
 
 class PracticeSection(Section):
@@ -167,6 +174,8 @@ class RoundSection(FormSection):
     state: Literal["draft", "open", "closed"] = "draft"
     runs: Paths = []
     late_runs: bool = False
+    depth: Depth = None
+    texts: Paths = []
     sample: Annotated[Annotated[Count, Field(ge=1)] | None, _false_is_none] = None
     seed: Annotated[int, Field(ge=0, lt=2**31, strict=True), _whole] = 1
     assessors: Paths = []

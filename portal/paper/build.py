@@ -18,6 +18,7 @@ from portal.paper.models import Choice
 from portal.paper.numbers import table_numbers
 from portal.paper.prose import Draft
 from portal.paper.result_tables import description_exhibits, result_exhibits
+from portal.paper.reusability_tables import reusability_exhibits
 from portal.paper.scope import LANGUAGE, Scope
 from portal.paper.significance_tables import significance_exhibits
 from portal.paper.warnings import PaperWarning, paper_warnings
@@ -96,4 +97,5 @@ class Contents:
             if not scope.team:
                 yield from significance_exhibits(scope, task)
                 yield from judging_exhibits(scope, task)
+                yield from reusability_exhibits(scope, task)
                 yield from figure_exhibits(scope, task)

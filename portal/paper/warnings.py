@@ -19,6 +19,7 @@ from portal.results.tables import ResultView
 from portal.runs.models import Run, Scoring, Source, Status
 from portal.statistics.significance_input import SignificanceInput
 from tasks.judging import scores
+from tasks.judging.pools import Pooling
 from tasks.problems import Refused
 from tasks.tables.results import Entry, is_partial
 
@@ -157,6 +158,8 @@ def _never_pooled(task: Task) -> set[int]:
     """Return the ids of the runs that are in no closed round, where judging makes the gold."""
     judging = task.task_type().judging()
     if judging is None or judging.outcome != "gold":
+        return set()
+    if isinstance(judging, Pooling) and not task.rounds.exists():  # its qrels were uploaded
         return set()
     runs = task.runs.exclude(rounds__state=State.CLOSED).exclude(source=Source.BASELINE)
     return set(runs.values_list("pk", flat=True))

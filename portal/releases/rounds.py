@@ -68,6 +68,7 @@ def _round(round: Round, number: int, run_names: Mapping[int, str], tags: ItemTa
         form=round.form,
         guidelines=round.guidelines,
         seed=round.seed,
+        depth=round.depth,
         sample=round.items,
         by_participants=_has_competing_assessors(round),
         units=sorted(units, key=lambda unit: (unit.item, unit.key, unit.runs)),

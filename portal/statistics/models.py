@@ -31,3 +31,14 @@ class SignificanceResult(models.Model):
     @cached_property
     def positions(self) -> dict[int, int]:
         return {run: position for position, run in enumerate(self.runs)}
+
+
+class ReusabilityResult(models.Model):
+    """The numbers of a report on pooled qrels. It never changes: other input has another digest."""
+
+    task = models.ForeignKey(Task, models.CASCADE, related_name="+")
+    digest = models.CharField(max_length=64, unique=True)
+    numbers = models.JSONField()
+
+    def __str__(self) -> str:
+        return self.digest

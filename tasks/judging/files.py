@@ -2,7 +2,7 @@
 
 import io
 import unicodedata
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from difflib import get_close_matches
 
@@ -74,6 +74,9 @@ class JudgmentLine:
     place: Place = field(default=NOWHERE, compare=False)
 
 
+Layout = Callable[[Form, Iterable[JudgmentLine]], Iterable[list[str]]]  # a header, and the rows
+
+
 def read_judgments(
     file: File, form: Form, findings: Findings, needs_grades: bool = True, in_full: bool = False
 ) -> list[JudgmentLine]:
@@ -83,13 +86,20 @@ def read_judgments(
     """
     needed = form.names if in_full or len(form.names) == 1 else []
     records = read_spreadsheet(file, [*KEY_COLUMNS, *needed], findings)
+    lines = read_rows(records, form, findings, in_full)
+    if needs_grades and not lines:
+        findings.raise_if_refused()
+        raise Refused(NO_JUDGMENTS(Place(file.name)))
+    return lines
+
+
+def read_rows(
+    records: Sequence[Record], form: Form, findings: Findings, in_full: bool
+) -> list[JudgmentLine]:
     # Each sheet of a workbook has its own columns.
     for record in {record.place.file: record for record in records}.values():
         _check_columns(record, form, findings)
     graded = [record for record in records if any(_typed(record, form).values())]
-    if needs_grades and not graded:
-        findings.raise_if_refused()
-        raise Refused(NO_JUDGMENTS(Place(file.name)))
     lines = [line for record in graded if (line := _line(record, form, in_full, findings))]
     _refuse_mixed_statuses(lines, findings)
     return lines
@@ -100,17 +110,17 @@ def name_key(name: str) -> str:
     return unicodedata.normalize("NFKC", name).casefold()
 
 
-def write_csv(form: Form, lines: Iterable[JudgmentLine]) -> bytes:
-    return csv_file(map(as_text, cells) for cells in _cells(form, lines))
+def write_csv(form: Form, lines: Iterable[JudgmentLine], layout: Layout | None = None) -> bytes:
+    return csv_file(map(as_text, cells) for cells in (layout or _cells)(form, lines))
 
 
-def write_xlsx(form: Form, lines: Iterable[JudgmentLine]) -> bytes:
+def write_xlsx(form: Form, lines: Iterable[JudgmentLine], layout: Layout | None = None) -> bytes:
     from xlsxwriter import Workbook
 
     buffer = io.BytesIO()
     with Workbook(buffer, {"in_memory": True}) as book:
         sheet, bold = book.add_worksheet("judgments"), book.add_format({"bold": True})
-        for row, cells in enumerate(_cells(form, lines)):
+        for row, cells in enumerate((layout or _cells)(form, lines)):
             for column, text in enumerate(cells):
                 sheet.write_string(row, column, text, None if row else bold)
         sheet.freeze_panes(1, 0)

@@ -132,6 +132,7 @@ class Round(Part):
     units: list[Unit]
     # By pseudonym, the numbers given to runs that are left out. Each z-score rests on them too.
     other_numbers: dict[str, list[dict[str, str]]] = {}
+    depth: int | None = None  # of a pool of ranked documents
 
 
 class Mean(Part):

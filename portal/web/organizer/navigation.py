@@ -10,6 +10,7 @@ from django.utils.translation import pgettext_lazy
 from portal.campaigns.models import Campaign, Task
 from portal.statistics.agreement import has_annotated_gold
 from portal.statistics.correlation import may_have_human_scores
+from portal.statistics.reusability import has_pooled_qrels
 
 
 class Stage(TextChoices):
@@ -81,6 +82,8 @@ def task_menu(task: Task) -> Menu:
         judge.append(link(_("Agreement"), "agreement"))
     if may_have_human_scores(task):
         judge.append(link(_("Correlation"), "correlation"))
+    if has_pooled_qrels(task):
+        judge.append(link(_("Reusability"), "reusability"))
     publish = [link(_("Columns"), "columns"), link(_("Publish results"), "publication")]
     groups = zip(Stage, (set_up, run, judge, publish), strict=True)
     return [(stage, links) for stage, links in groups if links]

@@ -11,6 +11,7 @@ from portal.results.charts import bar_chart, charted_columns
 from portal.results.parts import PARTS_VIEW, Overview
 from portal.results.tables import ResultView
 from portal.statistics.rank_ranges import with_rank_ranges
+from portal.statistics.reusability import has_pooled_qrels
 from portal.statistics.significance import Analysis, stored_so_far
 from portal.statistics.significance_input import SignificanceInput
 from portal.statistics.significance_tables import with_marks
@@ -32,6 +33,7 @@ def page(request: HttpRequest, viewer: Viewer, task: Task) -> HttpResponse:
         "sorted_by": (overview or view).sorted_by,
         "variants_label": gettext(task.task_type().variants_label),
         "visibility": view.results.visibility.value,
+        "has_reusability": (viewer.is_organizer or task.is_released) and has_pooled_qrels(task),
         "unscored": [run for run in view.results.runs if not view.results.entries[run.pk].measures],
     }
     if overview:

@@ -8,6 +8,7 @@ from portal.web.public import (
     job,
     releases,
     results,
+    reusability,
     significance,
     task,
 )
@@ -47,6 +48,12 @@ urlpatterns = [
     ),
     path(f"{SIGNIFICANCE}compute/", significance.request_bootstrap, name="significance-compute"),
     path(f"{SIGNIFICANCE}tukey/", significance.request_tukey, name="significance-tukey"),
+    path(f"{TASK}reusability/", reusability.page, name="reusability"),
+    path(
+        f"{TASK}reusability/<slug:name>.<slug:extension>",
+        reusability.as_file,
+        name="reusability-file",
+    ),
     path("healthz", health.alive, name="health"),
     path("readyz", health.ready, name="ready"),
     path(f"{TASK}check/", task.check, name="check"),

@@ -10,7 +10,8 @@ from tasks.base import Outline
 from tasks.common.catalog import Catalog
 from tasks.common.parts import PART, part_subsets
 from tasks.i18n import gettext as _
-from tasks.scheme import Layout, Resampled, Scheme, Shown
+from tasks.judging.base import JUDGED_SAMPLE
+from tasks.scheme import Coverage, Layout, Resampled, Scheme, Shown
 from tasks.types.ranking.trec import Grades, Rankings
 
 DECIMALS = 4
@@ -34,7 +35,16 @@ def make_scheme(names: Sequence[str], outline: Outline) -> Scheme:
     means = [measure.name for measure in measures if not measure.is_count]
     layout = Layout("main", _("Ranking"), columns, charted=means[:3])
     subsets, topics = part_subsets(outline), Resampled(_("topics"))
-    return Scheme(measures, names[0], [layout], subsets, item_measures=means[:5], resampled=topics)
+    sample = Coverage(*outline[JUDGED_SAMPLE]) if JUDGED_SAMPLE in outline else None
+    return Scheme(
+        measures,
+        names[0],
+        [layout],
+        subsets,
+        item_measures=means[:5],
+        resampled=topics,
+        sample=sample,
+    )
 
 
 def _summand(name: str, value: float) -> float:

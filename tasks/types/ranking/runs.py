@@ -13,6 +13,7 @@ from tasks.problems import Fault, Findings, Place, Problem, quoted
 from tasks.reading.files import File
 from tasks.scheme import Coverage
 from tasks.types.ranking.json_runs import read_json_run
+from tasks.types.ranking.topics import Sheet
 from tasks.types.ranking.trec import Rankings, read_run
 
 NO_KNOWN_TOPIC = Fault(
@@ -58,7 +59,7 @@ _SPELLING_DETAILS = re.compile(
 
 
 def check_run(
-    files: Sequence[File], catalog: Catalog, depths: Mapping[str, int], allow_rising: bool
+    files: Sequence[File], catalog: Sheet, depths: Mapping[str, int], allow_rising: bool
 ) -> Checked[Rankings]:
     """Return each topic's documents. In a part that the run enters, a missing topic is empty."""
     findings = Findings()
@@ -67,6 +68,9 @@ def check_run(
         scores = read_json_run(file, findings) or read_run(file, findings, allow_rising)
         if first := _decimal_document(scores):
             findings.refuse(DECIMAL_DOCUMENTS(Place(file.name), example=quoted(first)))
+        for alias in scores.keys() & catalog.aliases.keys():
+            if catalog.aliases[alias] not in scores:
+                scores[catalog.aliases[alias]] = scores.pop(alias)
         for item, ranked in _known_topics(file, scores, catalog, findings):
             if answers.setdefault(item, ranked) is not ranked:
                 findings.refuse(TOPIC_IN_TWO_FILES(Place(file.name, item=item)))

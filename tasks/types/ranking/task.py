@@ -1,9 +1,10 @@
 """The ranking task type and its options."""
 
+import re
 import zlib
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import replace
 from importlib.metadata import version
 
 from scoring import retrieval
@@ -17,6 +18,7 @@ from tasks.common.proposals import CERTAIN, POSSIBLE, Proposal, preview_table, p
 from tasks.i18n import gettext as _
 from tasks.i18n import gettext_noop
 from tasks.item_view import Block
+from tasks.judging.base import JUDGED_SAMPLE
 from tasks.options import Option, require_known_parts
 from tasks.problems import Fault, Findings, Place, Refused, quoted
 from tasks.reading.files import File
@@ -25,8 +27,11 @@ from tasks.scheme import Scheme
 from tasks.tables.model import Table
 from tasks.types.ranking import trec
 from tasks.types.ranking.item_view import explain_topic
+from tasks.types.ranking.judging import RelevanceJudging
 from tasks.types.ranking.measures import make_scheme, tally_topics
+from tasks.types.ranking.qrels import Gold, read_gold
 from tasks.types.ranking.runs import check_run
+from tasks.types.ranking.topics import Sheet, Topic, read_topics
 
 UNKNOWN_MEASURE = Fault(
     "unknown-measure",
@@ -69,13 +74,7 @@ RISING_SCORES = Option(
 )
 
 
-@dataclass(frozen=True)
-class Gold:
-    catalog: Catalog
-    grades: trec.Grades  # by item
-
-
-class Ranking(TaskType[Gold, Catalog, trec.Rankings]):
+class Ranking(TaskType[Gold, Sheet, trec.Rankings]):
     name = "ranking"
     title = gettext_noop("Ranking (TREC runs and qrels)")
     version = "2"
@@ -105,46 +104,49 @@ class Ranking(TaskType[Gold, Catalog, trec.Rankings]):
 
     @in_bulk
     def read_gold(self, files: Sequence[File]) -> Gold:
-        findings = Findings()
-        parts: dict[str, trec.Grades] = {}
-        for part, file in self._by_part(files):
-            trec.read_qrels(file, parts.setdefault(part, {}), findings)
-        findings.raise_if_refused()
-        catalog = Catalog.of(Fields(), parts)
-        require_known_parts(self.options, catalog.part_names)
-        grades = catalog.by_item(parts)
+        gold = read_gold(files, self.options["parts"])
+        parts = {*gold.catalog.part_names, *(part for part, _topic in gold.unjudged if part)}
+        require_known_parts(self.options, sorted(parts))
+        grades = gold.grades
         highest, place = max(max(each.values()) for each in grades.values()), Place(files[0].name)
         if highest < 1:
             raise Refused(NOTHING_RELEVANT(place))
         if unfit := [name for name in self.measures if not retrieval.takes_grade(name, highest)]:
             raise Refused(*(GRADE_TOO_HIGH(place, measure=name, grade=highest) for name in unfit))
-        return Gold(catalog, grades)
+        return gold
 
     def make_sheet(self, gold: Gold) -> list[File]:
-        parts = gold.catalog.parts.items()
-        return [text_file("topics", part, topics) for part, topics in parts]
+        parts = {part: list(topics) for part, topics in gold.catalog.parts.items()}
+        for part, topic in gold.unjudged:
+            parts.setdefault(part, []).append(topic)
+        return [text_file("topics", part, topics) for part, topics in parts.items()]
 
     @in_bulk
-    def read_sheet(self, files: Sequence[File], documents: Sequence[File] = ()) -> Catalog:
-        findings = Findings()
-        parts: dict[str, list[str]] = {}
-        for part, file in self._by_part(files):
-            parts.setdefault(part, []).extend(trec.read_topics(file, findings))
+    def read_sheet(self, files: Sequence[File], documents: Sequence[File] = ()) -> Sheet:
+        findings, aliases, parts = Findings(), dict[str, str](), dict[str, dict[str, Topic]]()
+        names = name_parts([file.name for file in files], self.options["parts"])
+        for file in files:
+            parts.setdefault(names[file.name], {}).update(read_topics(file, aliases, findings))
         findings.raise_if_refused()
-        return Catalog.of(Fields(), parts)
+        sheet, ids = Sheet.of(Fields(), parts), {topic for each in parts.values() for topic in each}
+        unused = {alias: topic for alias, topic in aliases.items() if alias not in ids}
+        return replace(sheet, topics=sheet.by_item(parts), aliases=unused)
 
-    def _by_part(self, files: Sequence[File]) -> list[tuple[str, File]]:
-        parts = name_parts([file.name for file in files], self.options["parts"])
-        return [(parts[file.name], file) for file in files]
+    def holds_answers(self, sheet_files: Sequence[File]) -> bool:
+        """Tell qrels from topics such as `7 world cup 1998` by the number in their second field."""
+        if not super().holds_answers(sheet_files):
+            return False
+        seconds = (line.split()[1:2] for f in sheet_files for _n, line in trec.filled_lines(f))
+        return all(re.search("[0-9]", field) for second in seconds for field in second)
 
-    def items(self, sheet: Catalog) -> Sequence[str]:
+    def items(self, sheet: Sheet) -> Sequence[str]:
         return sheet.items
 
-    def find_item(self, spelling: str, sheet: Catalog) -> str:
+    def find_item(self, spelling: str, sheet: Sheet) -> str:
         return sheet.find(spelling)
 
     @in_bulk
-    def check(self, files: Sequence[File], sheet: Catalog) -> Checked[trec.Rankings]:
+    def check(self, files: Sequence[File], sheet: Sheet) -> Checked[trec.Rankings]:
         allow_rising = self.options["rising_scores"] == "allow"
         return check_run(files, sheet, self._depths(sheet), allow_rising)
 
@@ -155,13 +157,18 @@ class Ranking(TaskType[Gold, Catalog, trec.Rankings]):
         return tally_topics(self.measures, gold.catalog, gold.grades, answers)
 
     def outline(self, gold: Gold) -> Outline:
-        return gold.catalog.outline()
+        judged, outline = len(gold.catalog.items), gold.catalog.outline()
+        sample = {JUDGED_SAMPLE: [judged, judged + len(gold.unjudged)]}
+        return outline | sample if gold.unjudged else outline
 
     def scheme(self, outline: Outline) -> Scheme:
         return make_scheme(self.measures, outline)
 
     def explain_item(self, item: str, answers: trec.Rankings, gold: Gold) -> Sequence[Block]:
         return explain_topic(answers.get(item, {}), gold.grades[item])
+
+    def judging(self) -> RelevanceJudging:
+        return RelevanceJudging()
 
     def baselines(self) -> Mapping[str, str]:
         return {"shuffled": _("The judged documents of each topic, in a random order")}
@@ -172,7 +179,7 @@ class Ranking(TaskType[Gold, Catalog, trec.Rankings]):
 
         return self._write_run(name, gold.catalog, {"shuffled": shuffled}[name])
 
-    def make_sample(self, sheet: Catalog) -> list[File]:
+    def make_sample(self, sheet: Sheet) -> list[File]:
         return self._write_run("sample", sheet, lambda item: ["DOC-1", "DOC-2", "DOC-3"])
 
     def _write_run(

@@ -1,4 +1,4 @@
-"""Reading TREC qrels, topics and runs. White space separates fields, and # starts a comment."""
+"""Reading TREC qrels and runs. White space separates fields, and # starts a comment."""
 
 import math
 import re
@@ -44,9 +44,6 @@ REPEATED_DOCUMENT = Fault(
     "repeated-document",
     gettext_noop("The document {document} is already listed for this topic. Keep only one line."),
 )
-REPEATED_TOPIC = Fault(
-    "repeated-topic", gettext_noop("This topic is already listed. Give each topic one line.")
-)
 RISING_SCORES = Fault(
     "rising-scores",
     gettext_noop(
@@ -86,7 +83,7 @@ Rankings = dict[str, dict[str, float]]
 
 _BARE_TOPIC = re.compile(r"[\w.:/-]+")
 _QUOTED_FIELD = re.compile(r'(?<!\S)"([^\s"]+)"(?!\S)')
-_TAGGED_TOPIC = re.compile(r"""<num>\s*(?:Number:)?\s*([^\s<]+)|<topic\s+number=["']([^"']+)""")
+TAGGED_TOPIC = re.compile(r"""<num>\s*(?:Number:)?\s*([^\s<]+)|<topic\s+number=["']([^"']+)""")
 
 
 def read_qrels(file: File, grades: Grades, findings: Findings) -> None:
@@ -135,24 +132,12 @@ def read_run(file: File, findings: Findings, allow_rising: bool = False) -> Rank
     return scores
 
 
-def read_topics(file: File, findings: Findings) -> list[str]:
-    """Return the ids in TREC's tagged topics or, in any other file, the first word of each line."""
-    lines = list(_filled_lines(file))
-    tagged = [(n, m[1] or m[2]) for n, line in lines for m in _TAGGED_TOPIC.finditer(line)]
-    topics: dict[str, None] = {}
-    for number, topic in tagged or [(n, line.split()[0]) for n, line in lines]:
-        if topic in topics:
-            findings.refuse(REPEATED_TOPIC(Place(file.name, number, topic)))
-        topics[topic] = None
-    return list(topics)
-
-
 def run_lines(topic: str, documents: Sequence[str], tag: str) -> Iterator[str]:
     for rank, document in enumerate(documents, 1):
         yield f"{topic} Q0 {document} {rank} {len(documents) + 1 - rank} {tag}"
 
 
-def _filled_lines(file: File) -> Iterator[tuple[int, str]]:
+def filled_lines(file: File) -> Iterator[tuple[int, str]]:
     # Files that were joined with `cat` may bring a byte order mark each.
     lines = enumerate((line.lstrip("\ufeff").strip() for line in read_lines(file)), 1)
     # An accent may be part of its letter or follow it, and both spell the same id.
@@ -175,11 +160,11 @@ def _is_comment(line: str) -> bool:
 
 
 def _lines_of_form(file: File, form: tuple[str, ...]) -> Iterator[tuple[int, str]]:
-    lines = iter(()) if is_workbook(file) else _filled_lines(file)
+    lines = iter(()) if is_workbook(file) else filled_lines(file)
     first = list(islice(lines, LINES_SAMPLED))
     if are_other_lines(file, [len(line.split()) == len(form) for _, line in first]):
         is_sheet = bool(first) and all(_BARE_TOPIC.fullmatch(line) for _, line in first)
-        if is_sheet or any(_TAGGED_TOPIC.search(line) for _, line in first):
+        if is_sheet or any(TAGGED_TOPIC.search(line) for _, line in first):
             fault = QUESTIONS_AS_RUN if form == RUN_FORM else SHEET_AS_GOLD
             raise Refused(fault(Place(file.name)))
         raise Refused(WRONG_LINES(Place(file.name), form=" ".join(form)))

@@ -17,6 +17,7 @@ from portal.runs.models import Run
 from portal.web.forms import EditForm
 from tasks.judging.base import Form
 from tasks.judging.form_editing import guidelines_for, named_forms
+from tasks.judging.pools import grade_values
 
 
 def candidates(campaign: Campaign, *roles: Role) -> QuerySet[User]:
@@ -101,6 +102,8 @@ class RoundForm(EditForm, forms.ModelForm[Round]):
                 self.initial["copies"] = 1
             self.initial["in_context"] = has_documents
             usual = ", ".join(gettext(question.label) for question in default_form(task).questions)
+            if instance.depth:  # its forms differ only in their grades
+                usual += f" ({', '.join(grade_values(default_form(task)))})"
             named = (
                 (name, title) for name, (title, _form) in named_forms(instance.judging).items()
             )
@@ -140,7 +143,5 @@ class RoundForm(EditForm, forms.ModelForm[Round]):
 
 
 class ImportForm(forms.Form):
-    file = forms.FileField(
-        label=_("CSV or XLSX file"), widget=forms.FileInput({"accept": ".csv,.tsv,.txt,.xlsx"})
-    )
+    file = forms.FileField(label=_("File"))  # of any name, since qrels have no usual extension
     encoding = EncodingField()

@@ -18,6 +18,7 @@ from portal.web.organizer.judge.decorators import round_page
 from portal.web.organizer.judge.grade_forms import AdjudicationForm
 from portal.web.refusals import catch_refusal
 from tasks.judging.files import write_csv, write_xlsx
+from tasks.judging.pool_files import pool_cells
 
 UNITS_PER_PAGE = 20
 WRITERS = {"csv": write_csv, "xlsx": write_xlsx}
@@ -65,4 +66,5 @@ def adjudicate_unit(
 def export(request: HttpRequest, viewer: Viewer, round: Round, kind: str) -> FileResponse:
     task = round.task
     name = f"{task.campaign.slug}-{task.file_stem}-judgments-{round.pk}.{kind}"
-    return download(name, WRITERS[kind](round.form, judgment_lines(round)))
+    layout = pool_cells if round.depth else None
+    return download(name, WRITERS[kind](round.form, judgment_lines(round), layout))

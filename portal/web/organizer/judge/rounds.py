@@ -14,7 +14,8 @@ from django.utils.translation import ngettext
 
 from portal.accounts.models import User
 from portal.assessments import assignments, rounds
-from portal.assessments.models import Duty, Round
+from portal.assessments.models import Duty, Round, State
+from portal.assessments.pool_texts import pooled_documents, without_text
 from portal.assessments.progress import remind, round_progress
 from portal.assessments.tags import set_average_over, tag_names
 from portal.assessments.units import judgeable_runs
@@ -25,7 +26,10 @@ from portal.teams.access import for_organizers
 from portal.teams.permissions import Viewer
 from portal.web.organizer.judge.decorators import round_action, round_page
 from portal.web.organizer.judge.forms import candidates
+from portal.web.organizer.judge.pools import missing_texts
 from portal.web.refusals import action, catch_refusal
+
+IDS_SHOWN = 20  # of the pooled documents without text
 
 
 @for_organizers
@@ -55,13 +59,15 @@ def _listed(task: Task) -> Iterable[Round]:
 
 @round_page
 def overview(request: HttpRequest, viewer: Viewer, round: Round) -> HttpResponse:
-    context = {
+    context: dict[str, object] = {
         "progress": round_progress(round),
         "upgrade_steps": list(rounds.upgrade_steps(round)),
         "table": None if round.makes_gold else score_table(round),
         "other_runs": _other_runs(round),
         "other_people": _other_people(round),
     }
+    if round.depth and round.state != State.CLOSED:
+        context |= missing_texts(without_text(round, pooled_documents(round)), IDS_SHOWN)
     return TemplateResponse(request, "organizer/judge/round.html", context)
 
 

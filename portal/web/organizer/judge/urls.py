@@ -6,6 +6,7 @@ from portal.web.organizer.judge import (
     correlation,
     importing,
     judgments,
+    pools,
     round_setup,
     rounds,
 )
@@ -20,6 +21,8 @@ urlpatterns = [
     path(ROUND, rounds.overview, name="round"),
     path(f"{ROUND}settings/", round_setup.settings, name="round-settings"),
     path(f"{ROUND}form/", round_setup.questions, name="round-form"),
+    path(f"{ROUND}pool/", pools.page, name="round-pool"),
+    path(f"{ROUND}pool/ids/", pools.ids, name="round-pool-ids"),
     path(f"{ROUND}practice/", round_setup.practice, name="round-practice"),
     path(
         f"{ROUND}practice/<int:practice_id>/remove/",
