@@ -7,38 +7,22 @@ from django.utils.translation import gettext_noop
 from portal.campaign_file.external_scores import load_external
 from portal.campaign_file.import_context import ImportContext
 from portal.campaign_file.judging import load_judging
-from portal.campaign_file.paths import files_at, find
-from portal.campaign_file.schema import RunSection, TaskSection
+from portal.campaign_file.paths import files_at
+from portal.campaign_file.runs import load_runs
+from portal.campaign_file.schema import TaskSection
 from portal.campaigns.models import FileSet, Phase, Task
 from portal.campaigns.parse_cache import parsed_sheet
 from portal.campaigns.setup_changes import next_position, require_subset
 from portal.campaigns.task_files import set_documents, set_sheet
-from portal.runs.duplicates import repeats
-from portal.runs.intake import enter_run
-from portal.runs.models import Source
 from portal.runs.rescoring import set_gold, set_options, set_subset
 from portal.teams.permissions import gold_is_visible
-from tasks.problems import Fault, Findings, Place, Refused
+from tasks.problems import Fault, Place, Refused
 from tasks.reading.archives import unpack
-from tasks.reading.files import Encoding, File, Found, clean_name, join_found
-from tasks.reading.text import with_encoding
+from tasks.reading.files import Encoding, File
 from tasks.reading.wrong_file import FOREIGN_FILE, is_foreign
 from tasks.registry import task_type
-from tasks.run_names import run_name, team_and_number
 from tasks.subsets import read_subset
 
-UNNAMED_RUN = Fault(
-    "unnamed-run",
-    gettext_noop("This name does not end in TEAM-NN for a team of the campaign. Rename it."),
-)
-RUN_CHANGED = Fault(
-    "run-changed",
-    gettext_noop("The task has a run {run} with other files. Give this one the next free number."),
-)
-UNKNOWN_RUN = Fault(
-    "unknown-run",
-    gettext_noop("No path in `runs` leads to the run {run}. Add it, or remove its facts."),
-)
 TYPE_CHANGED = Fault(
     "type-changed",
     gettext_noop("This task is of the type {type}, which cannot change. Use another slug."),
@@ -79,7 +63,7 @@ def load_task(context: ImportContext, phase: Phase, spec: TaskSection) -> Task:
         task = Task(phase=phase, title=kind.title, options=options, position=position)
     context.save(task, key, _fields(spec))
     _load_files(context, task, spec, options)
-    _load_runs(context, task, spec)
+    load_runs(context, task, spec)
     load_judging(context, task, spec)
     load_external(context, task, spec)
     return task
@@ -134,35 +118,3 @@ def _subset(task: Task, files: list[File]) -> list[str]:
     if is_foreign([item in known for item in items]):
         raise Refused(FOREIGN_FILE(Place(files[0].name)))
     return items
-
-
-def _load_runs(context: ImportContext, task: Task, spec: TaskSection) -> None:
-    teams = {team.code: team for team in context.campaign.teams.all()}
-    facts = {run.name: run for run in spec.run_facts}
-    findings = Findings()
-    paths_of_run: dict[tuple[str, int], list[Found]] = {}
-    for found in find(context.source, spec.runs):
-        if named := team_and_number(name := clean_name(found.path.name), teams):
-            paths_of_run.setdefault(named, []).append(found)
-        else:
-            findings.refuse(UNNAMED_RUN(Place(name)))
-    for (code, number), paths in sorted(paths_of_run.items()):
-        known = task.runs.filter(team=teams[code], number=number).first()
-        fields = _run_fields(context, facts.pop(run_name(code, number), None))
-        files = with_encoding(join_found(paths), fields.pop("encoding", "") or spec.encoding)
-        try:
-            if known is None:
-                enter_run(task, teams[code], context.organizer, files, number=number, **fields)
-            elif not repeats(files, known):
-                findings.refuse(RUN_CHANGED(Place(known.name), run=known.name))
-        except Refused as refusal:
-            findings.refuse(*refusal.problems)
-    findings.refuse(*(UNKNOWN_RUN(context.place.at(f"{task}.run_facts"), run=run) for run in facts))
-    findings.raise_if_refused()
-
-
-def _run_fields(context: ImportContext, facts: RunSection | None) -> dict[str, Any]:
-    if facts is None:
-        return {}
-    source = Source.BASELINE if facts.baseline else Source.ORGANIZER
-    return {**context.in_zone(facts.given("name", "baseline")), "source": source}
