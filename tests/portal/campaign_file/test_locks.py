@@ -38,7 +38,7 @@ def somebody_waits():
 def test_an_upload_during_an_import_waits_and_both_succeed(transactional_db, monkeypatch):
     if connection.vendor != "postgresql":
         pytest.skip("SQLite has one lock")
-    world, uploads, load_runs = World(), [], task_importer._load_runs
+    world, uploads, load_runs = World(), [], task_importer.load_runs
 
     def upload():
         with closing(connection):
@@ -49,7 +49,7 @@ def test_an_upload_during_an_import_waits_and_both_succeed(transactional_db, mon
         wait_for(somebody_waits, "the upload to wait")
         load_runs(*arguments)
 
-    monkeypatch.setattr(task_importer, "_load_runs", after_an_upload_has_begun)
+    monkeypatch.setattr(task_importer, "load_runs", after_an_upload_has_begun)
     files = Bundle([File("runs/OURS-07.json", shifted(5).data)])
     with ThreadPoolExecutor(1) as pool:
         import_campaign(File("campaign.toml", CAMPAIGN), files)
