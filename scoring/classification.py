@@ -1,4 +1,4 @@
-"""Precision, recall and F from each label's counts, as in scikit-learn with `zero_division=0`."""
+"""Measures from each label's counts, as in scikit-learn with `zero_division=0`."""
 
 from collections.abc import Callable, Mapping, Sequence
 
@@ -28,6 +28,11 @@ def count_column(count: str, label: int) -> str:
 def other_column(question: int) -> str:
     """Return the tally column that counts the answers whose label is not in the gold."""
     return f"other.{question}"
+
+
+def other_label_columns(question: int, count: int) -> list[str]:
+    """Return the tally columns that count the answers of `other_column` again, label by label."""
+    return [f"other.{question}.{label}" for label in range(count)]
 
 
 def averaged(
@@ -60,6 +65,36 @@ def hamming_loss(labels: Sequence[int], decisions: int, others: Sequence[str] = 
         both, gold, run = (_stacked(sums, count, labels).sum(axis=0) for count in COUNTS)
         wrong = gold + run - 2 * both + sum(sums[column] for column in others)
         return divide(wrong, sums[ITEMS] * decisions)
+
+    return formula
+
+
+def cohen_kappa(labels: Sequence[int]) -> Formula:
+    """Return the formula of unweighted kappa. It is undefined if all answers are one label."""
+
+    def formula(sums: Columns) -> Numbers:
+        both, gold, run = (_stacked(sums, count, labels) for count in COUNTS)
+        items, by_chance = sums[ITEMS], (gold * run).sum(axis=0)
+        return divide(items * both.sum(axis=0) - by_chance, items**2 - by_chance)
+
+    return formula
+
+
+def matthews_correlation(labels: Sequence[int], others: Sequence[str]) -> Formula:
+    """Return the formula of MCC. It is 0 if the gold or the run has only one label.
+
+    `others` count each label that only runs give. MCC is undefined if they miss some answer.
+    """
+
+    def formula(sums: Columns) -> Numbers:
+        both, gold, run = (_stacked(sums, count, labels) for count in COUNTS)
+        # Tallies that earlier versions stored lack these columns.
+        given = np.stack([*run, *(sums[column] for column in others if column in sums)])
+        items = sums[ITEMS]
+        covariance = items * both.sum(axis=0) - (gold * run).sum(axis=0)
+        variances = (items**2 - (gold**2).sum(axis=0)) * (items**2 - (given**2).sum(axis=0))
+        value = _share(covariance, np.sqrt(np.maximum(variances, 0)))
+        return np.where((items > 0) & (given.sum(axis=0) == items), value, np.nan)
 
     return formula
 

@@ -108,6 +108,8 @@ class _Rescoring:
             [number for number in numbers_of(found) if number[0] not in self.unchecked]
             for found in (scoring, scores)
         )
+        known = dict(recorded)
+        computed = [n for n in computed if n[0] in known or not self.scorer.is_added(n[0])]
         place = f"{run.name} ({scoring.variant})" if scoring.variant else run.name
         self.report.compare(self.task.name, place, "scores", recorded, computed, same_scorer)
         self.report.recomputed += len(recorded)

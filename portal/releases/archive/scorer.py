@@ -8,7 +8,7 @@ from portal.releases.archive import record
 from tasks.reading.archives import unpack
 from tasks.reading.files import File
 from tasks.registry import task_type
-from tasks.scheme import Scores
+from tasks.scheme import Scheme, Scores
 from tasks.scorer import Scorer, Stage, check_stages, variant_types
 
 Fetch = Callable[[record.Stored], bytes | None]
@@ -62,6 +62,16 @@ class RecordScorer:
 
     def scores(self, answers: Any, variant: str) -> Scores:
         return Scorer(self.variants[variant], self.gold, self._outline).score(answers)[1]
+
+    def is_added(self, measure: str) -> bool:
+        """Return whether the type has gained this measure since the task's gold was read."""
+        then, now = self._schemes
+        return then.measure(measure) is None and now.measure(measure) is not None
+
+    @cached_property
+    def _schemes(self) -> tuple[Scheme, Scheme]:
+        recorded = self.task.basis.outline if self.task.basis else {}
+        return self.reader.scheme(recorded), self.reader.scheme(self._outline)
 
     @cached_property
     def _outline(self) -> Any:

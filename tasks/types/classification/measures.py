@@ -26,6 +26,7 @@ from tasks.common.tabular import Gold, Names, tallies_of
 from tasks.i18n import gettext as _
 from tasks.i18n import gettext_noop
 from tasks.scheme import Layout, Scheme, Shown
+from tasks.types.classification.agreement import agreement_layout, agreement_measures
 from tasks.types.classification.labels import ANY, Labels, labels_used
 
 PRIMARY = "macro.f"
@@ -105,7 +106,8 @@ def make_scheme(outline: Outline, questions: Sequence[str], by_columns: bool) ->
     numbers = numbered(labels)
     # Tallies that were stored with an outline of version 1 do not count other labels.
     others = [[other_column(n)] if "lacking" in outline else [] for n in range(len(labels))]
-    measures = _averages(numbers, others)
+    agreement = _over_questions(numbers, agreement_measures(numbers, outline))
+    measures = [*_averages(numbers, others), *agreement]
     by_label = _names_by_label(numbers)
     measures += [
         Measure(f"{name}.{key}", f"{label}: {_(text)}", averaged("macro", key, [number]))
@@ -129,6 +131,7 @@ def make_scheme(outline: Outline, questions: Sequence[str], by_columns: bool) ->
         _main_layout(),
         *part_layouts(subsets, PRIMARY, _title("macro", "f")),
         _averages_layout(),
+        *([agreement_layout(list(labels))] if agreement else []),
     ]
     if len(labels) > 1:
         layouts.append(_fields_layout(list(labels)))
@@ -159,11 +162,16 @@ def _averages(numbers: Numbered, others: Sequence[Sequence[str]]) -> list[Measur
         list(_summary(list(found.values()), index, others[index]))
         for index, found in enumerate(numbers.values())
     ]
+    return _over_questions(numbers, each)
+
+
+def _over_questions(numbers: Numbered, each: Sequence[Sequence[Measure]]) -> list[Measure]:
+    """Return the means of the questions' measures and, if there are several, each one's own."""
     measures = [
         Measure(same[0].name, same[0].label, mean_of([measure.formula for measure in same]))
         for same in zip(*each, strict=True)
     ]
-    if len(numbers) > 1:
+    if len(each) > 1:
         for question, found in zip(numbers, each, strict=True):
             measures += [
                 Measure(f"{question}.{m.name}", f"{question}: {m.label}", m.formula) for m in found

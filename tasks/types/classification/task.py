@@ -24,6 +24,7 @@ from tasks.reading.size_check import in_bulk
 from tasks.reading.values import is_blank
 from tasks.scheme import Scheme
 from tasks.tables.model import Table
+from tasks.types.classification.agreement import outline_other_labels, with_other_labels
 from tasks.types.classification.baselines import majority_labels, random_labels, write_run
 from tasks.types.classification.gold import check_label_count, columns_of_zeros, likely_typos
 from tasks.types.classification.item_view import explain_counts, explain_labels
@@ -145,11 +146,17 @@ class Classification(Tabular[Labels]):
         return LabelForm.of({**self.options, **sheet.options}).read(rows, sheet, findings)
 
     def tally(self, answers: Mapping[str, Labels], gold: Gold[Labels]) -> Tallies:
-        return tally_labels(answers, gold, self._measured(gold))
+        measured = self._measured(gold)
+        tallies = tally_labels(answers, gold, measured)
+        if self.form.name != SINGLE:
+            return tallies
+        return with_other_labels(tallies, answers, gold, measured)
 
     def outline(self, gold: Gold[Labels]) -> Outline:
-        labels = outline_labels(gold, self._measured(gold), self.form.name == COLUMNS)
-        return {**gold.sheet.catalog.outline(), **labels}
+        measured = self._measured(gold)
+        labels = outline_labels(gold, measured, self.form.name == COLUMNS)
+        others = outline_other_labels(gold, measured) if self.form.name == SINGLE else {}
+        return {**gold.sheet.catalog.outline(), **labels, **others}
 
     def scheme(self, outline: Outline) -> Scheme:
         scheme = make_scheme(outline, self.form.questions or [ANY], self.form.name == COLUMNS)
