@@ -1,4 +1,4 @@
-"""Tokenizers that split generated text into lower-case tokens. Punctuation is never a token."""
+"""Tokenizers that split generated text into words, without case and punctuation."""
 
 import re
 import unicodedata
@@ -7,10 +7,13 @@ from collections.abc import Callable, Iterable, Mapping
 from functools import cache, lru_cache, partial
 
 from scoring.japanese.tokenizers import TOKENIZERS as JAPANESE
+from scoring.japanese.word_forms import token_views
 
 Split = Callable[[str], list[str]]
 
 ENGLISH = ("english", "english-stemmed")
+# The morphological analyser behind each Japanese tokenizer.
+ANALYSERS = {**JAPANESE, "unidic-content": JAPANESE["unidic"]}
 
 _UNSPACED = ("CJK", "IDEOGRAPHIC", "HIRAGANA", "KATAKANA", "THAI", "LAO", "KHMER", "MYANMAR")
 _KANA = re.compile("[ぁ-ヶｦ-ﾝ]")
@@ -68,12 +71,18 @@ def _japanese(name: str, text: str) -> list[str]:
     return [surface.lower() for surface in surfaces if any(map(str.isalnum, surface))]
 
 
+def _content_words(text: str) -> list[str]:
+    """Return the lemmas that PoliInfo's scorer counts. It keeps their case."""
+    return token_views(text, JAPANESE["unidic"])["content"]
+
+
 TOKENIZERS: Mapping[str, Split] = {
     "english": _english,
     "english-stemmed": _english_stemmed,
     "words": partial(_cut, "um*|w[wm]*"),
     "characters": partial(_cut, "[uw]m*"),
     **{name: partial(_japanese, name) for name in JAPANESE},
+    "unidic-content": _content_words,
 }
 
 

@@ -8,7 +8,7 @@ from tasks.common.catalog import input_blocks
 from tasks.common.rows import Row
 from tasks.i18n import gettext as _
 from tasks.item_view import Block, Piece, Text, Tokens
-from tasks.types.generation.options import Settings
+from tasks.types.generation.options import ROUGE, Settings
 
 LONGEST_UNFOLDED = 600
 
@@ -16,13 +16,16 @@ LONGEST_UNFOLDED = 600
 def explain_text(
     text: str, references: Sequence[str], inputs: Row, limit: int, settings: Settings
 ) -> list[Block]:
-    """Return the texts and their tokens. Tokens that both sides have are highlighted."""
-    split = TOKENIZERS[settings.tokenizer]
-    ours, *theirs = (split(settings.normalised(each)) for each in (text, *references))
+    """Return the texts and ROUGE's tokens. Tokens that both sides have are highlighted."""
     label = _("Run")
     if limit:
         label = _("Run (length {length}, limit {limit})")
         label = label.format(length=settings.length(text), limit=limit)
+    sources = input_blocks(inputs, LONGEST_UNFOLDED)
+    if ROUGE not in settings.measures:
+        return [Text.plain(label, text), *reference_blocks(references), *sources]
+    split = TOKENIZERS[settings.tokenizer]
+    ours, *theirs = (split(settings.normalised(each)) for each in (text, *references))
     words = _("Tokens of reference {number}") if len(theirs) > 1 else _("Reference's tokens")
     pairs: list[Block] = []
     for at, reference in enumerate(reference_blocks(references)):
@@ -33,7 +36,7 @@ def explain_text(
         pairs[0],
         _marked(_("Run's tokens"), ours, chain(*theirs)),
         *pairs[1:],
-        *input_blocks(inputs, LONGEST_UNFOLDED),
+        *sources,
     ]
 
 

@@ -6,8 +6,9 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, fields, replace
 from typing import Any, Self
 
-from scoring.summaries import PROGRAMS
+from scoring.summaries import PROGRAMS, SPLITTERS
 from scoring.tokenizers import TOKENIZERS
+from scoring.translation import BLEU_TOKENIZERS
 from tasks.common.options import INPUTS, ROW_OPTIONS, Fields, split_fields
 from tasks.i18n import gettext_noop
 from tasks.options import Option, options_by_part
@@ -17,6 +18,7 @@ from tasks.reading.records import fold
 
 SOURCE = "source"
 AUTO = "auto"
+ROUGE, BLEU, CHRF = MEASURES = ("rouge", "bleu", "chrf")
 # Names of fields that hold what a system is to write, the likeliest first.
 OUTPUTS = (
     *("summary", "summaries", "translation", "translations", "target", "tgt", "highlights"),
@@ -37,12 +39,23 @@ OPTIONS = (
     ),
     *(replace(option, default=SOURCE) if option is INPUTS else option for option in ROW_OPTIONS),
     Option(
+        "measures",
+        " ".join(MEASURES),
+        gettext_noop(
+            "What is computed: any of rouge, bleu and chrf, separated by spaces. "
+            "The first is primary."
+        ),
+        pattern=(rf"(?i)(({'|'.join(MEASURES)})([\s,]+|$))+", ", ".join(MEASURES)),
+        is_added=True,
+    ),
+    Option(
         "tokenizer",
         AUTO,
         gettext_noop(
             "What splits a text into words. auto takes english or words for each part, by its "
             "references. The english ones keep only ASCII letters and digits; "
-            "unidic and janome are for Japanese; words and characters suit any language."
+            "unidic and janome are for Japanese, and unidic-content keeps only its content words; "
+            "words and characters suit any language."
         ),
         choices=(AUTO, *TOKENIZERS),
         by_part=True,
@@ -69,10 +82,21 @@ OPTIONS = (
         by_part=True,
     ),
     Option(
+        "sentences",
+        "lines",
+        gettext_noop(
+            "Where a sentence ends for ROUGE-Lsum: at a line break, or where NLTK's untrained "
+            "Punkt splitter finds its end."
+        ),
+        choices=tuple(SPLITTERS),
+        is_added=True,
+        by_part=True,
+    ),
+    Option(
         "bleu_tokenizer",
         "auto",
         gettext_noop("sacrebleu's tokenizer for BLEU. With auto, it follows the tokenizer above."),
-        choices=("auto", "13a", "intl", "zh", "char"),
+        choices=(AUTO, *BLEU_TOKENIZERS),
         by_part=True,
     ),
     Option(
@@ -102,10 +126,12 @@ class Settings:
     fields: Fields
     references: tuple[str, ...]
     text: str
+    measures: tuple[str, ...]
     tokenizer: str
     nfkc: bool
     verbatim: bool
     rouge: str
+    sentences: str
     bleu_tokenizer: str
     limit: int
     limit_field: str
@@ -118,6 +144,7 @@ class Settings:
         own = {field.name: whole[field.name] for field in fields(cls) if field.name in whole}
         own["references"] = tuple(split_fields(options["references"]))
         own["text"] = options["text"] or "text"
+        own["measures"] = split_measures(options["measures"])
         by_part = {part: cls.of(whole | some) for part, some in options_by_part(options).items()}
         return cls(Fields.of(options), **own, by_part=by_part)
 
@@ -127,6 +154,10 @@ class Settings:
     @property
     def of_all_parts(self) -> list["Settings"]:
         return [self, *self.by_part.values()]
+
+    @property
+    def uses_tokenizer(self) -> bool:
+        return ROUGE in self.measures or (BLEU in self.measures and self.bleu_tokenizer == AUTO)
 
     def as_text(self, value: object) -> object:
         """Return the value of the field `text`. A path may give the text's sentences, as a list."""
@@ -142,6 +173,8 @@ class Settings:
 
     def has_too_many_tokens(self, text: str) -> bool:
         """Return whether a text is too long for ROUGE-L. Try its start first, to save time."""
+        if ROUGE not in self.measures:
+            return False
         text = self.normalised(text)
         # The check sees no gold, and so cannot know what `auto` has chosen.
         names = ("words", "english") if self.tokenizer == AUTO else (self.tokenizer,)
@@ -158,6 +191,10 @@ class Settings:
         if not self.is_too_long(text, limit):
             return text
         return " ".join(text.split()[:limit]) if self.limit_unit == "words" else text[:limit]
+
+
+def split_measures(text: str) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(text.lower().replace(",", " ").split()))
 
 
 def reference_fields(names: Iterable[str]) -> list[str]:

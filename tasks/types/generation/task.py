@@ -4,9 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
-from importlib.metadata import version
 
-from scoring.japanese.tokenizers import TOKENIZERS as JAPANESE
 from scoring.tallies import Tallies, Tally
 from tasks.base import DECIDED, Checked, ItemTexts, Outline, TaskType
 from tasks.common.format_file import read_format, write_format
@@ -27,8 +25,9 @@ from tasks.tables.model import Table
 from tasks.types.generation.gold import Gold, Sheet, read_gold, read_sheet, write_sheet
 from tasks.types.generation.item_view import explain_text
 from tasks.types.generation.judging import TextJudging
-from tasks.types.generation.measures import COLUMNS, count, make_scheme
-from tasks.types.generation.options import AUTO, OPTIONS, Settings
+from tasks.types.generation.libraries import library_versions, require_libraries
+from tasks.types.generation.measures import count, make_scheme, tally_columns
+from tasks.types.generation.options import AUTO, OPTIONS, Settings, split_measures
 from tasks.types.generation.proposal import propose_fields
 from tasks.types.generation.runs import Texts, check_run, write_run
 from tasks.types.generation.tokenizer_check import fitting_tokenizer
@@ -62,21 +61,21 @@ class Generation(TaskType[Gold, Sheet, Texts]):
     declared_options = OPTIONS
     names_decide_parts = True
 
+    def __init__(self, options: Mapping[str, object] | None = None) -> None:
+        super().__init__(options)
+        # One spelling, so that the same choice has the same signature.
+        self.options["measures"] = " ".join(split_measures(self.options["measures"]))
+
     @cached_property
     def settings(self) -> Settings:
         return Settings.of(self.options)
 
     def tools(self) -> Mapping[str, str]:
-        every, libraries = self.settings.of_all_parts, ["sacrebleu"]
-        if tokenizers := [each.tokenizer for each in every if each.rouge == "rouge-score"]:
-            libraries += ["rouge-score", *(["nltk"] if "english-stemmed" in tokenizers else [])]
-        japanese = sorted({each.tokenizer for each in every} & JAPANESE.keys())
-        dictionaries = ",".join(JAPANESE[name].versions() for name in japanese)
-        found = {name: version(name) for name in libraries}
-        return found | ({"dictionary": dictionaries} if japanese else {})
+        return library_versions(self.settings)
 
     @in_bulk
     def read_gold(self, files: Sequence[File]) -> Gold:
+        require_libraries(self.settings)
         gold = read_gold(files, self.settings)
         require_known_parts(self.options, gold.sheet.catalog.part_names)
         return gold
@@ -122,16 +121,18 @@ class Generation(TaskType[Gold, Sheet, Texts]):
             return count(answers[item], gold.references[item], limit, gold.settings_of(item))
 
         rows = (Tally(item, counts(item), tags) for item, tags in gold.sheet.tagged_items())
-        return Tallies.of(COLUMNS, rows)
+        return Tallies.of(tally_columns(self.settings.measures), rows)
 
     def outline(self, gold: Gold) -> Outline:
         outline = {**gold.sheet.catalog.outline(), "limited": any(gold.sheet.limits.values())}
-        if any(each.tokenizer == AUTO for each in self.settings.of_all_parts):
+        if any(
+            each.tokenizer == AUTO and each.uses_tokenizer for each in self.settings.of_all_parts
+        ):
             outline[DECIDED] = {"chosen_tokenizer": _tokenizers(gold)}
         return outline
 
     def scheme(self, outline: Outline) -> Scheme:
-        return with_tags(make_scheme(outline), outline)
+        return with_tags(make_scheme(outline, self.settings.measures), outline)
 
     def explain_run(self, tallies: Tallies, gold: Gold) -> Sequence[Block]:
         return [Text.plain(_("Warning"), str(warning)) for warning in gold.warnings]
@@ -196,7 +197,8 @@ class Generation(TaskType[Gold, Sheet, Texts]):
             item: {label.format(number=n): text for n, text in enumerate(gold.references[item], 1)}
             for item in previewed_items(sheet.catalog)
         }
-        notes = [_("Tokenizer: {name}.").format(name=_tokenizers(gold))]
+        is_used = any(each.uses_tokenizer for each in self.settings.of_all_parts)
+        notes = [_("Tokenizer: {name}.").format(name=_tokenizers(gold))] if is_used else []
         return preview_table(sheet.catalog, sheet.inputs, hidden, notes)
 
     def make_sample(self, sheet: Sheet) -> list[File]:

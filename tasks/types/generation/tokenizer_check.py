@@ -7,7 +7,7 @@ from unicodedata import normalize
 from scoring.tokenizers import ENGLISH, Letters
 from tasks.i18n import gettext_noop
 from tasks.problems import Fault, Findings, Place
-from tasks.types.generation.options import AUTO, Settings
+from tasks.types.generation.options import AUTO, BLEU, ROUGE, Settings
 
 MOSTLY_DROPPED = Fault(
     "letters-dropped",
@@ -60,6 +60,7 @@ NO_SPACES = Fault(
 MOST = 0.5
 NEGLIGIBLE = 0.002  # an occasional foreign name or loan word in English
 _FEW_UNSPACED = 0.1  # such as the Chinese names in a Russian text
+_FEW_SPACES = 0.1
 _EXAMPLES = 5
 
 
@@ -77,15 +78,18 @@ def settings_for(letters: Letters, settings: Settings) -> Settings:
 def check_reference_letters(
     texts: Sequence[str], letters: Letters, place: Place, settings: Settings, findings: Findings
 ) -> None:
-    if not any(character.isalnum() for text in texts for character in text):
+    has_rouge, is_unspaced = ROUGE in settings.measures, letters.unspaced_share > MOST
+    if has_rouge and not any(character.isalnum() for text in texts for character in text):
         findings.refuse(NO_WORDS(place))
-    if dropped := letters.dropped_by(settings.tokenizer):
+    # After an English tokenizer, BLEU drops no letter, but it splits only at spaces.
+    is_harmful = has_rouge or (settings.uses_tokenizer and is_unspaced)
+    if is_harmful and (dropped := letters.dropped_by(settings.tokenizer)):
         parameters = _parameters(letters, dropped, settings) | {"better": letters.best_tokenizer}
         if letters.share(dropped) > MOST:
             findings.refuse(MOSTLY_DROPPED(place, **parameters))
         else:
             findings.warn(SOME_DROPPED(place, **parameters))
-    if settings.bleu_tokenizer in ("13a", "intl") and letters.unspaced_share > MOST:
+    if BLEU in settings.measures and is_unspaced and _needs_spaces(texts, settings.bleu_tokenizer):
         findings.refuse(NO_SPACES(place, tokenizer=settings.bleu_tokenizer))
     _check_composition(texts, place, settings, findings)
 
@@ -93,7 +97,7 @@ def check_reference_letters(
 def check_run_letters(
     texts: Collection[str], place: Place, settings: Settings, findings: Findings
 ) -> None:
-    if settings.tokenizer in ENGLISH:  # no other drops letters
+    if ROUGE in settings.measures and settings.tokenizer in ENGLISH:  # no other drops letters
         letters = Letters(map(settings.normalised, texts))
         dropped = letters.dropped_by(settings.tokenizer)
         if letters.share(dropped) > NEGLIGIBLE:
@@ -105,6 +109,13 @@ def fitting_tokenizer(parts: Iterable[Iterable[str]]) -> str:
     """Return the tokenizer to propose: unidic if all parts are Japanese, or else `auto`."""
     found = {Letters(references).best_tokenizer for references in parts}
     return "unidic" if found == {"unidic"} else AUTO
+
+
+def _needs_spaces(texts: Sequence[str], bleu_tokenizer: str) -> bool:
+    """Return whether BLEU would miss the words. `none` is for texts that are already split."""
+    if bleu_tokenizer == "none":
+        return sum(text.count(" ") for text in texts) < _FEW_SPACES * sum(map(len, texts))
+    return bleu_tokenizer in ("13a", "intl")
 
 
 def _check_composition(
