@@ -10,14 +10,16 @@ import pytest
 
 from tests.needs import ROOT, SHARED, lacking
 
-FOUNDING = sorted(
-    str(path.parent.relative_to(SHARED)) for path in SHARED.glob("data/**/cases.json")
-)
-OTHERS = ["cases/ordinary-files", "cases/campaigns/semeval25-emotions", "cases/campaigns/wmt22"]
+FOLDERS = ("data", "cases/ordinary-files", "cases/campaigns")
+SUITES = [
+    str(path.parent.relative_to(SHARED))
+    for folder in FOLDERS
+    for path in sorted((SHARED / folder).rglob("cases.json"))
+]
 
 
 @pytest.mark.usefixtures("shared_data")
-@pytest.mark.parametrize("suite", [*FOUNDING, *OTHERS])
+@pytest.mark.parametrize("suite", SUITES or FOLDERS)
 def test_every_case_matches_the_official_values(suite):
     tool, cases = SHARED / "tools" / "conformance", SHARED / suite / "cases.json"
     if not tool.is_file():

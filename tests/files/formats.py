@@ -205,6 +205,15 @@ def entities(step):
     return write
 
 
+def articles(s, ns):
+    def article(n):
+        answers = [{"text": sentence(n, 2), "answer_start": 0}] * (n % 3)
+        qas = [{"id": Id(f"i{n}"), "question": sentence(n), "answers": answers}]
+        return {"title": Id(f"t{n}"), "paragraphs": [{"context": sentence(n, 9), "qas": qas}]}
+
+    return [s.json("articles", [{"data": [article(n) for n in ns]}])]
+
+
 def qrels(s, ns):
     rows = ([Id(n), "0", WORDS[d], (n + d) % 3] for n in ns for d in range(4))
     return [s.lines("qrels.txt", rows, " ")]
@@ -269,6 +278,9 @@ TYPED = {
     ),
     "conll": Typed("extraction", tagged(1), tagged(2), usual=3000),
     "entities": Typed("extraction", entities(1), entities(2), usual=3000),
+    "squad": Typed(
+        "short-answers", articles, rows_of("run", lambda n: {"answer": sentence(n, n % 2 + 2)})
+    ),
     "ranking": Typed("ranking", qrels, ranked, usual=5000),
 }
 

@@ -23,6 +23,10 @@ MADE_UP = {
         "id,score\na,0.25\nb,1\nc,0.5\n",
     ),
     "generation": ("id,source,text\nb,Es regnet.,It is raining.\n", "id,text\nb,It rains.\n"),
+    "short-answers": (
+        "id,question,answer\nb,When does it leave?,at noon\na,Where from?,the pier\n",
+        '{"a": "a pier", "b": "noon"}',
+    ),
     "ranking": ("2 0 a 1\n1 0 b 1\n1 0 c 0\n", "1 Q0 c 1 2 t\n1 Q0 b 2 1 t\n2 Q0 a 1 1 t\n"),
 }
 
