@@ -85,4 +85,18 @@ class Document:
     current: int  # its number
 
 
-Block = Text | Tokens | Spans | Marked | Document | Table
+class Side(NamedTuple):
+    answer: str  # the preference that chooses it
+    blocks: Sequence["Block"]
+
+
+@dataclass(frozen=True)
+class Pair:
+    """Two outputs side by side."""
+
+    kind: ClassVar[str] = "pair"
+
+    sides: Sequence[Side]
+
+
+Block = Text | Tokens | Spans | Marked | Document | Pair | Table

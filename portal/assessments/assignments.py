@@ -12,6 +12,8 @@ from django.utils.translation import gettext_noop
 from portal.accounts.models import User
 from portal.assessments.gold import correct_gold
 from portal.assessments.models import Assessor, Assignment, Duty, Round, State, UnitRun
+from portal.assessments.pairs import record_ties
+from portal.assessments.subjects import Subject, subject_of, subjects_by_unit
 from portal.assessments.units import RunsByUnit, runs_by_unit
 from portal.campaigns.models import Role, Task
 from portal.teams.models import Member, last_deadline
@@ -46,16 +48,15 @@ def teams_by_unit(round: Round) -> dict[int, set[int]]:
     return found
 
 
-def runs_without_judgment(
-    round: Round, runs: RunsByUnit | None = None
-) -> dict[tuple[int, int], set[int]]:
-    """Return, by assessor and unit, the unit's runs that their imported judgments leave out."""
+def runs_without_judgment(round: Round) -> dict[tuple[int, int], set[Subject]]:
+    """Return, by assessor and unit, the unit's subjects that their imported judgments leave out."""
     imported = round.judgments().filter(run__isnull=False)
     if not imported.exists():
         return {}
-    runs, missing = runs or runs_by_unit(round), dict[tuple[int, int], set[int]]()
-    for assessor, unit, run in imported.values_list("assessor", "unit", "run").iterator():
-        missing.setdefault((assessor, unit), set(runs[unit])).discard(run)
+    subjects, missing = subjects_by_unit(round), dict[tuple[int, int], set[Subject]]()
+    rows = imported.values_list("assessor", "unit", "run", "other_run")
+    for assessor, unit, *named in rows.iterator():
+        missing.setdefault((assessor, unit), set(subjects[unit])).discard(subject_of(*named))
     shared = set(round.judgments().filter(run=None).values_list("assessor", "unit"))
     return {pair: left for pair, left in missing.items() if left and pair not in shared}
 
@@ -130,7 +131,7 @@ def update_assignments(round: Round, reshuffle: bool = False) -> None:
     teams = {key: str(team_of.get(a.user_id) or a.team_id or "") for key, a in members.items()}
     runs = runs_by_unit(round)
     lots, units = _lots(round, runs)
-    lots = _with_holders(round, lots, units, runs, members, teams)
+    lots = _with_holders(round, lots, units, members, teams)
     held = _holders_by_unit(round) if round.depth else {}
     if round.depth:
         lots = [_with_work_left(lot, units[lot.key], held, round.copies) for lot in lots]
@@ -152,6 +153,8 @@ def update_assignments(round: Round, reshuffle: bool = False) -> None:
                 lacking = lacking[: max(0, round.copies - len(holders))]
             new += [Assignment(assessor_id=pk, unit_id=unit) for pk in lacking]
     Assignment.objects.bulk_create(new, ignore_conflicts=True)
+    if round.form.is_pairwise:
+        record_ties(round)
 
 
 def _holders_by_unit(round: Round) -> dict[int, set[int]]:
@@ -194,7 +197,9 @@ def _stand_ins(round: Round) -> QuerySet[User]:
 def _lots(round: Round, runs: RunsByUnit) -> tuple[list[Batch], dict[str, list[int]]]:
     """Return the lots to assign, each a unit, a document or an item, and the ids of their units."""
     by_item, teams, units = round.judging.by_item, teams_by_unit(round), defaultdict(list)
-    for pk, item, key, context in round.units.values_list("pk", "item", "key", "context"):
+    for pk, item, key, context in round.units_to_assign().values_list(
+        "pk", "item", "key", "context"
+    ):
         units[item if by_item else context or f"{item} {key}"].append(pk)
     lots = [
         Batch(
@@ -212,7 +217,6 @@ def _with_holders(
     round: Round,
     lots: Iterable[Batch],
     units: Mapping[str, Collection[int]],
-    runs: RunsByUnit,
     members: Mapping[str, Assessor],
     teams: Mapping[str, str],
 ) -> list[Batch]:
@@ -227,7 +231,7 @@ def _with_holders(
     for pk, assessor, unit in assignments.values_list("pk", "assessor", "unit"):
         held[unit][str(assessor)] = pk
 
-    result, taken_back, missing = [], list[int](), runs_without_judgment(round, runs)
+    result, taken_back, missing = [], list[int](), runs_without_judgment(round)
     for lot in lots:
         theirs = defaultdict(set)
         for unit in units[lot.key]:

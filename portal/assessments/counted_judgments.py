@@ -1,8 +1,7 @@
 """The judgments that count, as plain rows, and the tallies, scores and verdicts made of them."""
 
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from functools import cache
 from itertools import groupby
 from operator import itemgetter
@@ -14,17 +13,23 @@ from pydantic_core import from_json
 
 from portal.assessments.cache import remembered
 from portal.assessments.models import SHARED_FIRST, Adjudication, Round, State
+from portal.assessments.subjects import (
+    Subject,
+    SubjectsByUnit,
+    named_by,
+    subject_of,
+    subjects_by_unit,
+)
 from portal.assessments.tags import item_tags
-from portal.assessments.units import RunsByUnit, runs_by_unit
 from portal.campaigns.columns import as_text
 from portal.campaigns.models import Basis, Task
+from portal.runs.eligibility import Purpose, counts
 from portal.teams.permissions import Viewer
-from scoring.measures import Values
 from scoring.tallies import Tallies
 from tasks.judging.base import Form, Grades, Verdict
-from tasks.judging.scores import Graded, human_scores, tally_runs
+from tasks.judging.outcome import Compared, Judged, judged_runs
+from tasks.judging.scores import Graded
 from tasks.problems import Fault, Findings, Place
-from tasks.scheme import Scheme
 
 TIED = Fault("tied", gettext_noop("The assessors are evenly split on “{text}”. Adjudicate it."))
 
@@ -36,11 +41,11 @@ class CountedJudgment(NamedTuple):
     assessor: str  # empty for an adjudication of a unit that nobody judged
     grades: Grades  # equal grades share one object
     seconds: float | None  # unknown for a judgment from a file
-    runs: Sequence[int]
+    runs: Sequence[Subject]  # for a pair, each is two runs
 
 
 def counted_judgments(
-    round: Round, adjudicated: bool = True, runs: RunsByUnit | None = None
+    round: Round, adjudicated: bool = True, runs: SubjectsByUnit | None = None
 ) -> list[CountedJudgment]:
     """Return the round's judgments that count, sorted by unit and assessor.
 
@@ -48,7 +53,7 @@ def counted_judgments(
     replaces the grades in each judgment of its unit, so the unit keeps its weight; for a run with
     no judgment of the unit, it is the only row. Agreement needs `adjudicated=False`.
     """
-    rows = _as_given(round, runs := runs or runs_by_unit(round))
+    rows = _as_given(round, runs := runs or subjects_by_unit(round))
     if adjudicated:
         rows = _adjudicated(rows, adjudications_by_run(round, runs))
     rows.sort(key=itemgetter(1))  # two sorts, to avoid a key tuple for each row
@@ -56,19 +61,21 @@ def counted_judgments(
     return rows
 
 
-def adjudications_by_run(round: Round, runs: RunsByUnit) -> dict[int, dict[int, Adjudication]]:
+def adjudications_by_run(
+    round: Round, runs: SubjectsByUnit
+) -> dict[int, dict[Subject, Adjudication]]:
     """Return the adjudication that applies, by unit and run."""
-    found: dict[int, dict[int, Adjudication]] = defaultdict(dict)
+    found: dict[int, dict[Subject, Adjudication]] = defaultdict(dict)
     for adjudication in round.adjudications.order_by(SHARED_FIRST):
         for run in runs[adjudication.unit_id]:
-            if adjudication.run_id in (None, run):
+            if named_by(adjudication) in (None, run):
                 found[adjudication.unit_id][run] = adjudication
     return dict(found)
 
 
-def grades_by_run(rows: Iterable[CountedJudgment]) -> dict[int, dict[str, Grades]]:
+def grades_by_run(rows: Iterable[CountedJudgment]) -> dict[Subject, dict[str, Grades]]:
     """Return the grades in one unit's rows, by run and assessor."""
-    found: dict[int, dict[str, Grades]] = defaultdict(dict)
+    found: dict[Subject, dict[str, Grades]] = defaultdict(dict)
     for row in rows:
         for run in row.runs:
             found[run][row.assessor] = row.grades
@@ -114,37 +121,27 @@ def joint_form(rounds: Iterable[Round]) -> Form:
     return Form.joint(round.form for round in rounds)
 
 
-def tallies_by_run(rounds: Sequence[Round], basis: Basis | None = None) -> Mapping[int, Tallies]:
-    """Return the tallies for `human_measures`, by the id of each judged run.
+def judged_in(rounds: Sequence[Round], basis: Basis | None = None) -> Judged[int]:
+    """Return what the rounds' judgments say of each run, by its id.
 
     The items' tags are those of the task's basis, unless another is given.
     """
     if not rounds:
-        return {}
-    task = rounds[0].task
-    key = "tallies", _settings(task, basis)
-    return remembered(rounds, key, lambda: _tally(rounds, task, basis or task.basis))
-
-
-def scores_by_run(
-    rounds: Sequence[Round], scheme: Scheme, basis: Basis | None = None
-) -> Mapping[int, Values]:
-    """Return each judged run's human scores, on all items and on the scheme's subsets."""
-
-    def score() -> dict[int, Values]:
-        form, tallies = joint_form(rounds), tallies_by_run(rounds, basis)
-        return {run: human_scores(scheme, form, rows) for run, rows in tallies.items()}
-
-    if not rounds:
-        return {}
-    subsets = tuple(replace(subset, label="") for subset in scheme.subsets)
-    return remembered(rounds, ("scores", subsets, _settings(rounds[0].task, basis)), score)
-
-
-def _settings(task: Task, basis: Basis | None) -> Hashable:
-    """Return all that decides human scores, apart from the rounds."""
+        return Judged(Form(()), {}, {})
+    task, unpublished = rounds[0].task, _unpublished(rounds)
     tags_from = basis.pk if basis else task.basis_id, task.sheet_id, repr(task.options)
-    return task.average_over, tags_from
+    key = "judged", task.average_over, tags_from, unpublished
+    return remembered(rounds, key, lambda: _judged(rounds, basis or task.basis, unpublished))
+
+
+def tallies_by_run(rounds: Sequence[Round], basis: Basis | None = None) -> Mapping[int, Tallies]:
+    return judged_in(rounds, basis).tallies
+
+
+def _unpublished(rounds: Iterable[Round]) -> frozenset[int]:
+    """Return the ids of the hidden and withdrawn runs that were compared with others."""
+    runs = (run for round in rounds if round.form.is_pairwise for run in round.runs.all())
+    return frozenset(run.pk for run in runs if not counts(run, Purpose.PUBLICATION))
 
 
 def verdicts(round: Round) -> list[Verdict]:
@@ -156,8 +153,8 @@ def verdicts(round: Round) -> list[Verdict]:
     decided, findings = [], Findings()
     for unit in round.units.order_by("item", "key"):
         grades = {}
-        for question, counts in votes[unit.pk].items():
-            (grades[question], most), *others = counts.most_common(2)
+        for question, given in votes[unit.pk].items():
+            (grades[question], most), *others = given.most_common(2)
             if others and others[0][1] == most:
                 findings.refuse(TIED(Place(item=unit.item, field=question), text=unit.text))
         if grades:
@@ -166,21 +163,22 @@ def verdicts(round: Round) -> list[Verdict]:
     return decided
 
 
-def _as_given(round: Round, runs: RunsByUnit) -> list[CountedJudgment]:
+def _as_given(round: Round, runs: SubjectsByUnit) -> list[CountedJudgment]:
     """Return the rows before adjudication. An assessor's equal grades of a unit are one row."""
     names = dict(round.assessors.filter(left_out=False).values_list("pk", "name"))
-    given = round.judgments().values_list("unit", "assessor", "run", as_text("grades"), "seconds")
+    fields = "unit", "assessor", "run", "other_run", as_text("grades"), "seconds"
+    given = round.judgments().values_list(*fields)
     parse, shared = cache(from_json), []
-    imported: dict[tuple[int, str], dict[int, str]] = defaultdict(dict)
-    for unit, assessor, run, grades, seconds in given.iterator():
+    imported: dict[tuple[int, str], dict[Subject, str]] = defaultdict(dict)
+    for unit, assessor, run, other_run, grades, seconds in given.iterator():
         if assessor not in names:
             continue
         if run is None:
             shared.append(
                 CountedJudgment(unit, names[assessor], parse(grades), seconds, runs[unit])
             )
-        elif run in runs[unit]:
-            imported[unit, names[assessor]][run] = grades
+        elif (subject := subject_of(run, other_run)) in runs[unit]:
+            imported[unit, names[assessor]][subject] = grades
 
     rows = []
     for row in shared:
@@ -194,9 +192,9 @@ def _as_given(round: Round, runs: RunsByUnit) -> list[CountedJudgment]:
 
 
 def _adjudicated(
-    rows: Sequence[CountedJudgment], adjudications: Mapping[int, Mapping[int, Adjudication]]
+    rows: Sequence[CountedJudgment], adjudications: Mapping[int, Mapping[Subject, Adjudication]]
 ) -> list[CountedJudgment]:
-    result, judged = [], set[tuple[int, int]]()
+    result, judged = [], set[tuple[int, Subject]]()
     for row in rows:
         if row.unit in adjudications:
             judged.update((row.unit, run) for run in row.runs)
@@ -213,21 +211,28 @@ def _adjudicated(
 
 
 def _by_adjudication(
-    runs: Iterable[int], adjudications: Mapping[int, Adjudication]
-) -> dict[Adjudication | None, list[int]]:
+    runs: Iterable[Subject], adjudications: Mapping[Subject, Adjudication]
+) -> dict[Adjudication | None, list[Subject]]:
     found = defaultdict(list)
     for run in runs:
         found[adjudications.get(run)].append(run)
     return found
 
 
-def _tally(rounds: Sequence[Round], task: Task, basis: Basis | None) -> dict[int, Tallies]:
-    graded, parse, fresh = defaultdict(list), cache(from_json), item_tags(task, basis)
+def _judged(
+    rounds: Sequence[Round], basis: Basis | None, unpublished: Collection[int]
+) -> Judged[int]:
+    task, graded, compared = rounds[0].task, defaultdict(list), []
+    parse, fresh = cache(from_json), item_tags(task, basis)
     for round in rounds:
         rows = counted_judgments(round)  # first, since a late run may bring more units at any time
         listed = round.units.values_list("pk", "item", as_text("tags")).iterator()
         units = {pk: (intern(item), fresh.get(item, parse(tags))) for pk, item, tags in listed}
         for unit, assessor, grades, _seconds, runs in rows:
+            judgment = Graded(*units[unit], grades, assessor)
             for run in runs:
-                graded[run].append(Graded(*units[unit], grades, assessor))
-    return tally_runs(joint_form(rounds), graded, task.average_over)
+                if isinstance(run, int):
+                    graded[run].append(judgment)
+                else:
+                    compared.append(Compared(*run, judgment))
+    return judged_runs(joint_form(rounds), graded, compared, task.average_over, unpublished)

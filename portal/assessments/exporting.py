@@ -1,10 +1,11 @@
 """A round's judgments as the rows of a spreadsheet, which can be imported again."""
 
+from operator import attrgetter
 from typing import Any
 
 from portal.assessments.models import SHARED_FIRST, Assignment, Round
 from portal.assessments.pool_matching import NO_RUN
-from portal.assessments.units import runs_by_unit
+from portal.assessments.subjects import runs_in, subject_of, subjects_by_unit
 from portal.assessments.versions import RowVersion
 from portal.digests import short_digest
 from tasks.judging.files import ADJUDICATION, COUNTED, LEFT_OUT, JudgmentLine
@@ -20,34 +21,48 @@ def judgment_lines(round: Round) -> list[JudgmentLine]:
     left_out = set(round.assessors.filter(left_out=True).values_list("pk", flat=True))
     to_do = Assignment.objects.filter(assessor__round=round).unfinished()
     given: list[tuple[Any, ...]] = [
-        (unit, None, assessor, {}, "", name)
+        (unit, None, None, assessor, {}, "", name)
         for unit, assessor, name in to_do.values_list("unit", "assessor", "assessor__name")
     ]
     judgments = round.judgments().order_by(SHARED_FIRST)
-    given += judgments.values_list("unit", "run", "assessor", "grades", "comment", "assessor__name")
+    about = "unit", "run", "other_run"
+    given += judgments.values_list(*about, "assessor", "grades", "comment", "assessor__name")
     adjudications = round.adjudications.order_by(SHARED_FIRST)
     given += [
-        (unit, run, None, *rest)
-        for unit, run, *rest in adjudications.values_list(
-            "unit", "run", "grades", "comment", "name"
-        )
+        (*row[:3], None, *row[3:])
+        for row in adjudications.values_list(*about, "grades", "comment", "name")
     ]
 
-    runs = runs_by_unit(round)
+    subjects, units = subjects_by_unit(round), _unit_cells(round)
     names = {run.pk: run.name for run in round.runs.select_related("team")}
     if round.depth:  # a document is listed once, whichever runs gave it
-        runs, names = dict.fromkeys(runs, (NO_RUN,)), {NO_RUN: ""}
-    units = {pk: rest for pk, *rest in round.units.values_list("pk", "item", "text", "key")}
+        subjects, names = dict.fromkeys(subjects, (NO_RUN,)), {NO_RUN: ""}
     lines = {}
-    for unit, only_run, assessor, grades, comment, name in given:
-        item, text, key = units[unit]
-        is_left_out = assessor in left_out
+    for unit, run, other_run, assessor, grades, comment, name in given:
+        is_left_out, named = assessor in left_out, run and subject_of(run, other_run)
         status = LEFT_OUT if is_left_out else COUNTED if assessor else ADJUDICATION
         # A row for one run comes after the row for all runs, and so replaces it.
-        for run in (run for run in runs[unit] if only_run in (None, run)):
-            version = RowVersion.of(round, (unit, run, assessor), grades, comment, is_left_out)
-            values = grades, comment, status if grades or is_left_out else ""
-            lines[unit, run, assessor] = JudgmentLine(
-                names[run], item, name, *values, text, response_id(key), str(version)
+        for subject in (each for each in subjects[unit] if named in (None, each)):
+            version = RowVersion.of(round, (unit, subject, assessor), grades, comment, is_left_out)
+            run_names = [names[pk] for pk in runs_in(subject)]
+            lines[unit, subject, assessor] = JudgmentLine(
+                run=run_names[0],
+                other_run="".join(run_names[1:]),
+                assessor=name,
+                grades=grades,
+                comment=comment,
+                status=status if grades or is_left_out else "",
+                version=str(version),
+                **units[unit],
             )
-    return sorted(lines.values(), key=lambda line: (line.run, line.item, line.assessor))
+    return sorted(lines.values(), key=attrgetter("run", "other_run", "item", "assessor"))
+
+
+def _unit_cells(round: Round) -> dict[int, dict[str, Any]]:
+    if round.form.is_pairwise:
+        pairs = round.units.values_list("pk", "item", "first__text", "second__text")
+        return {pk: {"item": i, "response": a, "other_response": b} for pk, i, a, b in pairs}
+    return {
+        pk: {"item": item, "response": text, "response_id": response_id(key)}
+        for pk, item, text, key in round.units.values_list("pk", "item", "text", "key")
+    }

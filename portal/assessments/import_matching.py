@@ -1,6 +1,5 @@
 """Finding the unit, the run and the assessor of each row of a spreadsheet."""
 
-from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import replace
 from typing import NamedTuple
@@ -9,31 +8,14 @@ from django.utils.translation import gettext_noop
 
 from portal.accounts.models import User
 from portal.assessments.assignments import teams_by_unit, teams_of_people
-from portal.assessments.exporting import response_id
+from portal.assessments.import_units import PairFinder, UnitFinder
 from portal.assessments.models import Assessor, Assignment, Duty, Round
 from portal.assessments.pool_matching import TWO_GRADES, DocumentFinder
-from portal.assessments.units import RunsByUnit, parsed_task
+from portal.assessments.subjects import Subject
 from tasks.judging.base import Grades
 from tasks.judging.files import ADJUDICATION, JudgmentLine, name_key
-from tasks.problems import Fault, Findings, Refused, quoted
+from tasks.problems import Fault, Findings, Refused
 
-UNKNOWN_RUN = Fault(
-    "unknown-run",
-    gettext_noop("{value} is not one of the runs to be judged. Correct it, or add that run first."),
-)
-NO_UNIT = Fault(
-    "no-unit",
-    gettext_noop(
-        "{run} has nothing to judge for the item {value} here. Correct or remove the row."
-    ),
-)
-SEVERAL_UNITS = Fault(
-    "several-units",
-    gettext_noop(
-        "{run} has several responses to this item. Name one in a column “response”, or copy its "
-        "“response_id” from the round's export."
-    ),
-)
 CONFLICT = Fault(
     "conflicting-rows",
     gettext_noop(
@@ -57,13 +39,13 @@ class RowKey(NamedTuple):
     """The ids of what a row grades, and of who grades it."""
 
     unit: int
-    run: int | None  # none where the round makes gold, which has one verdict for all runs
+    run: Subject | None  # none where the round makes gold, which has one verdict for all runs
     assessor: int | None  # none for an adjudication
 
 
 class MatchedRow(NamedTuple):
     line: JudgmentLine
-    run: int  # the one that the line names
+    run: Subject  # the one that the line names
 
     def with_grades(self, others: Grades) -> "MatchedRow":
         """Return the row, with these answers to the questions that it leaves out."""
@@ -73,15 +55,16 @@ class MatchedRow(NamedTuple):
 
 
 def match_lines(
-    round: Round, lines: Iterable[JudgmentLine], runs: RunsByUnit, findings: Findings
+    round: Round, lines: Iterable[JudgmentLine], findings: Findings
 ) -> dict[RowKey, MatchedRow]:
     """Return the distinct rows by key, and add new assessors. Refuse if there are any problems."""
-    units = DocumentFinder(round) if round.depth else _UnitFinder(round, runs)
+    lines = list(lines)
+    units = _finder(round, lines)
     assessors = _AssessorFinder(round)
     distinct: dict[RowKey, MatchedRow] = {}
-    for line in map(assessors.anonymize, lines):
+    for typed in map(assessors.anonymize, lines):
         try:
-            unit, run = units.find(line)
+            line, unit, run = units.find(typed)
             assessor = None if line.status == ADJUDICATION else assessors.find(line, unit).pk
         except Refused as refusal:
             findings.refuse(*refusal.problems)
@@ -100,42 +83,12 @@ def match_lines(
     return distinct
 
 
-class _Listed(NamedTuple):
-    pk: int
-    item: str
-    text: str
-    key: str
-
-
-class _UnitFinder:
-    def __init__(self, round: Round, runs: RunsByUnit) -> None:
-        self._task_type, self._sheet, _ = parsed_task(round.task)
-        self._form, self._judging = round.form, round.judging
-        self._runs = {name_key(run.name): run.pk for run in round.runs.select_related("team")}
-        self._units: dict[tuple[int, str], list[_Listed]] = defaultdict(list)
-        for unit in map(_Listed._make, round.units.values_list(*_Listed._fields)):
-            for run in runs[unit.pk]:
-                self._units[run, " ".join(unit.item.split())].append(unit)
-
-    def find(self, line: JudgmentLine) -> tuple[int, int]:
-        """Return the ids of the row's unit and run. Refuse a span outside the unit's texts."""
-        run = self._runs.get(name_key(line.run))
-        if run is None:
-            raise Refused(UNKNOWN_RUN(line.place.at("run"), value=quoted(line.run)))
-        found = self._units[run, line.item]
-        found = found or self._units[run, self._task_type.find_item(line.item, self._sheet)]
-        if not found:
-            raise Refused(NO_UNIT(line.place.at("item"), run=line.run, value=quoted(line.item)))
-        if len(found) > 1:
-            named = [each for each in found if response_id(each.key) == line.response_id]
-            found = named or [each for each in found if each.text.strip() == line.response]
-        if len(found) != 1:
-            raise Refused(SEVERAL_UNITS(line.place.at("item"), run=line.run))
-        (unit,) = found
-        if self._form.has_spans:
-            texts = self._judging.texts(unit.item, unit.text, self._sheet)
-            self._form.check(line.grades, texts, line.place)
-        return unit.pk, run
+def _finder(
+    round: Round, lines: Iterable[JudgmentLine]
+) -> DocumentFinder | PairFinder | UnitFinder:
+    if round.depth:
+        return DocumentFinder(round)
+    return PairFinder(round, lines) if round.form.is_pairwise else UnitFinder(round)
 
 
 class _AssessorFinder:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from portal.assessments.import_matching import MatchedRow, RowKey
 from portal.assessments.models import Adjudication, Assessor, Judgment, Round
-from portal.assessments.units import RunsByUnit
+from portal.assessments.subjects import SubjectsByUnit, named_by
 from portal.assessments.versions import RowVersion
 from portal.digests import short_digest
 from tasks.judging.base import Grades
@@ -42,7 +42,7 @@ class ImportPlan:
         self,
         round: Round,
         lines: Mapping[RowKey, MatchedRow],
-        runs: RunsByUnit,
+        runs: SubjectsByUnit,
         is_campaign_file: bool,
         warnings: Sequence[Problem],
     ) -> None:
@@ -79,16 +79,16 @@ class ImportPlan:
         self.current: dict[RowKey, Judgment | Adjudication] = {}
         self._earlier: dict[RowKey, list[tuple[Grades, str]]] = defaultdict(list)
         for judgment in Judgment.objects.filter(assessor__round=round):
-            key = RowKey(judgment.unit_id, judgment.run_id, judgment.assessor_id)
+            key = RowKey(judgment.unit_id, named_by(judgment), judgment.assessor_id)
             self._earlier[key].append((judgment.grades, judgment.comment))
             if judgment.is_current:
                 self.current[key] = judgment
         for adjudication in round.adjudications.all():
-            key = RowKey(adjudication.unit_id, adjudication.run_id, None)
+            key = RowKey(adjudication.unit_id, named_by(adjudication), None)
             self.current[key] = adjudication
             self._earlier[key].append((adjudication.grades, ""))
-        for unit, run, grades in round.earlier_adjudications.values_list("unit", "run", "grades"):
-            self._earlier[RowKey(unit, run, None)].append((grades, ""))
+        for each in round.earlier_adjudications.all():
+            self._earlier[RowKey(each.unit_id, named_by(each), None)].append((each.grades, ""))
 
         # An earlier version stored imported rows with no run. The same file now replaces them.
         self.superseded: list[Judgment | Adjudication] = []

@@ -1,7 +1,7 @@
 """Importing judgments from a spreadsheet. An import is all or nothing, and idempotent."""
 
 from collections.abc import Iterable, Sequence
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 from django.utils.translation import gettext_noop
 
@@ -11,7 +11,7 @@ from portal.assessments.gold import correct_gold
 from portal.assessments.import_matching import match_lines
 from portal.assessments.import_preview import GradeChange, ImportPlan
 from portal.assessments.models import Adjudication, Assignment, Judgment, Round
-from portal.assessments.units import runs_by_unit
+from portal.assessments.subjects import run_fields, subjects_by_unit
 from tasks.judging.files import COUNTED, LEFT_OUT, JudgmentLine, read_judgments
 from tasks.judging.pool_files import read_pool_judgments
 from tasks.problems import Findings
@@ -47,12 +47,12 @@ def plan_lines(
 ) -> ImportPlan:
     """Return what importing the rows would change. `findings` has the problems of reading them.
 
-    This locks the round and adds new assessors, so apply the plan in this transaction or roll back.
+    This locks the round and adds new assessors and pairs, so apply the plan in this transaction
+    or roll back.
     """
     round.lock()
-    runs = runs_by_unit(round)
-    matched = match_lines(round, lines, runs, findings)
-    return ImportPlan(round, matched, runs, is_campaign_file, findings.warnings)
+    matched = match_lines(round, lines, findings)
+    return ImportPlan(round, matched, subjects_by_unit(round), is_campaign_file, findings.warnings)
 
 
 def apply_plan(plan: ImportPlan, organizer: User | None, with_older: bool = False) -> ImportCounts:
@@ -93,7 +93,9 @@ def _store_judgments(plan: ImportPlan, changes: Sequence[GradeChange]) -> None:
     Judgment.objects.filter(pk__in={judgment.pk for judgment in old}).update(is_current=False)
     new = Judgment.objects.bulk_create(
         Judgment(
-            **{f"{name}_id": pk for name, pk in change.key._asdict().items()},
+            unit_id=change.key.unit,
+            assessor_id=cast("int", change.key.assessor),
+            **run_fields(change.key.run),
             grades=change.line.grades,
             comment=change.comment,
             is_complete=True,
@@ -111,7 +113,7 @@ def _store_adjudications(plan: ImportPlan, changes: Sequence[GradeChange]) -> No
         Adjudication(
             round=plan.round,
             unit_id=key.unit,
-            run_id=key.run,
+            **run_fields(key.run),
             name=line.assessor,
             grades=line.grades,
             comment=line.comment,

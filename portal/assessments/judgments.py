@@ -204,7 +204,7 @@ def _next_version(current: Judgment, grades: Grades, comment: str) -> Judgment:
     if current.grades == split_drafts(grades)[0]:
         replaced = replaced.filter(pk=current.pk)
     else:
-        current.run, current.run_is_unknown = None, False
+        current.run, current.other_run, current.run_is_unknown = None, None, False
     replaced.update(is_current=False)
     current.pk, current._state.adding = None, True
     return current

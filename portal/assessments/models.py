@@ -21,6 +21,7 @@ from tasks.judging.base import AnyJudging, Form
 from tasks.judging.base import Unit as PlainUnit
 from tasks.judging.files import LONGEST_COMMENT, LONGEST_NAME
 from tasks.judging.pools import DEEPEST, AnyPooling, Pooling
+from tasks.judging.preferences import MOST_PAIRS, USUAL_PAIRS
 from tasks.problems import Fault
 
 ROUND_CLOSED = Fault("round-closed", gettext_noop("This round is closed. Open it again first."))
@@ -34,6 +35,8 @@ class Unit(models.Model):
 
     A segment that is judged in its document belongs to one run. Its document is the units with the
     same `context`, also those that are in no round.
+
+    A pair is a unit that compares two others. Its runs are those of both.
     """
 
     task = models.ForeignKey(Task, models.CASCADE, related_name="units")
@@ -45,6 +48,8 @@ class Unit(models.Model):
     context = models.CharField(max_length=64, blank=True, db_index=True)
     position = models.PositiveIntegerField(default=0, validators=[FITS_INTEGER])  # in its context
     runs = models.ManyToManyField(Run, related_name="units", through="UnitRun")
+    first = models.ForeignKey("self", models.CASCADE, null=True, blank=True, related_name="+")
+    second = models.ForeignKey("self", models.CASCADE, null=True, blank=True, related_name="+")
     # Assessors get only this. Ids are given out run by run, so an id would reveal the run.
     token = models.UUIDField(default=uuid.uuid4, unique=True)
 
@@ -128,6 +133,13 @@ class Round(models.Model):
         validators=[MinValueValidator(1), MaxValueValidator(DEEPEST)],
     )
     units = models.ManyToManyField(Unit, related_name="rounds")
+    pairs_per_item = models.PositiveSmallIntegerField(
+        _("pairs per item"),
+        default=USUAL_PAIRS,
+        validators=[MinValueValidator(1), MaxValueValidator(MOST_PAIRS)],
+    )
+    # Its other pairs are those that only a spreadsheet names.
+    drawn_pairs = models.ManyToManyField(Unit, related_name="+", blank=True)
 
     copies = models.PositiveSmallIntegerField(
         _("judgments per unit"), default=2, validators=[MinValueValidator(1), MaxValueValidator(50)]
@@ -175,6 +187,12 @@ class Round(models.Model):
     def makes_gold(self) -> bool:
         return self.judging.outcome == "gold"
 
+    def units_to_assign(self) -> models.QuerySet[Unit]:
+        """Return its units. Of pairs, only those that it drew and whose outputs differ."""
+        if self.form.is_pairwise:
+            return self.drawn_pairs.exclude(first=models.F("second"))
+        return self.units.all()
+
     def judgments(self) -> models.QuerySet["Judgment"]:
         """Return the current, complete judgments of the round's units, without practice."""
         return Judgment.objects.filter(
@@ -215,6 +233,7 @@ class Duty(models.TextChoices):
     STAND_IN = "stand-in", _("Stands in")  # an organizer, for units that no one else may judge
     STOPPED = "stopped", _("Dropped out")
     IMPORTED = "imported", _("From a file")
+    TIES = "ties", _("Tie")  # not a person: gives identical outputs their ties
 
 
 class AssessorQuerySet(models.QuerySet["Assessor"]):
@@ -287,11 +306,13 @@ class Judgment(models.Model):
 
     A judgment from the screen has no run, and counts for each of the round's runs that gave the
     unit. One from a file counts only for its run, and there replaces the one with no run.
+    For a pair, `run` gave the first output, and `other_run` the second.
     """
 
     assessor = models.ForeignKey(Assessor, models.CASCADE, related_name="judgments")
     unit = models.ForeignKey(Unit, models.CASCADE, related_name="judgments")
     run = models.ForeignKey(Run, models.CASCADE, null=True, blank=True, related_name="+")
+    other_run = models.ForeignKey(Run, models.CASCADE, null=True, blank=True, related_name="+")
     run_is_unknown = models.BooleanField(default=False)  # an earlier version imported it
     grades = models.JSONField(default=dict)  # the answer to each question so far
     drafts = models.JSONField(default=dict)  # the answers that are begun, and not confirmed
@@ -310,8 +331,13 @@ class Judgment(models.Model):
             ),
             models.UniqueConstraint(
                 fields=["assessor", "unit", "run"],
-                condition=models.Q(is_current=True),
+                condition=models.Q(is_current=True, other_run=None),
                 name="one_current_judgment_of_run",
+            ),
+            models.UniqueConstraint(
+                fields=["assessor", "unit", "run", "other_run"],
+                condition=models.Q(is_current=True, other_run__isnull=False),
+                name="one_current_judgment_of_two_runs",
             ),
         ]
         indexes = [
@@ -338,7 +364,7 @@ class Judgment(models.Model):
 class AdjudicationQuerySet(models.QuerySet["Adjudication"]):
     def retire(self) -> None:
         """Delete the adjudications, and keep their grades as history."""
-        fields = self.values("round_id", "unit_id", "run_id", "grades")
+        fields = self.values("round_id", "unit_id", "run_id", "other_run_id", "grades")
         EarlierAdjudication.objects.bulk_create(EarlierAdjudication(**each) for each in fields)
         self.delete()
 
@@ -352,6 +378,7 @@ class Adjudication(models.Model):
     round = models.ForeignKey(Round, models.CASCADE, related_name="adjudications")
     unit = models.ForeignKey(Unit, models.CASCADE, related_name="adjudications")
     run = models.ForeignKey(Run, models.CASCADE, null=True, blank=True, related_name="+")
+    other_run = models.ForeignKey(Run, models.CASCADE, null=True, blank=True, related_name="+")
     name = models.CharField(max_length=LONGEST_NAME)
     user = models.ForeignKey(  # none if it came from a file
         settings.AUTH_USER_MODEL, models.SET_NULL, null=True, blank=True, related_name="+"
@@ -368,7 +395,12 @@ class Adjudication(models.Model):
                 fields=["round", "unit"], condition=models.Q(run=None), name="one_adjudication"
             ),
             models.UniqueConstraint(
-                fields=["round", "unit", "run"], name="one_adjudication_of_run"
+                fields=["round", "unit", "run"],
+                condition=models.Q(other_run=None),
+                name="one_adjudication_of_run",
+            ),
+            models.UniqueConstraint(
+                fields=["round", "unit", "run", "other_run"], name="one_adjudication_of_two_runs"
             ),
         ]
 
@@ -382,6 +414,7 @@ class EarlierAdjudication(models.Model):
     round = models.ForeignKey(Round, models.CASCADE, related_name="earlier_adjudications")
     unit = models.ForeignKey(Unit, models.CASCADE, related_name="+")
     run = models.ForeignKey(Run, models.CASCADE, null=True, blank=True, related_name="+")
+    other_run = models.ForeignKey(Run, models.CASCADE, null=True, blank=True, related_name="+")
     grades = models.JSONField()
 
     def __str__(self) -> str:

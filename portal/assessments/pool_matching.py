@@ -37,12 +37,12 @@ class DocumentFinder:
             part[round.pooling.topic_of(item, self._sheet)] = item
         self._named: dict[str, dict[str, str]] = {}  # the same, by the name of a file
 
-    def find(self, line: JudgmentLine) -> tuple[int, int]:
-        """Return the id of the row's unit, and `NO_RUN`. A file's name may say its part."""
+    def find(self, line: JudgmentLine) -> tuple[JudgmentLine, int, int]:
+        """Return the row, the id of its unit, and `NO_RUN`. A file's name may say its part."""
         if (file := line.place.file) not in self._named:
             self._named[file] = self._items.get(part_in_name(file, self._items) or "", {})
         item = self._named[file].get(line.item) or self._task_type.find_item(line.item, self._sheet)
         if (unit := self._units.get((item, line.response))) is None:
             names = {"document": quoted(line.response), "topic": quoted(line.item)}
             raise Refused(NOT_POOLED(line.place, **names))
-        return unit, NO_RUN
+        return line, unit, NO_RUN

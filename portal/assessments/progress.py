@@ -6,7 +6,7 @@ from datetime import datetime, timedelta
 from typing import NamedTuple
 
 from django.db import transaction
-from django.db.models import Count, Max, Q
+from django.db.models import Count, F, Max, Q
 from django.utils import timezone
 from django.utils.translation import gettext_noop
 
@@ -18,10 +18,12 @@ from portal.assessments.models import (
     Assessor,
     Assignment,
     AssignmentQuerySet,
+    Duty,
     Judgment,
     Round,
     State,
 )
+from portal.assessments.subjects import runs_in, subjects_by_unit
 from portal.campaigns.times import show_time
 from portal.runs.models import Run
 
@@ -58,7 +60,8 @@ class _Counts(NamedTuple):
 def round_progress(round: Round) -> RoundProgress:
     """Return the round's progress. The total and the runs ignore left-out assessors."""
     counts = remembered([round], ("progress", round.copies), lambda: _count(round))
-    of_assessor, assessors = _by_assessor(round), round.assessors.select_related("team")
+    of_assessor = _by_assessor(round)
+    assessors = round.assessors.exclude(duty=Duty.TIES).select_related("team")
     runs = round.runs.select_related("team").order_by("team__code", "number")
     return RoundProgress(
         whole_of(round),
@@ -122,18 +125,25 @@ def _by_assessor(round: Round) -> Mapping[int, Progress]:
 
 
 def _count(round: Round) -> _Counts:
-    counting, units = _assignments(round).filter(assessor__left_out=False), round.units.count()
+    counting, wanted = _assignments(round).filter(assessor__left_out=False), round.units_to_assign()
     staffed = counting.values("unit").annotate(held=Count("pk")).filter(held__gte=round.copies)
     judgments = Judgment.objects.filter(assessor__round=round)
     latest = dict(judgments.values_list("assessor").annotate(Max("given")))
     pooled = counting.filter(unit__unit_runs__rank__lte=round.depth) if round.depth else counting
     of_run = _progress_by(pooled, "unit__unit_runs__run")
     counted = set(round.assessors.filter(left_out=False).values_list("pk", flat=True))
-    for (assessor, _unit), runs in runs_without_judgment(round).items():
+    missing = runs_without_judgment(round)
+    subjects = subjects_by_unit(round) if missing else {}
+    for (assessor, unit), lacking in missing.items():
         if assessor in counted:  # their assignment was counted for all the unit's runs
+            judged = {
+                run for each in subjects[unit] if each not in lacking for run in runs_in(each)
+            }
+            runs = {run for each in lacking for run in runs_in(each)} - judged
             for progress in filter(None, map(of_run.get, runs)):
                 progress.done, progress.total = progress.done - 1, progress.total - 1
-    return _Counts(units, units - staffed.count(), of_run, latest)
+    units = round.units.exclude(first=F("second")).count()
+    return _Counts(units, wanted.exclude(pk__in=staffed.values("unit")).count(), of_run, latest)
 
 
 def _assignments(round: Round) -> AssignmentQuerySet:

@@ -10,6 +10,8 @@ from django.utils.translation import gettext_lazy as _
 from portal.assessments.cache import remembered
 from portal.assessments.counted_judgments import by_unit, comparable_grades, counted_judgments
 from portal.assessments.models import Adjudication, Judgment, Round, Unit
+from portal.assessments.pair_view import is_turned
+from portal.assessments.subjects import Subject, named_by, subjects_by_unit
 from portal.assessments.unit_view import blocks_of
 from portal.assessments.units import texts_of
 from portal.assessments.versions import adjudications_version
@@ -19,6 +21,8 @@ from tasks.judging.base import Form, Grades
 from tasks.judging.questions import Texts
 
 SEGMENTS_AROUND = 2  # a page has many units, so each shows little of its document
+
+_Numbers = Mapping[Subject | None, int]
 
 
 class Selection(TextChoices):
@@ -36,6 +40,7 @@ class ReviewRow:
 
     judgment: Judgment | Adjudication
     runs: Sequence[int]  # which of the unit's runs it is for, counted from 1; empty for all
+    is_turned: bool = False  # whether its assessor saw the pair in the other order
 
 
 @dataclass(frozen=True)
@@ -76,15 +81,8 @@ def select_units(round: Round, selection: str) -> list[int]:
 
 
 def review(round: Round, ids: Sequence[int]) -> list[UnitReview]:
-    units, disputes = Unit.objects.in_bulk(ids), _disputes(round)
-    unit_runs = Unit.runs.through.objects.filter(unit__in=ids, run__rounds=round)
-    numbers: dict[int, dict[int | None, int]] = defaultdict(
-        dict
-    )  # shown in place of the runs' names
-    for unit, run in sorted(
-        unit_runs.values_list("unit", "run"), key=lambda pair: shuffle_key(*pair)
-    ):
-        numbers[unit][run] = len(numbers[unit]) + 1
+    units, disputes = Unit.objects.select_related("first", "second").in_bulk(ids), _disputes(round)
+    subjects = subjects_by_unit(round, only=ids)
     adjudications, judgments = defaultdict(list), defaultdict(list)
     for adjudication in round.adjudications.filter(unit__in=ids).order_by("pk"):
         adjudications[adjudication.unit_id].append(adjudication)
@@ -95,20 +93,22 @@ def review(round: Round, ids: Sequence[int]) -> list[UnitReview]:
             judgments[judgment.unit_id].append(judgment)
 
     def reviewed(pk: int) -> UnitReview:
-        runs = numbers[pk]
+        shuffled = sorted(subjects[pk], key=lambda subject: shuffle_key(pk, subject))
+        # These numbers are shown in place of the runs' names.
+        runs: _Numbers = {subject: number for number, subject in enumerate(shuffled, start=1)}
         for_all = [each for each in adjudications[pk] if each.run_id is None or len(runs) == 1]
         for_one = [
-            each for each in adjudications[pk] if each not in for_all and each.run_id in runs
+            each for each in adjudications[pk] if each not in for_all and named_by(each) in runs
         ]
         return UnitReview(
             units[pk],
             blocks_of(round, units[pk], SEGMENTS_AROUND),
             texts_of(round, units[pk]),
             len(runs),
-            _rows(judgments[pk], runs),
+            _rows(units[pk], judgments[pk], runs),
             disputes.get(pk, ()),
             for_all[-1] if for_all else None,
-            [ReviewRow(each, [runs[each.run_id]]) for each in for_one],
+            [ReviewRow(each, [runs[named_by(each)]]) for each in for_one],
             adjudications_version(adjudications[pk]),
         )
 
@@ -132,15 +132,16 @@ def _disputes(round: Round) -> Mapping[int, Collection[str]]:
     return remembered([round], "disputed", find)
 
 
-def _rows(judgments: Iterable[Judgment], numbers: Mapping[int | None, int]) -> list[ReviewRow]:
+def _rows(unit: Unit, judgments: Iterable[Judgment], numbers: _Numbers) -> list[ReviewRow]:
     alike = defaultdict(list)
     for each in judgments:
         values = each.assessor_id, *sorted(each.grades.items()), each.comment
         alike[values if each.run_id and each.is_current else each.pk].append(each)
     lines = []
     for same in alike.values():
-        runs = sorted(numbers[each.run_id] for each in same if each.run_id in numbers)
-        lines.append(ReviewRow(same[0], runs if len(runs) < len(numbers) else []))
+        runs = sorted(numbers[named] for named in map(named_by, same) if named in numbers)
+        turned = same[0].run_id is None and is_turned(unit, same[0].assessor_id)
+        lines.append(ReviewRow(same[0], runs if len(runs) < len(numbers) else [], turned))
     return lines
 
 

@@ -6,7 +6,8 @@ from django.utils.translation import gettext_noop
 
 from portal.accounts.models import User
 from portal.assessments.gold import correct_gold
-from portal.assessments.models import Judgment, Round
+from portal.assessments.models import Judgment, Round, State
+from portal.assessments.units import pool
 from portal.campaigns.models import Task
 from tasks.judging.base import AnyJudging, Form
 from tasks.judging.form_editing import guidelines_for
@@ -18,6 +19,13 @@ FORM_IN_USE = Fault(
     gettext_noop(
         "Grades have been given on this form. Its wording and values may change, but its "
         "questions and the grades in use must stay. For other questions, start another round."
+    ),
+)
+OTHER_UNITS = Fault(
+    "other-units",
+    gettext_noop(
+        "This round has opened, so it cannot change between single outputs and pairs. "
+        "Start another round."
     ),
 )
 QUESTION_DIFFERS = Fault(
@@ -53,10 +61,17 @@ def store_form(round: Round, form: Form, organizer: User | None) -> None:
     given, meanings = _answers(round), [question.meaning for question in round.form.questions]
     if given and (set(form.names) != set(round.form.names) or not all(map(form.allows, given))):
         raise Refused(FORM_IN_USE())
+    has_other_units = form.is_pairwise != round.form.is_pairwise
+    if has_other_units and round.state != State.DRAFT:
+        raise Refused(OTHER_UNITS())
     if round.guidelines.split() == guidelines_for(round.form, round.judging).split():
         round.guidelines = guidelines_for(form, round.judging) or round.guidelines
     round.stored_form = form.stored()
     round.save(update_fields=["stored_form", "guidelines"])
+    if has_other_units:
+        round.units.clear()
+        round.drawn_pairs.clear()
+        pool(round, round.runs.all())
     round.log(organizer, gettext_noop("Changed the form of round {round} of {task}"))
     if meanings != [question.meaning for question in form.questions]:
         correct_gold(round, organizer)

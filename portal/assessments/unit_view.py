@@ -7,6 +7,7 @@ from django.db.models import Q
 from django.utils.translation import gettext as _
 
 from portal.assessments.models import SHARED_FIRST, Round, Unit
+from portal.assessments.pair_view import pair_blocks, source_document
 from portal.assessments.pool_texts import text_of
 from portal.assessments.units import parsed_task, texts_of
 from tasks.item_view import Block, Document, Piece, Text
@@ -21,6 +22,10 @@ def blocks_of(round: Round, unit: Unit, around: int = SEGMENTS_AROUND) -> Sequen
     if round.depth:
         text = text_of(round, round.pooling.part_of(unit.item, sheet), unit.text)
         return round.pooling.show_document(unit.plain(), text, sheet)
+    if unit.first and unit.second:
+        sides = (blocks_of(round, side) for side in (unit.first, unit.second))
+        document = source_document(round, unit.item, sheet, gold, around)
+        return [*pair_blocks(*sides), *document]
     blocks = round.judging.show_unit(unit.plain(), sheet, None if round.hides_gold else gold)
     if round.form.has_spans:
         blocks = _with_markable(blocks, texts_of(round, unit))

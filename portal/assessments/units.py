@@ -11,6 +11,7 @@ from django.db.models import QuerySet
 from django.utils.translation import gettext_noop
 
 from portal.assessments.models import Practice, Round, Unit, UnitRun
+from portal.assessments.pairs import draw_pairs, require_one_response
 from portal.campaigns.models import Task
 from portal.campaigns.parse_cache import parsed_gold, parsed_sheet
 from portal.campaigns.task_files import UNKNOWN_ITEM
@@ -89,7 +90,8 @@ def documents_of(task: Task) -> Mapping[str, str]:
 def pool(round: Round, runs: Iterable[Run]) -> None:
     """Add the runs to the round, and their responses to its units.
 
-    Equal responses are one unit, unless they are shown in their documents.
+    Equal responses are one unit, unless they are shown in their documents. A pairwise round's
+    units are pairs of them.
     """
     if round.sample and not round.items:  # it was drafted before the task had items
         draw_sample(round)
@@ -103,6 +105,10 @@ def pool(round: Round, runs: Iterable[Run]) -> None:
         for run, rank in ranks.items()
     )
     UnitRun.objects.bulk_create(unit_runs, ignore_conflicts=True)
+    if round.form.is_pairwise:
+        require_one_response(found)
+        draw_pairs(round, runs)
+        return
     RoundUnit = Round.units.through
     round_units = (RoundUnit(round_id=round.pk, unit_id=ids[name]) for name in found)
     RoundUnit.objects.bulk_create(round_units, ignore_conflicts=True)
@@ -111,7 +117,8 @@ def pool(round: Round, runs: Iterable[Run]) -> None:
 
 def _responses(round: Round, runs: Iterable[Run]) -> tuple[Iterable[Unit], _Found]:
     """Return the unsaved units that the round needs, and the runs of those that it judges."""
-    sample, documents = set(round.items), documents_of(round.task) if round.in_context else {}
+    by_document = round.in_context and not round.form.is_pairwise
+    sample, documents = set(round.items), documents_of(round.task) if by_document else {}
     needed: dict[tuple[str, str, str], Unit] = {}
     found: _Found = defaultdict(dict)
     for run in runs:

@@ -4,13 +4,15 @@ from collections.abc import Iterable
 from typing import NamedTuple, Self
 
 from portal.assessments.models import Adjudication, Round
+from portal.assessments.subjects import Subject, named_by
 from portal.digests import short_digest
 from tasks.judging.base import Grades
 
 
 def adjudications_version(adjudications: Iterable[Adjudication]) -> str:
     """Return the version of all the adjudications that one unit has in a round."""
-    return short_digest(sorted(short_digest(a.run_id, a.grades, a.comment) for a in adjudications))
+    digests = (short_digest(named_by(a), a.grades, a.comment) for a in adjudications)
+    return short_digest(sorted(digests))
 
 
 class RowVersion(NamedTuple):
@@ -24,7 +26,7 @@ class RowVersion(NamedTuple):
     def of(
         cls,
         round: Round,
-        about: tuple[int, int, int | None],
+        about: tuple[int, Subject, int | None],
         grades: Grades,
         comment: str,
         left_out: bool,

@@ -14,6 +14,7 @@ from portal.assessments import rounds
 from portal.assessments.assignments import add_assessors
 from portal.assessments.importing import apply_plan, plan_lines, read_file
 from portal.assessments.models import Duty, Round, State
+from portal.assessments.pairs import set_practice_pair
 from portal.assessments.pool_texts import pooled_documents, store_texts, without_text
 from portal.assessments.round_forms import (
     NOT_JUDGED,
@@ -23,7 +24,7 @@ from portal.assessments.round_forms import (
     task_form,
 )
 from portal.assessments.tags import set_average_over
-from portal.assessments.units import judgeable_runs, pool, set_practice
+from portal.assessments.units import judgeable_runs, pool, practice_response, set_practice
 from portal.campaign_file.import_context import ImportContext
 from portal.campaign_file.judging_forms import read_form
 from portal.campaign_file.paths import files_at
@@ -57,19 +58,23 @@ WITHOUT_TEXT = Fault(
     "without-text",
     gettext_noop("Pooled documents without text: {count} ({documents}). Add them under texts."),
 )
+TWO_RESPONSES = Fault(
+    "two-responses", gettext_noop("Give this key if the round's form is pairwise, and only then.")
+)
 UNANSWERED = Fault("missing-key", gettext_noop("Answer each question of the form: {names}."))
 
 # A round's keys, with the fields that they set.
 FIELDS = {
     **{key: key for key in ("title", "guidelines", "deadline", "sample", "seed", "in_results")},
     "depth": "depth",
+    "pairs_per_item": "pairs_per_item",
     "late_runs": "takes_late_runs",
     "judgments_per_unit": "copies",
     "participants_assess": "by_participants",
     "hide_gold": "hides_gold",
     "context": "in_context",
 }
-DRAFT_ONLY = ("sample", "seed", "participants_assess", "context")
+DRAFT_ONLY = ("sample", "seed", "pairs_per_item", "participants_assess", "context")
 
 
 def load_judging(context: ImportContext, task: Task, spec: TaskSection) -> None:
@@ -115,7 +120,7 @@ def _import_file(round: Round, file: File, organizer: User | None) -> Sequence[P
     """Add the runs that the file names to the round, and then its rows."""
     findings = Findings()
     lines = read_file(round, file, findings, needs_grades=True)
-    named = {name_key(line.run) for line in lines}
+    named = {name_key(name) for line in lines for name in (line.run, line.other_run)}
     runs = round.task.runs.exclude(rounds=round).select_related("team")
     pool(round, (run for run in runs if name_key(run.name) in named))
     apply_plan(plan_lines(round, lines, findings, is_campaign_file=True), organizer)
@@ -274,4 +279,11 @@ def _load_practice(round: Round, spec: PracticeSection) -> None:
         raise Refused(PRACTICE_NEEDS_RUN())
     if not round.form.is_complete(spec.grades):
         raise Refused(UNANSWERED(Place(field="grades"), names=", ".join(round.form.names)))
-    set_practice(round, spec.item, spec.response, spec.grades, spec.explanation)
+    if round.form.is_pairwise == (spec.other_response is None):
+        raise Refused(TWO_RESPONSES(Place(field="other_response")))
+    if spec.other_response is None:
+        set_practice(round, spec.item, spec.response, spec.grades, spec.explanation)
+    else:
+        texts = spec.response, spec.other_response
+        responses = [practice_response(round.task, spec.item, text) for text in texts]
+        set_practice_pair(round, responses, spec.grades, spec.explanation)

@@ -26,13 +26,16 @@ def round_settings(task: Task, runs: Collection[Run], with_gold: bool) -> Iterat
     for round in task.rounds.filter(from_campaign_file=False):
         keys = {key: getattr(round, field) for key, field in FIELDS.items()}
         keys["guidelines"] = round.guidelines.replace("\r\n", "\n")
+        if not round.form.is_pairwise:
+            del keys["pairs_per_item"]
         keys["runs"] = sorted(run.name for run in round.runs.all() if run in runs)
         if not round.judging.has_fixed_form and round.form != default_form(task):
             keys |= form_keys(round.form, round.judging)
         is_written = with_gold and (round.depth or not round.makes_gold)
         practice = round.practice.select_related("unit") if is_written else ()
         keys["practice"] = [
-            {"item": p.unit.item, "response": p.unit.text, "grades": p.grades}
+            {"item": p.unit.item, "response": (p.unit.first or p.unit).text, "grades": p.grades}
+            | {"other_response": p.unit.second and p.unit.second.text}
             | {"explanation": p.explanation}
             for p in practice
         ]

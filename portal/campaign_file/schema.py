@@ -19,6 +19,7 @@ from portal.campaigns.times import validate_year
 from tasks.external.script_output import measure_name
 from tasks.judging.form_editing import MOST_QUESTIONS
 from tasks.judging.pools import DEEPEST
+from tasks.judging.preferences import MOST_PAIRS, USUAL_PAIRS
 from tasks.judging.questions import NAME
 from tasks.problems import Refused
 from tasks.reading.text import codec_name
@@ -133,6 +134,10 @@ Depth = Annotated[
 ]
 
 
+# Spans count its spaces too.
+Response = Annotated[str, StringConstraints(strip_whitespace=False, max_length=100_000)]
+
+
 class FormQuestionSection(Section):
     name: Annotated[str, Field(pattern=f"^{NAME}$")]
     kind: str = "grades"
@@ -163,8 +168,8 @@ class JudgingSection(FormSection):
 
 class PracticeSection(Section):
     item: Annotated[str, BeforeValidator(lambda v: str(v) if isinstance(v, int) else v)]
-    # Spans count its spaces too.
-    response: Annotated[str, StringConstraints(strip_whitespace=False, max_length=100_000)] = ""
+    response: Response = ""
+    other_response: Response | None = None  # on a pairwise form
     grades: dict[str, Answer]
     explanation: Annotated[str, Field(max_length=2000)] = ""
 
@@ -178,6 +183,7 @@ class RoundSection(FormSection):
     texts: Paths = []
     sample: Annotated[Annotated[Count, Field(ge=1)] | None, _false_is_none] = None
     seed: Annotated[int, Field(ge=0, lt=2**31, strict=True), _whole] = 1
+    pairs_per_item: Annotated[int, Field(ge=1, le=MOST_PAIRS, strict=True), _whole] = USUAL_PAIRS
     assessors: Paths = []
     participants_assess: bool = False
     judgments_per_unit: Annotated[int, Field(ge=1, le=50, strict=True), _whole] = 2

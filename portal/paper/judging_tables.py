@@ -9,6 +9,7 @@ from portal.campaigns.models import Task
 from portal.paper.exhibits import Exhibit
 from portal.paper.models import Choice
 from portal.paper.scope import Scope
+from portal.results.columns import label_of, shown_names
 from portal.statistics.agreement import gold_agreement, has_annotated_gold, round_agreement
 from portal.statistics.correlation import Comparison
 from scoring.statistics.correlation import Level
@@ -32,6 +33,10 @@ def judging_exhibits(scope: Scope, task: Task) -> Iterator[Exhibit]:
         yield Exhibit(
             f"{key}-meta-evaluation", title, make, task, takes_picks=True, by_default=is_short
         )
+    for name in filter(results.comparisons, shown_names(results.scheme)):
+        make = partial(_head_to_head, scope, task, name)
+        title = f"Head to head: {label_of(results.scheme, name)}"
+        yield Exhibit(f"{key}-{name}-head-to-head", title, make, task, takes_picks=True)
     for number, round in enumerate(task.rounds.all(), start=1):
         if round.judgments().exists():
             make, title = partial(_agreement, task, round), f"Agreement: {round.title}"
@@ -71,6 +76,11 @@ def _comparison(scope: Scope, task: Task, choice: Choice) -> Comparison | None:
         scope.refusals[task] = refusal.problems[0]
         return None
     return None if comparison and all(m.is_human for m in comparison.study.measures) else comparison
+
+
+def _head_to_head(scope: Scope, task: Task, name: str, choice: Choice) -> Table:
+    table = scope.view(task, choice.selection).head_to_head(name)
+    return replace(table, title=f"{task.full_title} / {table.title}")
 
 
 def _agreement(task: Task, round: Round | None, choice: Choice) -> Table | None:

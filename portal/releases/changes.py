@@ -239,7 +239,7 @@ def _grades(task: Task) -> dict[object, str]:
         for unit in round.units:
             for assessor, grades in {**unit.judgments, "": unit.adjudication}.items():
                 if grades:
-                    key = round.number, unit.item, unit.key, assessor
+                    key = round.number, unit.item, unit.key + unit.other_key, assessor
                     given = {*found.get(key, "").splitlines(), repr(sorted(grades.items()))}
                     found[key] = intern("\n".join(sorted(given)))
     return found

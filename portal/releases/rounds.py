@@ -4,6 +4,7 @@ import json
 from collections import defaultdict
 from collections.abc import Callable, Collection, Mapping
 from functools import cache, partial
+from operator import attrgetter
 
 from django.db.models import Q
 from django.utils.crypto import salted_hmac
@@ -15,8 +16,8 @@ from portal.assessments.counted_judgments import (
     grades_by_run,
 )
 from portal.assessments.models import Round, State
+from portal.assessments.subjects import runs_in, subjects_by_unit
 from portal.assessments.tags import ItemTags, item_tags
-from portal.assessments.units import runs_by_unit
 from portal.campaigns.models import Task
 from portal.releases.archive import record
 from tasks.judging.scores import readings
@@ -35,31 +36,38 @@ def recorded_rounds(task: Task, run_names: Mapping[int, str]) -> list[record.Rou
 
 def _round(round: Round, number: int, run_names: Mapping[int, str], tags: ItemTags) -> record.Round:
     """Return a round with grades under pseudonyms, and with no comments or timings."""
-    alias, unit_runs = cache(partial(pseudonym, round.task)), runs_by_unit(round)
+    alias, unit_runs = cache(partial(pseudonym, round.task)), subjects_by_unit(round)
     given = dict(by_unit(counted_judgments(round, adjudicated=False, runs=unit_runs)))
     adjudications = adjudications_by_run(round, unit_runs)
     classes = dict(round.classes.values_list("unit", "number"))
     units: list[record.Unit] = []
-    for unit in round.units.iterator():
+    for unit in round.units.select_related("first", "second").iterator():
         response = {"text": unit.text, "details": unit.details, "class": classes.get(unit.pk)}
         graded, final = grades_by_run(given.get(unit.pk, ())), adjudications.get(unit.pk, {})
         # Runs that gave one response but got different grades are recorded as different units.
         alike: dict[str, record.Unit] = {}
-        for run in sorted(run_names.keys() & {*graded, *final}, key=run_names.__getitem__):
+        named = {
+            subject: [run_names[pk] for pk in runs_in(subject)]
+            for subject in {*graded, *final}
+            if all(pk in run_names for pk in runs_in(subject))
+        }
+        for run in sorted(named, key=named.__getitem__):
             judgments = dict(sorted((alias(who), dict(g)) for who, g in graded[run].items()))
             adjudication = final[run].grades if run in final else None
-            grades = json.dumps([judgments, adjudication], sort_keys=True)
+            grades = json.dumps([judgments, adjudication, named[run][1:]], sort_keys=True)
             if grades not in alike:
                 alike[grades] = record.Unit(
                     item=unit.item,
-                    key=unit.key,
+                    key=(unit.first or unit).key,
+                    other_key=unit.second.key if unit.second else "",
+                    other_run="".join(named[run][1:]),
                     tags=dict(tags.get(unit.item, unit.tags)),
                     runs=[],
                     judgments=judgments,
                     adjudication=adjudication,
                     response=response if round.makes_gold else None,
                 )
-            alike[grades].runs.append(run_names[run])
+            alike[grades].runs.append(named[run][0])
         units += alike.values()
     return record.Round(
         number=number,
@@ -71,7 +79,7 @@ def _round(round: Round, number: int, run_names: Mapping[int, str], tags: ItemTa
         depth=round.depth,
         sample=round.items,
         by_participants=_has_competing_assessors(round),
-        units=sorted(units, key=lambda unit: (unit.item, unit.key, unit.runs)),
+        units=sorted(units, key=attrgetter("item", "key", "runs", "other_run")),
         other_numbers=_other_numbers(round, run_names.keys(), alias),
     )
 

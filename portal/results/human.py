@@ -10,18 +10,22 @@ from django.utils.translation import gettext as _
 
 from portal.assessments.counted_judgments import (
     joint_form,
+    judged_in,
     rounds_seen_by,
-    scores_by_run,
     tallies_by_run,
 )
 from portal.assessments.models import Round, State
 from portal.assessments.round_forms import task_form
 from portal.assessments.unit_view import marked_errors
+from portal.results.columns import label_of
 from portal.results.results import Results
 from portal.results.sources import ScoreSource
 from portal.runs.eligibility import Purpose, counts
+from scoring.comparisons import Comparisons
 from scoring.tallies import Tallies
 from tasks.item_view import Block
+from tasks.judging.head_to_head import head_to_head, strength_notes
+from tasks.judging.outcome import Judged
 from tasks.judging.scores import (
     answered_readings,
     human_layouts,
@@ -31,7 +35,7 @@ from tasks.judging.scores import (
     with_human_measures,
 )
 from tasks.scheme import WHOLE, Coverage, Layout
-from tasks.tables.model import Row, Table
+from tasks.tables.model import Note, Row, Table
 from tasks.tables.results import Entry, result_table
 
 _DIGESTS: "WeakKeyDictionary[Tallies, str]" = WeakKeyDictionary()  # of the cached tallies
@@ -41,12 +45,13 @@ _DIGESTS: "WeakKeyDictionary[Tallies, str]" = WeakKeyDictionary()  # of the cach
 class JudgmentSource(ScoreSource):
     may_skip_items = True
 
-    judged: Mapping[int, Tallies]
+    judged: Judged[int]
     rounds: Sequence[Round]
     names_assessors: bool
 
     def digest(self, run: int, measure: str) -> str | None:
-        if (rows := self.judged.get(run)) is None:
+        rows = self.judged.tallies.get(run)
+        if rows is None or measure in self.judged.comparisons:
             return None
         if rows not in _DIGESTS:
             text = json.dumps([rows.items, rows.columns, rows.tags], sort_keys=True)
@@ -54,7 +59,10 @@ class JudgmentSource(ScoreSource):
         return _DIGESTS[rows]
 
     def tallies(self, run: int, measure: str) -> Tallies:
-        return self.judged[run]
+        return self.judged.tallies[run]
+
+    def comparisons(self, measure: str) -> Comparisons | None:
+        return self.judged.comparisons.get(measure)
 
     def tallies_key(self, measure: str) -> Hashable:
         return self.name
@@ -75,8 +83,8 @@ def with_human_scores(results: Results) -> Results:
         return results
     rounds = rounds_seen_by(results.viewer, task)
     form = joint_form(rounds) if rounds else task_form(task)
-    values = scores_by_run(rounds, results.scheme, results.basis)
-    judged = tallies_by_run(rounds, results.basis)
+    judged = judged_in(rounds, results.basis)
+    values = judged.scores(results.scheme)
     quality, *others = human_layouts(form, results.scheme.subsets, values.values())
     if any(round.state == State.OPEN for round in rounds):
         quality = replace(quality, title=_("Quality questions, while judging goes on"))
@@ -84,19 +92,24 @@ def with_human_scores(results: Results) -> Results:
     leads = any(task.primary == shown.measure for layout in own for shown in layout.columns)
     automatic = results.scheme.layouts
 
-    less_judged = _judged_on_fewer_items(judged, results)
+    # Runs get their pairs on different items, so those do not count here.
+    alone = [round for round in rounds if not round.form.is_pairwise]
+    graded = judged.tallies if alone == rounds else tallies_by_run(alone, results.basis)
+    less_judged = _judged_on_fewer_items(graded, results)
     noted = less_judged if all(round.state == State.CLOSED for round in rounds) else set()
     source = JudgmentSource(
         name="human",
         measures=human_measures(form),
         values=values,
         item_measures=[
-            r.name for r in answered_readings(form, values.values()) if r.role != "category"
+            r.name
+            for r in answered_readings(form, values.values())
+            if r.role != "category" and not r.is_strength
         ],
         human=[reading.name for reading in readings(form)],
         notes={
             run: notes
-            for run, rows in judged.items()
+            for run, rows in judged.tallies.items()
             if (notes := list(_notes(rows, run in noted, task.average_over)))
         },
         judged=judged,
@@ -139,7 +152,8 @@ def _judged_on_fewer_items(judged: Mapping[int, Tallies], results: Results) -> s
 def score_table(round: Round) -> Table:
     """Return one round's scores, without ranks: only the task's results say which runs compete."""
     scheme = with_human_measures(round.task.scheme(), round.form)
-    scores = scores_by_run([round], scheme)
+    judged = judged_in([round])
+    scores = judged.scores(scheme)
     layout, *_others = human_layouts(round.form, scheme.subsets, scores.values())
     runs = list(round.runs.filter(withdrawn__isnull=True).select_related("team"))
     entries = [
@@ -161,4 +175,20 @@ def score_table(round: Round) -> Table:
         scheme, _titled(layout, round.task.average_over), entries, layout.ranked_by
     )
     rows = [Row(row.cells[1:]) for row in table.rows]
-    return with_average_row(Table(table.title, table.columns[1:], rows, table.notes), averaged)
+    texts = (
+        text
+        for name, given in judged.comparisons.items()
+        for text in strength_notes(given, label_of(scheme, name))
+    )
+    notes = [*table.notes, *map(Note, dict.fromkeys(texts))]
+    return with_average_row(Table(table.title, table.columns[1:], rows, notes), averaged)
+
+
+def head_to_head_tables(round: Round) -> list[Table]:
+    """Return a table for each preference that has been answered in the round."""
+    if not round.form.is_pairwise:
+        return []
+    names = {run.pk: run.name for run in round.runs.select_related("team")}
+    labels = {reading.name: reading.label for reading in readings(round.form)}
+    compared = judged_in([round]).comparisons
+    return [head_to_head(given, names, labels[name]) for name, given in compared.items() if given]

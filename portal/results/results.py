@@ -11,6 +11,7 @@ from portal.results.sources import ScoreSource
 from portal.runs.eligibility import Purpose, counts
 from portal.runs.models import Run
 from portal.teams.permissions import Viewer, Visibility
+from scoring.comparisons import Comparisons
 from scoring.tallies import Tallies
 from tasks.scheme import WHOLE, Coverage, Scheme
 from tasks.tables.results import Entry
@@ -83,6 +84,12 @@ class Results:
         whole = self.source_of(name).tallies(run, bare_name(self.scheme, name))
         subset = self.scheme.subset_of(name)
         return whole.tagged(subset.tag, subset.value) if subset else whole
+
+    def comparisons(self, name: str) -> Comparisons | None:
+        """Return what the measure is fitted to, if it is a strength. That has no tallies."""
+        whole = self.source_of(name).comparisons(bare_name(self.scheme, name))
+        subset = whole and self.scheme.subset_of(name)
+        return whole.tagged(subset.tag, subset.value) if whole and subset else whole
 
     @cached_property
     def _sources(self) -> dict[str, ScoreSource]:

@@ -11,6 +11,7 @@ from typing import Any, ClassVar, TypeVar
 from django.db.models import QuerySet
 
 from portal.runs.models import Run
+from scoring.comparisons import Comparisons
 from scoring.measures import Measure, Values
 from scoring.tallies import Tallies
 from tasks.item_view import Block
@@ -52,6 +53,10 @@ class ScoreSource:
     def tallies_key(self, measure: str) -> Hashable:
         """Return a key that is equal for measures with the same tallies."""
         return self.name, measure
+
+    def comparisons(self, measure: str) -> Comparisons | None:
+        """Return the comparisons of all runs, if the measure is fitted to them."""
+        return None
 
     def has_groups(self, measure: str) -> bool:
         """Return whether the tallies have the task's groups of items, such as its topics."""

@@ -8,7 +8,7 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_noop
 
 from portal.campaigns.models import OfficialRule, Task
-from portal.results.columns import bare_name
+from portal.results.columns import bare_name, label_of
 from portal.results.official_runs import with_official_runs
 from portal.results.results import Results
 from portal.results.standings import standings
@@ -16,6 +16,7 @@ from portal.runs.eligibility import Purpose
 from portal.teams.permissions import Viewer, Visibility
 from tasks.base import Variant
 from tasks.judging import scores
+from tasks.judging.head_to_head import head_to_head, strength_notes
 from tasks.scheme import Layout, Scheme, Subset
 from tasks.tables.model import Note, Table
 from tasks.tables.results import Entry, for_subset, result_table
@@ -78,6 +79,19 @@ class ResultView:
     def entries(self) -> list[Entry]:
         return [entry for entry in self.results.entries.values() if entry.measures]
 
+    @property
+    def strengths(self) -> list[str]:
+        """The names of the table's Bradley–Terry strengths, the one that ranks it first."""
+        names = dict.fromkeys([self.ranked_by, *(shown.measure for shown in self.layout.columns)])
+        return [name for name in names if self.results.comparisons(name)]
+
+    def head_to_head(self, name: str, most: int | None = None) -> Table:
+        """Return the table for one of the `strengths`, with the runs that the viewer sees."""
+        results, given = self.results, self.results.comparisons(name)
+        assert given is not None, "only a strength has this table"
+        names = {run: entry.run for run, entry in results.entries.items()}
+        return head_to_head(given, names, label_of(results.scheme, name), most)
+
     def table(self) -> Table:
         scheme, task = self.results.scheme, self.results.task
         sorted_by = self.sorted_by if self.sorted_by != self.ranked_by else ""
@@ -109,6 +123,8 @@ class ResultView:
             )
             wording = wording if measure.is_directed else _(NO_DIRECTION)
             notes.append(wording.format(measure=measure.label))
+        for name in self.strengths:
+            notes += strength_notes(results.comparisons(name), label_of(results.scheme, name))
         if results.task.official_rule != OfficialRule.ALL:
             rule = results.task.get_official_rule_display()
             notes.append(_("Only official runs have a rank: {rule}.").format(rule=rule))
@@ -116,7 +132,7 @@ class ResultView:
             notes.append(
                 _("These scores are on a subset of the items, until the results are published.")
             )
-        return notes
+        return list(dict.fromkeys(notes))
 
 
 def is_narrowable(scheme: Scheme, layout: Layout) -> bool:

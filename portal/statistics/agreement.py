@@ -1,15 +1,17 @@
 """Agreement among the assessors of a round, and among the annotators of a task's gold."""
 
 from collections import defaultdict
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
 from statistics import median
 
+from django.db.models import F
 from django.utils.translation import get_language
 from django.utils.translation import gettext as _
 
 from portal.assessments.cache import remembered
 from portal.assessments.counted_judgments import by_unit, comparable_grades, counted_judgments
 from portal.assessments.models import Round
+from portal.assessments.subjects import runs_in
 from portal.campaigns.models import Task
 from portal.runs.eligibility import Purpose, counts
 from tasks.analysis.agreement import AgreementReport
@@ -24,16 +26,21 @@ def round_agreement(round: Round) -> Mapping[str, Table]:
     return remembered([round], question, lambda: _report(round, runs).tables())
 
 
-def _report(round: Round, runs: Collection[int]) -> AgreementReport:
+def _report(round: Round, runs: frozenset[int]) -> AgreementReport:
     annotations, seconds = _read_judgments(round, runs)
     return AgreementReport(annotations, _("Assessor"), seconds)
 
 
-def _read_judgments(round: Round, runs: Collection[int]) -> tuple[Annotations, dict[str, float]]:
+def _read_judgments(round: Round, runs: frozenset[int]) -> tuple[Annotations, dict[str, float]]:
     """Return the grades and each assessor's median seconds. The rows are freed on return."""
     units, times = [], defaultdict(list)
-    for _unit, given in by_unit(counted_judgments(round, adjudicated=False)):
-        rows = [row._replace(runs=[run for run in row.runs if run in runs]) for row in given]
+    identical = set(round.units.filter(first=F("second")).values_list("pk", flat=True))
+    for unit, given in by_unit(counted_judgments(round, adjudicated=False)):
+        rows = [
+            row._replace(runs=[each for each in row.runs if runs.issuperset(runs_in(each))])
+            for row in given
+            if unit not in identical
+        ]
         if rows := [row for row in rows if row.runs]:
             units += comparable_grades(rows)
         for row in rows:
@@ -44,6 +51,8 @@ def _read_judgments(round: Round, runs: Collection[int]) -> tuple[Annotations, d
         "unless an assessor graded it differently for different runs. Practice units, hidden and "
         "withdrawn runs, and assessors who were left out do not count."
     )
+    if identical:
+        note += " " + _("Pairs of identical outputs do not count either.")
     annotations = Annotations(ratings_of(round.form, units), note)
     return annotations, {assessor: median(seconds) for assessor, seconds in times.items()}
 

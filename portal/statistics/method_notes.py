@@ -10,6 +10,7 @@ from portal.statistics.significance import Analysis
 from portal.statistics.significance_input import Method, SignificanceInput
 from scoring.statistics.bootstrap import MOST_UNDEFINED
 from scoring.statistics.sample import FEWEST_GROUPS
+from tasks.judging.head_to_head import strength_caveats
 from tasks.tables.model import Note
 
 
@@ -58,6 +59,9 @@ def design_notes(analysis: Analysis, names: Iterable[str]) -> list[Note]:
                 "so the result says nothing about other {unit}."
             )
             remarks.append(wording.format(count=FEWEST_GROUPS, unit=named.label))
+        if given := study.results.comparisons(name):
+            remarks.append(_("The strengths are fitted again in each trial."))
+            remarks += strength_caveats(given, label)
         if most := max(found.undefined, default=0):
             wording = _(
                 "{measure} is undefined in up to {count:,} of a run's trials, which are left out. "

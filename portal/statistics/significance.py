@@ -16,12 +16,14 @@ from portal.campaigns.columns import as_text
 from portal.results.columns import bare_name
 from portal.statistics.models import SignificanceResult
 from portal.statistics.significance_input import Method, SignificanceInput
+from scoring.comparisons import Comparisons
 from scoring.measures import Measure
 from scoring.ranks import sort_key
-from scoring.statistics.bootstrap import bootstrap
+from scoring.statistics.bootstrap import Resamples, bootstrap
 from scoring.statistics.max_t import max_t
 from scoring.statistics.p_values import LEVEL
 from scoring.statistics.sample import Sample
+from scoring.statistics.strengths import bootstrap_strengths, tukey_strengths
 from scoring.statistics.tukey import tukey
 from scoring.tallies import Numbers
 from tasks.problems import Fault, Refused
@@ -145,6 +147,10 @@ def find(study: SignificanceInput, names: Iterable[str]) -> Iterator[Significanc
     """Yield an unsaved result per measure. Measures of the same runs and rows share one pass."""
     alike = defaultdict(list)
     for name in names:
+        if given := study.results.comparisons(name):
+            numbers = _of_strengths(study, given, study.covered(name))
+            yield _result(study, name, by_group=False, units=len(given.tags), **numbers)
+            continue
         scheme, source = study.results.scheme, study.results.source_of(name)
         rows = source.tallies_key(bare_name(scheme, name)), scheme.subset_of(name)
         alike[rows, tuple(study.covered(name))].append(name)
@@ -152,16 +158,18 @@ def find(study: SignificanceInput, names: Iterable[str]) -> Iterator[Significanc
         measures = [study.measures[name] for name in together]
         sample = _sample(study, together[0], runs, measures)
         for name, numbers in zip(together, _numbers(study, sample, measures), strict=True):
-            yield SignificanceResult(
-                task=study.results.task,
-                digest=study.digest(name),
-                seed=study.seed,
-                trials=study.trials,
-                by_group=sample.by_group,
-                units=len(sample.units),
-                runs=list(runs),
-                **numbers,
-            )
+            yield _result(study, name, by_group=sample.by_group, units=len(sample.units), **numbers)
+
+
+def _result(study: SignificanceInput, name: str, **fields: Any) -> SignificanceResult:
+    return SignificanceResult(
+        task=study.results.task,
+        digest=study.digest(name),
+        seed=study.seed,
+        trials=study.trials,
+        runs=study.covered(name),
+        **fields,
+    )
 
 
 def _sample(
@@ -180,14 +188,25 @@ def _numbers(
     if study.method is Method.TUKEY:
         yield from ({"p": _plain(tukey(sample, m, study.trials, study.seed))} for m in measures)
         return
-    for resamples in bootstrap(sample, measures, study.trials, study.seed):
-        pairs = max_t(resamples)
-        yield {
-            "p": _plain(pairs.p),
-            "margins": _plain(pairs.margins),
-            "intervals": _plain(resamples.intervals()),
-            "undefined": resamples.undefined,
-        }
+    yield from map(_of_resamples, bootstrap(sample, measures, study.trials, study.seed))
+
+
+def _of_strengths(
+    study: SignificanceInput, given: Comparisons, runs: Sequence[int]
+) -> dict[str, Any]:
+    if study.method is Method.TUKEY:
+        return {"p": _plain(tukey_strengths(given, runs, study.trials, study.seed))}
+    return _of_resamples(bootstrap_strengths(given, runs, study.trials, study.seed))
+
+
+def _of_resamples(resamples: Resamples) -> dict[str, Any]:
+    pairs = max_t(resamples)
+    return {
+        "p": _plain(pairs.p),
+        "margins": _plain(pairs.margins),
+        "intervals": _plain(resamples.intervals()),
+        "undefined": resamples.undefined,
+    }
 
 
 def _plain(numbers: Numbers) -> Any:

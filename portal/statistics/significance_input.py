@@ -73,12 +73,13 @@ class SignificanceInput:
     def covered(self, name: str) -> list[int]:
         """Return the ids of the runs that count for statistics, and have a value and tallies."""
         if name not in self._covered:
-            self._covered[name] = [r for r in self._valued(name) if self.results.digest(r, name)]
+            self._covered[name] = list(self._digests(name))
         return list(self._covered[name])
 
     def without_tallies(self, name: str) -> list[int]:
         """Return the ids of the runs that would be covered if their value came from tallies."""
-        return [run for run in self._valued(name) if not self.results.digest(run, name)]
+        covered = set(self.covered(name))
+        return [run for run in self._valued(name) if run not in covered]
 
     def value(self, run: int, name: str) -> float:
         return self.results.entries[run].measures[name] or 0.0
@@ -103,9 +104,15 @@ class SignificanceInput:
     def digest(self, name: str) -> str:
         """Return a digest of all that decides the measure's result. It reads no stored tallies."""
         method = [VERSIONS[self.method], self.method, self.seed, self.trials]
-        runs = [(r, self.results.digest(r, name), self.value(r, name)) for r in self.covered(name)]
+        runs = [(r, digest, self.value(r, name)) for r, digest in self._digests(name).items()]
         deciding = [[*method, name, self.resampled(name).by_group], runs]
         return hashlib.sha256(json.dumps(deciding).encode()).hexdigest()
+
+    def _digests(self, name: str) -> dict[int, str]:
+        """Return a digest of what each run's value comes from, if that can be resampled."""
+        if given := self.results.comparisons(name):
+            return dict.fromkeys(self._valued(name), given.digest)
+        return {r: digest for r in self._valued(name) if (digest := self.results.digest(r, name))}
 
     def _valued(self, name: str) -> list[int]:
         entries, part = self.results.entries, self.results.scheme.part_of(name)

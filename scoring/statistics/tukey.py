@@ -23,21 +23,21 @@ def tukey(sample: Sample, measure: Measure, trials: int, seed: int) -> Numbers:
         measure = replace(measure, formula=lambda columns: np.log(mean(columns)))
     observed = sample.observed(measure)
     units, runs, _ = sample.units.shape
-    spans = ranges(sample, measure, _shuffles(units, runs, trials, seed))
+    spans = ranges(sample, measure, shuffles(units, runs, trials, seed))
     slack = SAME * float(np.nan_to_num(abs(observed)).max())
     return p_values(np.nan_to_num(spans, nan=np.inf), abs(observed[:, None] - observed), slack)
 
 
-def ranges(sample: Sample, measure: Measure, shuffles: Iterable[Indices]) -> Numbers:
+def ranges(sample: Sample, measure: Measure, orders: Iterable[Indices]) -> Numbers:
     """Return the runs' range per shuffle, which says whose tallies each run gets in each unit."""
     if measure.over == "sums":
-        return np.array([np.ptp(sample.apply(measure, s)) for s in _sums(sample.units, shuffles)])
+        return np.array([np.ptp(sample.apply(measure, s)) for s in _sums(sample.units, orders)])
     each_row = np.arange(len(sample.rows))[:, None]
-    shuffled = (sample.rows[each_row, shuffle[sample.unit_of_row]] for shuffle in shuffles)
+    shuffled = (sample.rows[each_row, shuffle[sample.unit_of_row]] for shuffle in orders)
     return np.array([np.ptp(sample.of_rows(measure, s, sample.group_of_row)) for s in shuffled])
 
 
-def _shuffles(units: int, runs: int, trials: int, seed: int) -> Iterator[Indices]:
+def shuffles(units: int, runs: int, trials: int, seed: int) -> Iterator[Indices]:
     """Yield a permutation of the runs for each unit, for each trial.
 
     Sorting random keys whose low bits name the run is three times as fast as `permuted`. Ties are
@@ -53,14 +53,14 @@ def _shuffles(units: int, runs: int, trials: int, seed: int) -> Iterator[Indices
         yield (keys & low_bits).astype(np.intp)
 
 
-def _sums(values: Numbers, shuffles: Iterable[Indices]) -> Iterator[Numbers]:
+def _sums(values: Numbers, orders: Iterable[Indices]) -> Iterator[Numbers]:
     """Yield the column sums per shuffle. Only the columns in which runs differ are moved."""
     units, runs, _ = values.shape
     moving = (values != values[:, :1]).any(axis=(0, 1))
     flat = np.ascontiguousarray(values[:, :, moving]).reshape(units * runs, -1)
     first_of_unit, ones = np.arange(units)[:, None] * runs, np.ones(units)
     unmoved = values.sum(axis=0)
-    for shuffle in shuffles:
+    for shuffle in orders:
         taken = flat.take((shuffle + first_of_unit).ravel(), axis=0).reshape(units, -1)
         sums = unmoved.copy()
         sums[:, moving] = (ones @ taken).reshape(runs, -1)

@@ -48,13 +48,14 @@ MIXED_STATUS = Fault(
         "Give all their rows this status, or remove this row."
     ),
 )
+SAME_RUN = Fault(
+    "same-run", gettext_noop("{run} cannot be compared with itself. Name another run here.")
+)
 NO_JUDGMENTS = Fault(
     "no-judgments", gettext_noop("This file holds no grades. Send the filled-in one.")
 )
 
 COUNTED, LEFT_OUT, ADJUDICATION = STATUSES = ("counted", "left-out", "adjudication")
-KEY_COLUMNS = ("run", "item", "assessor")
-OTHER_COLUMNS = ("comment", "status", "response", "response_id", "row_version")
 NOT_ASKED = "n/a"  # in a cell: the judgment leaves this question out
 LONGEST_NAME = 150
 LONGEST_COMMENT = 2000
@@ -72,6 +73,17 @@ class JudgmentLine:
     response_id: str = field(default="", compare=False)  # the same, where their texts are equal
     version: str = field(default="", compare=False)  # what was stored when the row was exported
     place: Place = field(default=NOWHERE, compare=False)
+    other_run: str = ""  # on a pairwise form; `run` gave the first output, and this the second
+    other_response: str = field(default="", compare=False)
+
+
+def key_columns(form: Form) -> list[str]:
+    return ["run", *["other_run"] * form.is_pairwise, "item", "assessor"]
+
+
+def other_columns(form: Form) -> list[str]:
+    second = "other_response" if form.is_pairwise else "response_id"
+    return ["comment", "status", "response", second, "row_version"]
 
 
 Layout = Callable[[Form, Iterable[JudgmentLine]], Iterable[list[str]]]  # a header, and the rows
@@ -85,7 +97,7 @@ def read_judgments(
     The file may leave out questions, unless the form must be answered `in_full`.
     """
     needed = form.names if in_full or len(form.names) == 1 else []
-    records = read_spreadsheet(file, [*KEY_COLUMNS, *needed], findings)
+    records = read_spreadsheet(file, [*key_columns(form), *needed], findings)
     lines = read_rows(records, form, findings, in_full)
     if needs_grades and not lines:
         findings.raise_if_refused()
@@ -124,7 +136,7 @@ def write_xlsx(form: Form, lines: Iterable[JudgmentLine], layout: Layout | None 
             for column, text in enumerate(cells):
                 sheet.write_string(row, column, text, None if row else bold)
         sheet.freeze_panes(1, 0)
-        sheet.set_column(0, len(KEY_COLUMNS) - 1, 16)
+        sheet.set_column(0, len(key_columns(form)) - 1, 16)
     return buffer.getvalue()
 
 
@@ -138,10 +150,11 @@ def _refuse_mixed_statuses(lines: Sequence[JudgmentLine], findings: Findings) ->
 def _check_columns(record: Record, form: Form, findings: Findings) -> None:
     """Make sure that a question is left out on purpose, and not by a wrong name."""
     missing = [name for name in form.names if name not in record]
-    known, place = set(map(fold, (*KEY_COLUMNS, *OTHER_COLUMNS, *form.names))), record.place.file
+    keys, place = key_columns(form), record.place.file
+    known = set(map(fold, (*keys, *other_columns(form), *form.names)))
     unknown = [column for column in record.fields if column and fold(column) not in known]
     if missing == form.names:
-        names = {"missing": ", ".join(missing), "columns": ", ".join([*KEY_COLUMNS, *missing])}
+        names = {"missing": ", ".join(missing), "columns": ", ".join([*keys, *missing])}
         raise Refused(MISSING_COLUMNS(Place(place), **names))
     for column in unknown:
         if meant := get_close_matches(column.lower(), missing, n=1, cutoff=0.75):
@@ -159,7 +172,10 @@ def _typed(record: Record, form: Form) -> dict[str, str]:
 
 def _line(record: Record, form: Form, in_full: bool, findings: Findings) -> JudgmentLine | None:
     at, typed, grades = record.place.at, _typed(record, form), {}
-    problems = [BLANK_CELL(at(name)) for name in KEY_COLUMNS if not record.get(name)]
+    problems = [BLANK_CELL(at(name)) for name in key_columns(form) if not record.get(name)]
+    keys = {name: " ".join(record.text(name).split()) for name in key_columns(form)}
+    if (other_run := keys.get("other_run", "")) and name_key(other_run) == name_key(keys["run"]):
+        problems.append(SAME_RUN(at("other_run"), run=keys["run"]))
     for question in (q for q in form.questions if in_full or q.name in typed):
         name = question.name
         if not (text := record.text(name)):
@@ -181,17 +197,18 @@ def _line(record: Record, form: Form, in_full: bool, findings: Findings) -> Judg
     if problems:
         findings.refuse(*problems)
         return None
-    run, item, assessor = (" ".join(record.text(name).split()) for name in KEY_COLUMNS)
+    run, item, assessor = keys["run"], keys["item"], keys["assessor"]
     comment = record.text("comment").replace("\r\n", "\n")
     response = record.text("response"), record.text("response_id")
     return JudgmentLine(
-        run, item, assessor, grades, comment, status, *response, version, record.place
+        run, item, assessor, grades, comment, status, *response, version, record.place, other_run
     )
 
 
 def _cells(form: Form, lines: Iterable[JudgmentLine]) -> Iterator[list[str]]:
-    yield [*KEY_COLUMNS, *form.names, *OTHER_COLUMNS]
+    keys, others = key_columns(form), other_columns(form)
+    yield [*keys, *form.names, *others]
     for line in lines:
+        cells = {**vars(line), "row_version": line.version}
         grades = (line.grades.get(name, NOT_ASKED if line.grades else "") for name in form.names)
-        others = line.comment, line.status, line.response, line.response_id, line.version
-        yield [line.run, line.item, line.assessor, *grades, *others]
+        yield [*(cells[name] for name in keys), *grades, *(cells[name] for name in others)]

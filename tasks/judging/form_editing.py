@@ -5,7 +5,7 @@ from typing import NamedTuple
 from tasks.i18n import gettext as _
 from tasks.i18n import gettext_noop
 from tasks.judging.base import AnyJudging
-from tasks.judging.files import KEY_COLUMNS, OTHER_COLUMNS
+from tasks.judging.files import key_columns, other_columns
 from tasks.judging.forms import Form
 from tasks.judging.scores import human_measures
 from tasks.judging.standard_forms import STANDARD_FORMS
@@ -16,6 +16,13 @@ NO_QUESTIONS = Fault("no-questions", gettext_noop("A form needs at least one que
 SAME_NAME = Fault(
     "repeated-name",
     gettext_noop("Give each question a name of its own, and none of these: {names}."),
+)
+MIXED_KINDS = Fault(
+    "mixed-kinds",
+    gettext_noop(
+        "A preference is about two outputs, and the other questions are about one. "
+        "Ask them in two rounds."
+    ),
 )
 
 MOST_QUESTIONS = 12
@@ -29,12 +36,15 @@ class NamedForm(NamedTuple):
 
 def require_usable(form: Form) -> None:
     """Refuse a form whose columns or measures could not be told apart."""
-    columns = [*map(fold, [*form.names, *KEY_COLUMNS, *OTHER_COLUMNS])]
+    reserved = [*key_columns(form), *other_columns(form)]
+    columns = [*map(fold, [*form.names, *reserved])]
     measures = [measure.name for measure in human_measures(form)]
     if not form.questions:
         raise Refused(NO_QUESTIONS())
+    if len({question.is_pairwise for question in form.questions}) > 1:
+        raise Refused(MIXED_KINDS())
     if len(set(columns)) < len(columns) or len(set(measures)) < len(measures):
-        raise Refused(SAME_NAME(names=", ".join([*KEY_COLUMNS, *OTHER_COLUMNS, "judgments"])))
+        raise Refused(SAME_NAME(names=", ".join([*reserved, "judgments"])))
 
 
 def named_forms(judging: AnyJudging) -> dict[str, NamedForm]:

@@ -7,13 +7,14 @@ from typing import Any, Self
 from tasks.i18n import gettext_noop
 from tasks.judging.errors import ErrorsQuestion
 from tasks.judging.grades import Question
+from tasks.judging.preferences import PreferenceQuestion
 from tasks.judging.questions import BaseQuestion, Grades, Texts
 from tasks.judging.sliders import NumberQuestion
 from tasks.problems import NOWHERE, Fault, Place, Refused
 
 NO_SUCH_QUESTION = Fault("unknown-question", gettext_noop("The form has no such question."))
 
-_KINDS: list[type[BaseQuestion]] = [Question, NumberQuestion, ErrorsQuestion]
+_KINDS: list[type[BaseQuestion]] = [Question, NumberQuestion, ErrorsQuestion, PreferenceQuestion]
 KINDS = {each.kind: each for each in _KINDS}
 
 # Begins an answer that the assessor has not confirmed yet. It is kept for them, and never counts.
@@ -35,6 +36,10 @@ class Form:
     @property
     def has_spans(self) -> bool:
         return any(question.has_spans for question in self.questions)
+
+    @property
+    def is_pairwise(self) -> bool:
+        return any(question.is_pairwise for question in self.questions)
 
     def read(self, answers: Grades) -> dict[str, str]:
         """Return the answers and drafts in their canonical form, or refuse them."""

@@ -36,6 +36,7 @@ class Reading(NamedTuple):
     headers: tuple[str, str]  # the header over its question's columns, and its column's own
     higher_is_better: bool = True
     role: Literal["main", "standardised", "category"] = "main"
+    is_strength: bool = False  # no mean, but a fit to all runs' numbers, which are their points
 
 
 class Scale(NamedTuple):
@@ -56,6 +57,7 @@ class BaseQuestion(ABC):
     title: ClassVar[str]  # of the kind
     defaults: ClassVar[Mapping[str, str]]  # the kind's settings, as an organizer types them
     has_spans: ClassVar[bool] = False  # whether answers refer to the unit's texts
+    is_pairwise: ClassVar[bool] = False  # whether it is asked about two outputs
     # Whether a run that nobody answered it for lacks its measures, or has them as undefined.
     has_optional_measures: ClassVar[bool] = True
 

@@ -40,12 +40,22 @@ def readings(form: Form) -> list[Reading]:
 
 
 def answered_readings(form: Form, scores: Collection[Values]) -> list[Reading]:
-    """Return the readings that some run has a value of. A file may have left out a question."""
-    return [r for r in readings(form) if any(own.get(r.name) is not None for own in scores)]
+    """Return the readings that some run has a value of. A file may have left out a question.
+
+    An undefined strength stays, or the win rates would rank runs that were never compared.
+    """
+
+    def has(own: Values, reading: Reading) -> bool:
+        return reading.name in own if reading.is_strength else own.get(reading.name) is not None
+
+    return [reading for reading in readings(form) if any(has(own, reading) for own in scores)]
 
 
 def human_measures(form: Form) -> list[Measure]:
-    """Return the form's measures: means over judgments, so an item with more weighs more."""
+    """Return the form's measures: means over judgments, so an item with more weighs more.
+
+    A strength has no columns in the tallies, so its formula is undefined.
+    """
     return [
         *(Measure(r.name, r.label, _mean(r.name), r.higher_is_better) for r in readings(form)),
         Measure(COUNT, _("Judgments"), total(COUNT), is_count=True),
@@ -72,7 +82,8 @@ def tally_runs(
     means is a formula over sums, like any measure that intervals, tests and correlation take.
     """
     given = [judgment for own in judgments.values() for judgment in own]
-    numbers = {reading.name: _numbers(reading, given) for reading in readings(form)}
+    means = [reading for reading in readings(form) if not reading.is_strength]
+    numbers = {reading.name: _numbers(reading, given) for reading in means}
     values = sorted({judgment.tags.get(average_over, "") for judgment in given} - {""})
     found, start = {}, 0
     for run, own in judgments.items():

@@ -1,10 +1,11 @@
-"""The forms of translation campaigns that have a name: DA, ESA and MQM."""
+"""The forms that have a name: DA, ESA, MQM and pairwise comparison."""
 
 from typing import NamedTuple
 
 from tasks.i18n import gettext_noop
 from tasks.judging.errors import ErrorsQuestion, Weight
 from tasks.judging.forms import Form
+from tasks.judging.preferences import USUAL_NAME, PreferenceQuestion
 from tasks.judging.sliders import Anchor, NumberQuestion
 
 # The severities that these forms name, for translators.
@@ -31,6 +32,9 @@ _SCORE = NumberQuestion(
     ),
 )
 _ERRORS = ErrorsQuestion("errors", gettext_noop("Errors"))
+_PREFERENCE = PreferenceQuestion(
+    USUAL_NAME, gettext_noop("Preference"), gettext_noop("Which output is better?")
+)
 
 # The categories and weights of Freitag et al. (2021), "Experts, Errors, and Context".
 _CATEGORIES = {
@@ -87,6 +91,14 @@ STANDARD_FORMS = {
             "- Mark an omission in the source.\n"
             "- If the candidate is too garbled to find single errors, mark all of it once as "
             "Non-translation."
+        ),
+    ),
+    "pairwise": StandardForm(
+        gettext_noop("Pairwise: the better of two outputs"),
+        Form((_PREFERENCE,)),
+        gettext_noop(
+            "Read both outputs, and choose the better one. If they are equally good or equally "
+            "bad, choose **Tie**. Their order is random."
         ),
     ),
 }

@@ -13,12 +13,12 @@ Row = list[str]
 def listings(record: Record) -> dict[str, Iterator[Row]]:
     """Return each file's rows, the header first. The value is always the last column."""
     scores = (row for task in record.tasks for run in task.runs for row in _scores(task, run))
-    judgments = (row for task in record.tasks for row in _judgments(task))
+    has_pairs = any(round.form.is_pairwise for task in record.tasks for round in task.rounds)
+    judgments = (row for task in record.tasks for row in _judgments(task, has_pairs))
+    about = ["task", "round", "item", "runs", *["other_run"] * has_pairs]
     return {
         "scores.csv": chain([["task", "run", "source", "variant", "measure", "value"]], scores),
-        "judgments.csv": chain(
-            [["task", "round", "item", "runs", "assessor", "question", "grade"]], judgments
-        ),
+        "judgments.csv": chain([[*about, "assessor", "question", "grade"]], judgments),
     }
 
 
@@ -34,10 +34,11 @@ def _scores(task: Task, run: Run) -> Iterator[Row]:
             yield [*labels, "" if value is None else repr(value)]
 
 
-def _judgments(task: Task) -> Iterator[Row]:
+def _judgments(task: Task, has_pairs: bool) -> Iterator[Row]:
     for round in task.rounds:
         for unit in round.units:
             final = {"adjudication": unit.adjudication} if unit.adjudication else {}
+            runs = ["\n".join(unit.runs), *[unit.other_run] * has_pairs]
             for assessor, grades in (unit.judgments | final).items():
-                place = (task.name, str(round.number), unit.item, "\n".join(unit.runs), assessor)
+                place = (task.name, str(round.number), unit.item, *runs, assessor)
                 yield from ([*map(as_text, (*place, *grade))] for grade in sorted(grades.items()))

@@ -111,6 +111,9 @@ class Unit(Part):
     judgments: dict[str, dict[str, str]]  # each assessor's grades, by pseudonym
     adjudication: dict[str, str] | None
     response: dict[str, Any] | None  # its text, details and class, where the round makes gold
+    # Only in a pairwise round: the second response, which each of `runs` is compared with.
+    other_key: str = ""
+    other_run: str = ""
 
 
 def _read_form(value: Any) -> Form:
@@ -224,4 +227,6 @@ def _validate_in_place(parts: list[Any], kind: type[Part]) -> None:
 def _as_json(value: Part | Form) -> object:
     if isinstance(value, Stored):
         return value.model_dump(exclude=None if value.encoding else {"encoding"})
+    if isinstance(value, Unit) and not value.other_run:
+        return {name: field for name, field in value if name not in ("other_key", "other_run")}
     return dict(value) if isinstance(value, Part) else value.stored()

@@ -19,7 +19,8 @@ from scoring.measures import Values
 from scoring.ranks import ranks
 from tasks.external.item_values import external_measure
 from tasks.judging.base import Form
-from tasks.judging.scores import Graded, human_scores, tally_runs, with_human_measures
+from tasks.judging.outcome import Compared, judged_runs
+from tasks.judging.scores import Graded, with_human_measures
 from tasks.problems import Refused
 from tasks.registry import type_names
 from tasks.scheme import Scheme
@@ -78,6 +79,7 @@ def _mark_script_scorings(task: Task, has_scorer: bool) -> None:
 def _check_human_scores(task: Task, scheme: Scheme, form: Form, report: Report) -> None:
     """Check the human scores. An adjudication replaces the grades in each judgment of its unit."""
     graded: dict[str | None, list[Graded]] = defaultdict(list)
+    compared: list[Compared[str | None]] = []
     for round in (round for round in task.rounds if round.outcome == "measures"):
         for unit in round.units:
             for assessor, grades in (unit.judgments or {"": {}}).items():
@@ -85,12 +87,15 @@ def _check_human_scores(task: Task, scheme: Scheme, form: Form, report: Report) 
                     unit.item, unit.tags, grades | (unit.adjudication or {}), assessor
                 )
                 for name in unit.runs:
-                    graded[name].append(judgment)
+                    if unit.other_run:
+                        compared.append(Compared(name, unit.other_run, judgment))
+                    else:
+                        graded[name].append(judgment)
         for assessor, given in round.other_numbers.items():
             graded[None] += (Graded("", {}, grades, assessor) for grades in given)
-    tallies = tally_runs(form, graded, task.average_over)
+    scores = judged_runs(form, graded, compared, task.average_over).scores(scheme)
     for run in task.runs:
-        computed = human_scores(scheme, form, tallies[run.name]) if run.name in tallies else {}
+        computed = scores.get(run.name, {})
         report.compare(task.name, run.name, "human scores", run.human.items(), computed.items())
         report.recomputed += len(run.human)
 

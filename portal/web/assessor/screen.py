@@ -21,6 +21,7 @@ from pydantic import BaseModel, Field, ValidationError
 
 from portal.assessments.judgments import COMMENT, NOT_YOURS, record_judgment
 from portal.assessments.models import Assessor, State
+from portal.assessments.pair_view import is_turned, turned_blocks
 from portal.assessments.progress import assessor_progress
 from portal.assessments.queue import queue_of
 from portal.assessments.unit_view import blocks_of
@@ -107,7 +108,10 @@ def unit(request: HttpRequest, viewer: Viewer, round_id: int, token: UUID) -> Ht
     if held is None or round.state != State.OPEN:
         raise Http404
     short, long = list[Block](), list[Block]()
-    for block in blocks_of(round, held.unit):
+    blocks = blocks_of(round, held.unit)
+    if not practice and is_turned(held.unit, assessor.pk):  # an explanation may name the sides
+        blocks = turned_blocks(blocks)
+    for block in blocks:
         if isinstance(block, Text) and block.folded:
             long.append(replace(block, folded=False))
         else:

@@ -17,6 +17,7 @@ from portal.statistics.significance_input import SignificanceInput
 from portal.statistics.significance_tables import with_marks
 from portal.teams.access import public
 from portal.teams.permissions import Viewer, Visibility
+from portal.web.public.significance import MAX_RUNS
 from tasks.i18n import gettext
 from tasks.tables.latex import to_latex
 from tasks.tables.model import Table
@@ -47,6 +48,7 @@ def page(request: HttpRequest, viewer: Viewer, task: Task) -> HttpResponse:
             "chart": bar_chart(table, view.layout, intervals) if table.rows else None,
             "has_intervals": any(intervals.get(c.measure) for c in charted_columns(view.layout)),
             "offers_ranges": _offers_ranges(view),
+            "head_to_head": next((view.head_to_head(n, MAX_RUNS) for n in view.strengths), None),
         }
     return TemplateResponse(request, "public/results.html", context)
 

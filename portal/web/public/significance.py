@@ -36,7 +36,8 @@ def page(request: HttpRequest, viewer: Viewer, task: Task) -> HttpResponse:
     study = jobs.chosen_study(view, request.GET)
     name, choices = study.asked[0], jobs.choices_of(view, study)
     analysis = stored(study) if study.measures else None
-    tables = {key: make() for key, make in _tables(study, analysis, request, MAX_RUNS).items()}
+    makers = _tables(view, study, analysis, request, MAX_RUNS)
+    tables = {key: make() for key, make in makers.items()}
     context = {
         "view": view,
         "variants_label": gettext(task.task_type().variants_label),
@@ -73,8 +74,9 @@ def page(request: HttpRequest, viewer: Viewer, task: Task) -> HttpResponse:
 def as_file(
     request: HttpRequest, viewer: Viewer, task: Task, name: str, extension: str
 ) -> FileResponse:
-    study = jobs.chosen_study(ResultView.chosen(viewer, task, request.GET), request.GET)
-    make = _tables(study, stored(study), request).get(name) if study.measures else None
+    view = ResultView.chosen(viewer, task, request.GET)
+    study = jobs.chosen_study(view, request.GET)
+    make = _tables(view, study, stored(study), request).get(name)
     if make is None:
         raise Http404
     table = make()
@@ -104,16 +106,21 @@ def _request(request: HttpRequest, viewer: Viewer, task: Task, method: Method) -
 
 
 def _tables(
+    view: ResultView,
     study: SignificanceInput,
     analysis: Analysis | None,
     request: HttpRequest,
     most: int | None = None,
 ) -> dict[str, Callable[[], Table]]:
     """Return a function for each table whose statistics are stored, by its file's name."""
-    if not study.measures:
-        return {}
-    name, against = study.asked[0], _against(study, request)
+    name, strengths = study.asked[0], view.strengths
     tables: dict[str, Callable[[], Table]] = {}
+    if strengths:
+        strength = name if name in strengths else strengths[0]
+        tables["head_to_head"] = partial(view.head_to_head, strength, most)
+    if not study.measures:
+        return tables
+    against = _against(study, request)
     if analysis:
         tables["intervals"] = partial(interval_table, analysis, most)
     if len(study.covered(name)) > 1:

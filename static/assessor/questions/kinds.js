@@ -1,8 +1,9 @@
 import { ErrorsControl } from "./errors.js";
 import { GradesControl } from "./grades.js";
 import { NumberControl } from "./number.js";
+import { PreferenceControl } from "./preference.js";
 
-const KINDS = { grades: GradesControl, number: NumberControl, errors: ErrorsControl };
+const KINDS = { grades: GradesControl, number: NumberControl, errors: ErrorsControl, preference: PreferenceControl };
 
 /**
  * Return the `Control` for a question's fieldset. It tells its `host` what the assessor does:

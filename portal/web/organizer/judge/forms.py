@@ -28,7 +28,10 @@ def candidates(campaign: Campaign, *roles: Role) -> QuerySet[User]:
 class RoundForm(EditForm, forms.ModelForm[Round]):
     """A round's settings. Those that decide units and assessors are only for a draft."""
 
-    DRAFT_ONLY = ("chosen_runs", "sample", "seed", "people", "by_participants", "in_context")
+    DRAFT_ONLY = (
+        *("chosen_runs", "sample", "seed", "pairs_per_item"),
+        *("people", "by_participants", "in_context"),
+    )
 
     chosen_runs = forms.ModelMultipleChoiceField(
         Run.objects.none(), label=_("Runs"), widget=forms.CheckboxSelectMultiple
@@ -53,6 +56,7 @@ class RoundForm(EditForm, forms.ModelForm[Round]):
             "takes_late_runs",
             "sample",
             "seed",
+            "pairs_per_item",
             "people",
             "by_participants",
             "copies",
@@ -70,6 +74,9 @@ class RoundForm(EditForm, forms.ModelForm[Round]):
             ),
             "sample": _("Leave it empty to judge all items."),
             "seed": _("The same seed gives the same sample and the same assignment."),
+            "pairs_per_item": _(
+                "For a pairwise form. An item gets fewer where runs gave the same output."
+            ),
             "by_participants": _(
                 "Every member of a team with a run in the round. Such a round opens only once "
                 "the task has closed for every team."
@@ -91,6 +98,8 @@ class RoundForm(EditForm, forms.ModelForm[Round]):
             "In the time zone {zone}. Grades are accepted until you close the round."
         ).format(zone=task.campaign.timezone)
         fields["depth"].required, fields["depth"].widget.attrs["min"] = True, 1
+        fields["pairs_per_item"].required = False
+        may_compare = instance.form.is_pairwise if instance.pk else not instance.makes_gold
         has_documents = bool(documents_of(task))
         if instance.pk:
             self.initial["chosen_runs"] = list(instance.runs.values_list("pk", flat=True))
@@ -111,12 +120,16 @@ class RoundForm(EditForm, forms.ModelForm[Round]):
         unused = {
             *(self.DRAFT_ONLY if instance.state != State.DRAFT else ()),
             *(("in_results", "hides_gold") if instance.makes_gold else ()),
+            *(() if may_compare else ("pairs_per_item",)),
             *(() if instance.depth else ("depth",)),
             *(() if has_documents or instance.in_context else ("in_context",)),
             *(("standard",) if instance.pk or instance.judging.has_fixed_form else ()),
         }
         for name in unused:
             del self.fields[name]
+
+    def clean_pairs_per_item(self) -> int:
+        return int(self.cleaned_data["pairs_per_item"] or self.instance.pairs_per_item)
 
     def clean(self) -> None:
         super().clean()

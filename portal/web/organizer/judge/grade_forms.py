@@ -88,6 +88,12 @@ class PracticeForm(GradesForm):
         required=False,
         empty_label="–",
     )
+    other_text = forms.CharField(
+        label=_("Output 2"), widget=forms.Textarea({"rows": 3}), max_length=10_000, required=False
+    )
+    other_run = forms.ModelChoiceField(
+        Run.objects.none(), label=run.label, required=False, empty_label="–"
+    )
     explanation = forms.CharField(
         label=_("Explanation"),
         help_text=_("Shown with your grades, once the assessor has given theirs."),
@@ -99,7 +105,11 @@ class PracticeForm(GradesForm):
     def __init__(self, round: Round, *args: Any, **kwargs: Any) -> None:
         super().__init__(round, *args, **kwargs)
         fields = dict[str, Any](self.fields)
-        fields["run"].queryset = judgeable_runs(round.task)
+        fields["run"].queryset = fields["other_run"].queryset = judgeable_runs(round.task)
+        if round.form.is_pairwise:
+            fields["text"].label = gettext("Output 1")
+        else:
+            del self.fields["other_text"], self.fields["other_run"]
         for question in self.questions:
             field = fields[GRADE + question.name]
             field.required = not question.has_spans
@@ -113,9 +123,11 @@ class PracticeForm(GradesForm):
 
     @property
     def response_fields(self) -> list[forms.BoundField]:
-        return [self[name] for name in ("item", "text", "run") if name in self.fields]
+        names = "item", "text", "run", "other_text", "other_run"
+        return [self[name] for name in names if name in self.fields]
 
     def clean(self) -> None:
         data = self.cleaned_data
-        if not self.errors and bool(data.get("text")) == bool(data["run"]):
+        sides = [side for side in ("", "other_") if f"{side}run" in data and not self.errors]
+        if any(bool(data.get(f"{side}text")) == bool(data[f"{side}run"]) for side in sides):
             raise forms.ValidationError(gettext("Either write a response or choose a run."))

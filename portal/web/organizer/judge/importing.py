@@ -17,7 +17,7 @@ from portal.teams.permissions import Viewer
 from portal.web.organizer.judge.decorators import round_page
 from portal.web.organizer.judge.forms import ImportForm
 from portal.web.refusals import catch_refusal
-from tasks.judging.files import KEY_COLUMNS
+from tasks.judging.files import key_columns
 from tasks.reading.files import File
 
 PREVIEWED = "previewed-judgments"  # the session holds the file between the two steps
@@ -37,7 +37,8 @@ def files(request: HttpRequest, viewer: Viewer, round: Round) -> HttpResponse:
             return _preview(request, round, file)
         if "previewed" in request.POST:
             return _confirm(request, viewer, round)
-    context = {"form": form, "problems": problems, "columns": [*KEY_COLUMNS, *round.form.names]}
+    columns = [*key_columns(round.form), *round.form.names]
+    context = {"form": form, "problems": problems, "columns": columns}
     return TemplateResponse(request, "organizer/judge/import_export.html", context)
 
 

@@ -12,6 +12,7 @@ from django.utils.translation import gettext as _
 
 from portal.assessments import rounds
 from portal.assessments.models import Round, Unit
+from portal.assessments.pairs import set_practice_pair
 from portal.assessments.round_forms import default_form
 from portal.assessments.unit_view import blocks_of
 from portal.assessments.units import add_practice, practice_response, texts_of
@@ -106,6 +107,10 @@ def practice(request: HttpRequest, viewer: Viewer, round: Round) -> HttpResponse
             # Errors are marked in a second step, since the texts are known only now.
             unit = Unit(**vars(practice_response(round.task, given["item"], response)))
             blocks = blocks_of(round, unit) if round.form.has_spans else ()
+            if other := given.get("other_run") or given.get("other_text"):
+                sides = (practice_response(round.task, given["item"], r) for r in (response, other))
+                set_practice_pair(round, list(sides), form.grades, given["explanation"])
+                return redirect(request.path)
             if round.form.is_complete(form.grades):
                 add_practice(round, given["item"], response, form.grades, given["explanation"])
                 return redirect(request.path)

@@ -20,7 +20,7 @@ from portal.assessments.progress import remind, round_progress
 from portal.assessments.tags import set_average_over, tag_names
 from portal.assessments.units import judgeable_runs
 from portal.campaigns.models import Role, Task
-from portal.results.human import score_table
+from portal.results.human import head_to_head_tables, score_table
 from portal.runs.models import Run
 from portal.teams.access import for_organizers
 from portal.teams.permissions import Viewer
@@ -63,6 +63,7 @@ def overview(request: HttpRequest, viewer: Viewer, round: Round) -> HttpResponse
         "progress": round_progress(round),
         "upgrade_steps": list(rounds.upgrade_steps(round)),
         "table": None if round.makes_gold else score_table(round),
+        "head_to_head": head_to_head_tables(round),
         "other_runs": _other_runs(round),
         "other_people": _other_people(round),
     }

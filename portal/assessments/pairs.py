@@ -1,0 +1,194 @@
+"""The units of a pairwise round: drawing them, their ties, and pairs for practice."""
+
+import uuid
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+from django.db import transaction
+from django.db.models import F, Q
+from django.utils.text import Truncator
+from django.utils.translation import gettext_noop
+
+from portal.assessments.models import Assignment, Duty, Judgment, Round, State, Unit, UnitRun
+from portal.runs.models import Run
+from scoring.pairs import choose_pairs
+from tasks.judging.base import Grades, key_of
+from tasks.judging.base import Unit as PlainUnit
+from tasks.judging.preferences import TIE
+from tasks.problems import Fault, Refused
+
+SEVERAL_RESPONSES = Fault(
+    "several-responses",
+    gettext_noop(
+        "A run has several responses to the item {item}, so the runs cannot be compared in pairs. "
+        "Choose another form."
+    ),
+)
+SAME_OUTPUTS = Fault("same-outputs", gettext_noop("The two responses are the same. Change one."))
+
+IDENTICAL = "identical outputs {number}"  # the assessors who give such outputs their ties
+EXCERPT = 55  # characters of each output in a pair's own text
+
+
+class Response(NamedTuple):
+    """A unit that can be one side of a pair."""
+
+    pk: int
+    item: str
+    key: str
+
+
+Responses = Mapping[str, Mapping[int, Response]]  # by item and run
+Sides = tuple[Response, Response]
+
+
+def responses_of(round: Round) -> Responses:
+    links = UnitRun.objects.filter(run__rounds=round, unit__first=None, unit__context="")
+    sample, found = set(round.items), defaultdict[str, dict[int, Response]](dict)
+    for run, *unit in links.order_by("pk").values_list("run", "unit", "unit__item", "unit__key"):
+        if (response := Response(*unit)).item in sample or not sample:
+            found[response.item][run] = response
+    return dict(found)
+
+
+def in_stored_order(one: Response, other: Response) -> Sides:
+    """Return the two in an order that says nothing of their runs, even if one repeats itself."""
+    first, second = sorted((one, other), key=lambda side: key_of(f"{side.item} {side.key}"))
+    return first, second
+
+
+def require_one_response(given: Mapping[tuple[str, str, str], Collection[int]]) -> None:
+    """Refuse a run that has two units for an item. `given` has the runs by item, key, context."""
+    seen = set()
+    for (item, _key, _context), runs in given.items():
+        for run in runs:
+            if (item, run) in seen:
+                raise Refused(SEVERAL_RESPONSES(item=item))
+            seen.add((item, run))
+
+
+def draw_pairs(round: Round, runs: Collection[Run]) -> None:
+    """Add the runs, whose responses are stored, and give them their share of the pairs.
+
+    A draft's pairs are all drawn again. Any other round keeps those that it has.
+    """
+    earlier = set(round.runs.values_list("pk", flat=True))
+    round.runs.add(*runs)
+    if round.state == State.DRAFT:
+        earlier.clear()
+        round.drawn_pairs.clear()
+        round.units.set(_imported_pairs(round))
+    elif earlier.issuperset(run.pk for run in runs):
+        return
+    responses = responses_of(round)
+    drawn = list(round.drawn_pairs.values_list("item", "first__key", "second__key"))
+    keys = {item: {run: r.key for run, r in own.items()} for item, own in responses.items()}
+    by_key = {(r.item, r.key): r for own in responses.values() for r in own.values()}
+    chosen = (
+        in_stored_order(by_key[item, key], by_key[item, other])
+        for item, key, other in choose_pairs(keys, round.pairs_per_item, round.seed, earlier, drawn)
+    )
+    ids = add_pairs(round, chosen, responses).values()
+    Drawn = Round.drawn_pairs.through
+    Drawn.objects.bulk_create((Drawn(round=round, unit_id=pk) for pk in ids), ignore_conflicts=True)
+
+
+def _imported_pairs(round: Round) -> list[int]:
+    judged = Judgment.objects.filter(assessor__round=round).values("unit")
+    named = Q(pk__in=judged) | Q(pk__in=round.adjudications.values("unit"))
+    pairs, sample = round.task.units.filter(named, first__isnull=False), set(round.items)
+    return [pk for pk, item in pairs.values_list("pk", "item") if item in sample or not sample]
+
+
+def add_pairs(round: Round, pairs: Iterable[Sides], responses: Responses) -> dict[Sides, int]:
+    """Add the pairs to the round's units, and return their ids."""
+    task, pairs = round.task, list(dict.fromkeys(pairs))
+
+    def stored() -> dict[tuple[int, int], int]:
+        rows = task.units.filter(first__isnull=False).values_list("first", "second", "pk")
+        return {(first, second): pk for first, second, pk in rows}
+
+    ids = stored()
+    if missing := [(a, b) for a, b in pairs if (a.pk, b.pk) not in ids]:
+        sides = task.units.only("item", "key", "text", "tags", "task")
+        units = sides.in_bulk({side.pk for pair in missing for side in pair})
+        Unit.objects.bulk_create(
+            (_pair(units[a.pk], units[b.pk]) for a, b in missing), ignore_conflicts=True
+        )
+        ids = stored()
+    found = {(a, b): ids[a.pk, b.pk] for a, b in pairs}
+    Held = Round.units.through
+    held = (Held(round_id=round.pk, unit_id=pk) for pk in found.values())
+    Held.objects.bulk_create(held, ignore_conflicts=True)
+    _link_to_runs(round, responses)
+    return found
+
+
+def _link_to_runs(round: Round, responses: Responses) -> None:
+    """Give each pair the runs of both its sides, so that no assessor gets their own team's."""
+    linked = set(UnitRun.objects.filter(unit__rounds=round).values_list("unit", "run"))
+    links = (
+        UnitRun(unit_id=pk, run_id=run)
+        for pk, item, *sides in round.units.values_list("pk", "item", "first", "second")
+        for run, response in responses.get(item, {}).items()
+        if response.pk in sides and (pk, run) not in linked
+    )
+    UnitRun.objects.bulk_create(links, ignore_conflicts=True)
+
+
+def _pair(first: Unit, second: Unit) -> Unit:
+    one, other = (Truncator(" ".join(side.text.split())).chars(EXCERPT) for side in (first, second))
+    return Unit(
+        task_id=first.task_id,
+        item=first.item,
+        key=key_of(repr(["pair", first.key, second.key])),
+        text=f"1: {one}\n2: {other}",
+        tags=first.tags,
+        first=first,
+        second=second,
+    )
+
+
+def record_ties(round: Round) -> None:
+    """Give each drawn pair of identical outputs as many ties as another pair gets judgments."""
+    identical = list(round.drawn_pairs.filter(first=F("second")).values_list("pk", flat=True))
+    if not identical:
+        return
+    others = round.units_to_assign()
+    held = Assignment.objects.filter(assessor__round=round, assessor__left_out=False)
+    usual = held.filter(unit__in=others).count() / max(others.count(), 1)
+    count = min(max(int(usual + 0.5), 1), round.copies)
+    names = [IDENTICAL.format(number=number) for number in range(1, count + 1)]
+    round.assessors.filter(duty=Duty.TIES).exclude(name__in=names).delete()
+    grades = dict.fromkeys(round.form.names, TIE)
+    for name in names:
+        assessor, _new = round.assessors.get_or_create(name=name, defaults={"duty": Duty.TIES})
+        given = set(assessor.judgments.values_list("unit", flat=True))
+        Judgment.objects.bulk_create(
+            Judgment(assessor=assessor, unit_id=unit, grades=grades, is_complete=True)
+            for unit in identical
+            if unit not in given
+        )
+
+
+@transaction.atomic
+def set_practice_pair(
+    round: Round, responses: Sequence[PlainUnit], grades: Grades, explanation: str
+) -> None:
+    """Add a pair for practice, or change the answers of the one that has these two responses."""
+    first, second = responses
+    if first.text == second.text:
+        raise Refused(SAME_OUTPUTS())
+    fields = {"grades": round.form.read(grades), "explanation": explanation}
+    round.lock()
+    same = round.practice.filter(
+        unit__item=first.item, unit__first__text=first.text, unit__second__text=second.text
+    )
+    if not same.update(**fields):
+        # Random keys, so that they are never the same units as a run's responses.
+        sides = (vars(replace(side, key=uuid.uuid4().hex)) for side in responses)
+        unit = _pair(*(round.task.units.create(**side) for side in sides))
+        unit.save()
+        round.practice.create(unit=unit, **fields)
