@@ -29,8 +29,8 @@ _STOP_WORDS = frozenset(
 )
 # Hiragana are mostly grammar. What is left without these may be a word, as in りんごの.
 _PARTICLES = re.compile(
-    "^[のをにはがとでへやも]|[のをにはがとでへやも]$|"
     "について|における|による|どのよう|ような|ため|する|した|して|され|ている|たい|です|ます|ある|こと|とは"
+    "|^[のをにはがとでへやも]|[のをにはがとでへやも]$"
 )
 _NARROW = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}  # Ａ as A, at the same position
 
