@@ -1,6 +1,6 @@
 """Whether qrels that were made from a pool are fair to a run that was not in it.
 
-The test is that of Buckley et al. (2007): leave out the documents that only one team gave to the
+This is TREC's test of leaving out uniques: take away the documents that only one team gave to the
 pool, score all runs again, and see how far that team's runs fall.
 """
 

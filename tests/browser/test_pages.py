@@ -34,6 +34,7 @@ ARGUMENTS = {"campaign": "demo", "phase": "formal", "task": "summarization", "ex
 FRAGMENTS = {"job", "assess-unit", "organize-live", "run-scores", "rescoring-progress"}
 # The probe gets an error page.
 NO_PAGES = {"questions", "sample", "documents", "archive", "paper-kit", "team-invite"}
+POOLS = {"round-pool", "round-pool-ids", "reusability", "reusability-file"}  # see test_relevance
 CHECKED_ON_OTHER_SITES = {"data-agreement", "first-staff"}  # test_participant and test_campaign
 
 
@@ -104,7 +105,7 @@ def unseen_pages(crawler, page, demo):
     """The routes that the walk missed, but for those that take no GET, redirect or give no HTML."""
     become(page, demo, "organizer")
     resolver = get_resolver()
-    known = crawler.pages | crawler.files | FRAGMENTS | NO_PAGES | CHECKED_ON_OTHER_SITES
+    known = crawler.pages | crawler.files | FRAGMENTS | NO_PAGES | POOLS | CHECKED_ON_OTHER_SITES
     for name in set(all_route_names(resolver)) - known:
         [(_, parameters)], *_ = resolver.reverse_dict[name]
         path = reverse(name, kwargs={each: ARGUMENTS.get(each, 1) for each in parameters})
