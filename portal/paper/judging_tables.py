@@ -20,6 +20,7 @@ from tasks.tables.model import Note, Table
 
 COEFFICIENT = "pearson"
 MOST_RANKED_BY_DEFAULT = 40  # more measures than this fill more than a page
+MOST_HEAD_TO_HEAD = 12  # runs; with more, the table is too wide to include by default
 TESTS_LATER = "With this many runs, only the kit has the tests between the measures."
 
 
@@ -36,7 +37,9 @@ def judging_exhibits(scope: Scope, task: Task) -> Iterator[Exhibit]:
     for name in filter(results.comparisons, shown_names(results.scheme)):
         make = partial(_head_to_head, scope, task, name)
         title = f"Head to head: {label_of(results.scheme, name)}"
-        yield Exhibit(f"{key}-{name}-head-to-head", title, make, task, takes_picks=True)
+        slug, is_narrow = f"{key}-{name}-head-to-head", len(results.runs) <= MOST_HEAD_TO_HEAD
+        wanted = is_narrow and not results.scheme.subset_of(name)
+        yield Exhibit(slug, title, make, task, takes_picks=True, by_default=wanted)
     for number, round in enumerate(task.rounds.all(), start=1):
         if round.judgments().exists():
             make, title = partial(_agreement, task, round), f"Agreement: {round.title}"

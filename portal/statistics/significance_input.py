@@ -42,7 +42,7 @@ class SignificanceInput:
     method: Method = Method.BOOTSTRAP
     seed: int = SEED
     trials: int = TRIALS
-    _covered: dict[str, list[int]] = field(default_factory=dict, init=False, compare=False)
+    _covered: dict[str, dict[int, str]] = field(default_factory=dict, init=False, compare=False)
     _ordered: dict[str, list[int]] = field(default_factory=dict, init=False, compare=False)
 
     @classmethod
@@ -72,14 +72,11 @@ class SignificanceInput:
 
     def covered(self, name: str) -> list[int]:
         """Return the ids of the runs that count for statistics, and have a value and tallies."""
-        if name not in self._covered:
-            self._covered[name] = list(self._digests(name))
-        return list(self._covered[name])
+        return list(self._digests(name))
 
     def without_tallies(self, name: str) -> list[int]:
         """Return the ids of the runs that would be covered if their value came from tallies."""
-        covered = set(self.covered(name))
-        return [run for run in self._valued(name) if run not in covered]
+        return [run for run in self._valued(name) if run not in self._digests(name)]
 
     def value(self, run: int, name: str) -> float:
         return self.results.entries[run].measures[name] or 0.0
@@ -110,9 +107,11 @@ class SignificanceInput:
 
     def _digests(self, name: str) -> dict[int, str]:
         """Return a digest of what each run's value comes from, if that can be resampled."""
-        if given := self.results.comparisons(name):
-            return dict.fromkeys(self._valued(name), given.digest)
-        return {r: digest for r in self._valued(name) if (digest := self.results.digest(r, name))}
+        if name not in self._covered:
+            given, runs = self.results.comparisons(name), self._valued(name)
+            found = {run: given.digest if given else self.results.digest(run, name) for run in runs}
+            self._covered[name] = {run: digest for run, digest in found.items() if digest}
+        return self._covered[name]
 
     def _valued(self, name: str) -> list[int]:
         entries, part = self.results.entries, self.results.scheme.part_of(name)

@@ -26,13 +26,15 @@ def judgment_rows():
 
 
 class Translated:
+    folder = FOLDER
+
     def __init__(self, toml=WITHOUT_ROUNDS):
         self.load(toml)
 
     def load(self, toml):
         """Import the file, and return the codes of its warnings."""
         warnings, file = [], File("campaign.toml", toml.encode())
-        self.campaign = import_campaign(file, Folder(FOLDER), warnings=warnings)
+        self.campaign = import_campaign(file, Folder(self.folder), warnings=warnings)
         return [warning.code for _task, warning in warnings]
 
     @property

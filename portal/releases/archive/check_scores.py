@@ -47,11 +47,12 @@ class _Rescoring:
         self.same_version = same_version
         self.unchecked: set[str] = set()
         self.judged = {
-            (name, unit.item): unit.key
+            (name, unit.item): key
             for round in self.task.rounds
             if round.outcome == "measures"
             for unit in round.units
-            for name in unit.runs
+            for names, key in ((unit.runs, unit.key), ([unit.other_run], unit.other_key))
+            for name in names
         }
 
     def runs(self, runs: Sequence[Run]) -> None:
