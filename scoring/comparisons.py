@@ -62,7 +62,7 @@ class Comparisons:
         return replace(
             self,
             runs=[self.runs[index] for index in runs],
-            tags=[self.tags[index] for index in np.flatnonzero(kept)],
+            tags=[self.tags[index] for index in np.flatnonzero(kept).tolist()],
             item=(np.cumsum(kept) - 1)[self.item[rows]],
             first=first,
             second=second,

@@ -48,7 +48,7 @@ def responses_of(round: Round) -> Responses:
     links = UnitRun.objects.filter(run__rounds=round, unit__first=None, unit__context="")
     sample, found = set(round.items), defaultdict[str, dict[int, Response]](dict)
     for run, *unit in links.order_by("pk").values_list("run", "unit", "unit__item", "unit__key"):
-        if (response := Response(*unit)).item in sample or not sample:
+        if (response := Response._make(unit)).item in sample or not sample:
             found[response.item][run] = response
     return dict(found)
 

@@ -81,7 +81,7 @@ def _comparison(scope: Scope, task: Task, choice: Choice) -> Comparison | None:
     return None if comparison and all(m.is_human for m in comparison.study.measures) else comparison
 
 
-def _head_to_head(scope: Scope, task: Task, name: str, choice: Choice) -> Table:
+def _head_to_head(scope: Scope, task: Task, name: str, choice: Choice) -> Table | None:
     table = scope.view(task, choice.selection).head_to_head(name)
     return replace(table, title=f"{task.full_title} / {table.title}")
 
