@@ -1,5 +1,6 @@
 """Forms for a round's settings and imports."""
 
+from contextlib import suppress
 from typing import Any
 
 from django import forms
@@ -18,6 +19,7 @@ from portal.web.forms import EditForm
 from tasks.judging.base import Form
 from tasks.judging.form_editing import guidelines_for, named_forms
 from tasks.judging.pools import grade_values
+from tasks.problems import Refused
 
 
 def candidates(campaign: Campaign, *roles: Role) -> QuerySet[User]:
@@ -100,7 +102,9 @@ class RoundForm(EditForm, forms.ModelForm[Round]):
         fields["depth"].required, fields["depth"].widget.attrs["min"] = True, 1
         fields["pairs_per_item"].required = False
         may_compare = instance.form.is_pairwise if instance.pk else not instance.makes_gold
-        has_documents = bool(documents_of(task))
+        has_documents = False
+        with suppress(Refused):  # an upgraded type may refuse the stored gold
+            has_documents = bool(documents_of(task))
         if instance.pk:
             self.initial["chosen_runs"] = list(instance.runs.values_list("pk", flat=True))
             self.initial["people"] = [assessor.user_id for assessor in instance.assessors.at_work()]

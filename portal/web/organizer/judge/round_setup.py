@@ -61,17 +61,23 @@ def _editing(request: HttpRequest, round: Round) -> Iterator[Round]:
 
 @round_page
 def settings(request: HttpRequest, viewer: Viewer, round: Round) -> HttpResponse:
-    with catch_refusal() as problems, _editing(request, round) as edited:
+    with _editing(request, round) as edited:
         form = RoundForm(request.POST or None, instance=edited)
-        if form.is_valid():
-            changed = [name for name in form.changed_data if name in form.settings]
-            rounds.save_settings(edited, changed, viewer.person)
-            if runs := form.cleaned_data.get("chosen_runs"):
-                rounds.plan_round(edited, runs, form.cleaned_data["people"])
-            messages.success(request, _("The settings are saved."))
-            return redirect(round)
+        with catch_refusal() as problems:
+            if form.is_valid():
+                _save_settings(form, viewer)
+                messages.success(request, _("The settings are saved."))
+                return redirect(round)
     context = {"form": form, "problems": problems}
     return TemplateResponse(request, "organizer/judge/settings.html", context)
+
+
+@transaction.atomic
+def _save_settings(form: RoundForm, viewer: Viewer) -> None:
+    changed = [name for name in form.changed_data if name in form.settings]
+    rounds.save_settings(form.instance, changed, viewer.person)
+    if runs := form.cleaned_data.get("chosen_runs"):
+        rounds.plan_round(form.instance, runs, form.cleaned_data["people"])
 
 
 @round_page
@@ -114,7 +120,10 @@ def practice(request: HttpRequest, viewer: Viewer, round: Round) -> HttpResponse
             if round.form.is_complete(form.grades):
                 add_practice(round, given["item"], response, form.grades, given["explanation"])
                 return redirect(request.path)
-    units = [(each, texts_of(round, each.unit)) for each in round.practice.select_related("unit")]
+    units = [
+        (each, texts_of(round, each.unit) if round.form.has_spans else {})
+        for each in round.practice.select_related("unit")
+    ]
     context = {"form": form, "problems": problems, "units": units, "blocks": blocks}
     return TemplateResponse(request, "organizer/judge/practice.html", context)
 
