@@ -82,7 +82,7 @@ class PoolStudy:
 
     def stored(self) -> Reusability | None:
         found = ReusabilityResult.objects.filter(digest=self._digest).first()
-        return found and Reusability.from_stored(found.numbers)
+        return Reusability.from_stored(found.numbers) if found else None
 
     def computed(self) -> Reusability:
         """Return the stored numbers, or compute and store them. That is slow."""

@@ -146,7 +146,7 @@ class ReusabilityReport:
             ),
             Column("rank-drop", _("Largest drop in rank"), without),
         ]
-        moves = defaultdict(list)
+        moves = defaultdict[int, list[_Move]](list)
         for run in self._numbers.runs:
             moves[run.team] += [self._moves[run.run]] if run.run in self._moves else []
         rows = []

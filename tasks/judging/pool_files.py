@@ -46,7 +46,7 @@ def read_pool_judgments(
         if rows := _qrels_rows(plain):
             lines += _from_qrels(rows, form, assessor, findings)
         else:
-            records = read_spreadsheet(plain, [], findings)
+            records = _table_rows(plain, findings)
             usual = [each for r in records if (each := _as_usual(r, form, assessor, findings))]
             lines += (replace(line, run="") for line in read_rows(usual, form, findings, True))
     if needs_grades and not lines:
@@ -87,6 +87,17 @@ def _from_qrels(
         else:
             topic, document = (unicodedata.normalize("NFC", each) for each in fields[::2])
             yield JudgmentLine("", topic, assessor, {name: code}, response=document, place=place)
+
+
+def _table_rows(file: File, findings: Findings) -> list[Record]:
+    """Return the rows under the header, which is found by its column of documents."""
+    for name in DOCUMENT_NAMES:
+        try:
+            return read_spreadsheet(file, [name], findings)
+        except Refused as refusal:
+            if refusal.problems[0].code != MISSING_COLUMNS.code:
+                raise
+    return read_spreadsheet(file, KEY_COLUMNS[:2], findings)  # which says what it lacks
 
 
 def _as_usual(record: Record, form: Form, assessor: str, findings: Findings) -> Record | None:

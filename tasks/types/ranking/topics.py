@@ -10,10 +10,10 @@ from typing import Any, NamedTuple
 from tasks.common.catalog import Catalog
 from tasks.common.rows import as_name
 from tasks.i18n import gettext_noop
-from tasks.problems import Fault, Findings, Place, quoted
+from tasks.problems import Fault, Findings, Place, Refused, quoted
 from tasks.reading.files import File
-from tasks.reading.records import fold, read_objects, storable
-from tasks.reading.spreadsheets import read_table
+from tasks.reading.records import EMPTY_FILE, fold, read_objects, storable
+from tasks.reading.spreadsheets import ROWS_ABOVE_HEADER, read_table
 from tasks.types.ranking.trec import TAGGED_TOPIC, filled_lines
 
 REPEATED_TOPIC = Fault(
@@ -77,24 +77,31 @@ def read_topics(file: File, aliases: dict[str, str], findings: Findings) -> dict
             findings.refuse(REPEATED_TOPIC(Place(file.name, line, name)))
         topics[name] = topic
         aliases |= {alias: name} if alias else {}
+    if not topics:
+        findings.raise_if_refused()
+        raise Refused(EMPTY_FILE(Place(file.name)))
     return topics
 
 
 def _entries(file: File, findings: Findings) -> Iterable[_Entry]:
     lines = list(filled_lines(file))
-    first = lines[0][1]
-    if _JSON_START.match(first):
+    if _JSON_START.match(lines[0][1]):
         objects = read_objects(file, findings)
         return _from_fields(((Place(file.name, n), _flat(each)) for n, each in objects), findings)
     if tagged := list(_from_tags(lines)):
         return tagged
-    header = [fold(cell.strip('"')) for cell in re.split(r"[\t,;]", first)]
-    known = {fold(name) for names in (ID_NAMES, *TEXT_NAMES.values()) for name in names}
-    ids = [name for name in ID_NAMES if fold(name) in header]
-    if ids and len(known.intersection(header)) > 1:
-        rows = read_table(file, ids[:1], findings)
-        return _from_fields(((row.place, row.fields) for row in rows), findings)
+    for _number, line in lines[: ROWS_ABOVE_HEADER + 1]:
+        if column := _id_column(line):
+            rows = read_table(file, [column], findings)
+            return _from_fields(((row.place, row.fields) for row in rows), findings)
     return (_from_line(number, line) for number, line in lines)
+
+
+def _id_column(line: str) -> str:
+    """Return the name of the ids' column, if the line is a table's header."""
+    cells = {fold(cell.strip('"')) for cell in re.split(r"[\t,;]", line)}
+    known = {fold(name) for names in (ID_NAMES, *TEXT_NAMES.values()) for name in names}
+    return _first(name for name in ID_NAMES if fold(name) in cells and len(cells & known) > 1)
 
 
 def _from_line(number: int, line: str) -> _Entry:

@@ -194,7 +194,7 @@ def test_an_import_names_topics_and_documents_and_is_whole_or_nothing(pooled, wo
     assert not round.has_judgments()
 
     import_file(round, text_file("ann.qrels", "1 0 N01 2", "1 Q0 N04 0"), None)
-    Upload(client, round, b"qid,docno,grade,assessor\n2,N05,3,bob\n2,N06,,bob\n").confirm()
+    Upload(client, round, b"Week 1\nqid,docno,grade,assessor\n2,N05,3,bob\n2,N06,,bob\n").confirm()
     given = set(round.judgments().values_list("assessor__name", "unit__text", "grades__relevance"))
     assert {(who, name, int(grade)) for who, name, grade in given} == {
         *(("ann", "N01", 2), ("ann", "N04", 0), ("bob", "N05", 3))

@@ -65,7 +65,7 @@ def sheet_of(text):
             "narrative\tqid\tTitle\tdesc\nAny report counts.\t051\tCats & dogs\tDo they get on?",
             WHOLE,
         ),
-        ('id,query\n051,"Cats & dogs"', (WHOLE[0], "", "")),
+        ('Our topics\n\nid,query\n051,"Cats & dogs"', (WHOLE[0], "", "")),
         (
             '{"_id": "051", "text": "Cats & dogs", "metadata": {"narr": "Any report counts."}}',
             (WHOLE[0], "", WHOLE[2]),
@@ -85,6 +85,7 @@ def test_a_topics_texts_are_read(text, expected):
 @pytest.mark.parametrize(
     ("text", "code", "line"),
     [
+        ("id\ttitle", "empty-file", None),
         ('{"id": 1}\n{"title": "cats"}', "bad-topic-id", 2),
         ("id\ttitle\n1\tcats\nx y\tdogs", "bad-topic-id", 3),
         ("<top>\n<num> 1\n</top>\n\n<top>\n<num> 1\n</top>", "repeated-topic", 6),
