@@ -1,0 +1,39 @@
+from portal.assessments.models.assessors import (
+    Assessor,
+    AssessorQuerySet,
+    Assignment,
+    AssignmentQuerySet,
+    Duty,
+    ErasedName,
+)
+from portal.assessments.models.judgments import (
+    SHARED_FIRST,
+    Adjudication,
+    AdjudicationQuerySet,
+    EarlierAdjudication,
+    Judgment,
+)
+from portal.assessments.models.rounds import ROUND_CLOSED, Practice, Round, State, UnitClass
+from portal.assessments.models.units import PooledText, Unit, UnitRun
+
+__all__ = [
+    "ROUND_CLOSED",
+    "SHARED_FIRST",
+    "Adjudication",
+    "AdjudicationQuerySet",
+    "Assessor",
+    "AssessorQuerySet",
+    "Assignment",
+    "AssignmentQuerySet",
+    "Duty",
+    "EarlierAdjudication",
+    "ErasedName",
+    "Judgment",
+    "PooledText",
+    "Practice",
+    "Round",
+    "State",
+    "Unit",
+    "UnitClass",
+    "UnitRun",
+]
