@@ -14,6 +14,12 @@ def run_name(team: str, number: int) -> str:
     return f"{team}-{number:02d}"
 
 
+def split_number(name: str) -> tuple[str, int] | None:
+    """Return the two halves of a name that has exactly the form TEAM-NN. `GPT-4` has not."""
+    numbered = re.fullmatch(r"([^/]+)-([0-9]{2})", name)
+    return (numbered[1], int(numbered[2])) if numbered else None
+
+
 def run_label(path: Path) -> str:
     """Return a name for the run at this path, when no team is known."""
     stem = _EXTENSIONS.sub("", clean_name(path.resolve().name))

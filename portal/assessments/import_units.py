@@ -13,7 +13,8 @@ from portal.assessments.models import Round
 from portal.assessments.pairs import Response, Sides, add_pairs, in_stored_order, responses_of
 from portal.assessments.subjects import Subject
 from portal.assessments.units import parsed_task, runs_by_unit
-from tasks.judging.files import JudgmentLine, name_key
+from portal.runs.lookup import runs_by_name
+from tasks.judging.files import SAME_RUN, JudgmentLine, name_key
 from tasks.judging.preferences import turned
 from tasks.problems import Fault, Refused, quoted
 
@@ -51,7 +52,8 @@ class _Finder(Generic[T]):
 
     def __init__(self, round: Round, responses: Iterable[tuple[int, str, T]]) -> None:
         self._task_type, self._sheet, _ = parsed_task(round.task)
-        self._runs = {name_key(run.name): run.pk for run in round.runs.select_related("team")}
+        named, judged = runs_by_name(round.task), set(round.runs.values_list("pk", flat=True))
+        self._runs = {name_key(name): run.pk for name, run in named.items() if run.pk in judged}
         self._responses: dict[tuple[int, str], list[T]] = defaultdict(list)
         for run, item, response in responses:
             self._responses[run, " ".join(item.split())].append(response)
@@ -110,6 +112,8 @@ class PairFinder(_Finder[Response]):
     def _ordered(self, line: JudgmentLine) -> tuple[JudgmentLine, Sides, tuple[int, int]]:
         run, (one,) = self._of_run(line, "run")
         other_run, (other,) = self._of_run(line, "other_run")
+        if run == other_run:  # under two of its names
+            raise Refused(SAME_RUN(line.place.at("other_run"), run=line.run))
         sides = in_stored_order(one, other)
         if run < other_run if one == other else sides[0] == one:
             return line, sides, (run, other_run)

@@ -115,7 +115,7 @@ class _Exporter:
 
     def _run(self, run: Run, folder: str) -> Table:
         self._add(f"{folder}/{run.name}", run.files)
-        facts = _table(run, schema.RunSection, "baseline", "encoding")
+        facts = _table(run, schema.RunSection, "team", "baseline", "encoding")
         facts |= {"baseline": run.is_made_from_gold, "encoding": _encoding(run.files)}
         facts["ranked"] &= not run.is_late_upload  # the organizers will have entered its copy
         defaults = schema.RunSection(name="").model_dump()

@@ -30,6 +30,7 @@ class ImportContext:
     organizer: User | None
     publish_gold: bool = False  # whether it may bring gold that others can download at once
     warnings: Warnings = field(default_factory=list)
+    listed_teams: set[str] = field(default_factory=set)  # the codes under `[[teams]]`
 
     def warn(self, task: Task, *warnings: Problem) -> None:
         self.warnings.extend((task, warning) for warning in warnings)

@@ -28,6 +28,7 @@ from portal.campaigns.models import Campaign, FileSet, Milestone, Page, Phase, R
 from portal.campaigns.setup_changes import lock, next_position
 from portal.results.columns import UNKNOWN_MEASURE
 from portal.results.standings import standings
+from portal.runs.replay import lock_teams
 from portal.teams.membership import enrol_team
 from portal.teams.permissions import Viewer, Visibility, gold_is_visible
 from tasks.problems import Fault, Place, Refused, nearest, quoted
@@ -104,7 +105,7 @@ def load(context: ImportContext, spec: CampaignFile) -> Campaign:
         _load_resource(context, resource)
     for team in spec.teams:
         with context.validating(f"teams.{team.code}"):
-            enrol_team(campaign, team.code, **team.given("code"))
+            context.listed_teams.add(enrol_team(campaign, team.code, **team.given("code")).code)
     for phase in spec.phases:
         for task in phase.tasks:
             task.encoding = task.encoding or spec.encoding
@@ -151,8 +152,7 @@ def _exposure(campaign: Campaign) -> dict[Task, tuple[bool, int]]:
 
 def _lock_teams_and_rounds(campaign: Campaign) -> None:
     """Lock the campaign, its teams and its rounds, which must be locked before any task."""
-    lock(campaign)
-    list(campaign.teams.order_by("pk").select_for_update(no_key=True))
+    lock_teams(campaign)
     for round in Round.objects.filter(task__phase__campaign=campaign):
         round.lock()
 

@@ -30,6 +30,7 @@ from portal.campaign_file.judging_forms import read_form
 from portal.campaign_file.paths import files_at
 from portal.campaign_file.schema import PracticeSection, RoundSection, TaskSection
 from portal.campaigns.models import Role, Task
+from portal.runs.lookup import runs_by_name
 from portal.runs.models import Run
 from tasks.common.parts import listed
 from tasks.judging.base import Form
@@ -121,8 +122,8 @@ def _import_file(round: Round, file: File, organizer: User | None) -> Sequence[P
     findings = Findings()
     lines = read_file(round, file, findings, needs_grades=True)
     named = {name_key(name) for line in lines for name in (line.run, line.other_run)}
-    runs = round.task.runs.exclude(rounds=round).select_related("team")
-    pool(round, (run for run in runs if name_key(run.name) in named))
+    runs = {run.pk for name, run in runs_by_name(round.task).items() if name_key(name) in named}
+    pool(round, round.task.runs.filter(pk__in=runs).exclude(rounds=round).select_related("team"))
     apply_plan(plan_lines(round, lines, findings, is_campaign_file=True), organizer)
     return findings.warnings
 
@@ -226,7 +227,7 @@ class _RoundImport:
         if "runs" not in self.spec.model_fields_set:
             file_names_them = self.spec.judgments and not _is_pooled(self.task)
             return usable if all_by_default and not file_names_them else []
-        by_name = {name_key(run.name): run for run in self.task.runs.select_related("team")}
+        by_name = {name_key(name): run for name, run in runs_by_name(self.task).items()}
         found = []
         for name in self.spec.runs:
             key = name_key(name)

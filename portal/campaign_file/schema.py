@@ -16,6 +16,7 @@ from pydantic import (
 from pydantic_core import PydanticCustomError
 
 from portal.campaigns.times import validate_year
+from portal.runs.models import LONGEST_LABEL
 from tasks.external.script_output import measure_name
 from tasks.judging.form_editing import MOST_QUESTIONS
 from tasks.judging.pools import DEEPEST
@@ -81,6 +82,7 @@ Limit = Annotated[Count | None, _false_is_none]
 Encoding = Annotated[str | dict[str, str], BeforeValidator(_known_encoding)]
 Audience = Literal["everyone", "participants", "organizers"]
 Label = Annotated[str, Field(min_length=1, max_length=200)]
+RunLabel = Annotated[str, Field(max_length=LONGEST_LABEL)]
 MeasureName = Annotated[str, BeforeValidator(_as_measure), Field(min_length=1)]
 Direction = Annotated[Literal["higher", "lower"], BeforeValidator(lambda v: str(v).strip().lower())]
 Directions = Annotated[dict[MeasureName, Direction], BeforeValidator(_with_dotted_keys)]
@@ -113,6 +115,8 @@ class RunSection(Section):
     """What a run's files do not say about it. It applies only when the run is first imported."""
 
     name: str
+    team: str = ""
+    own_name: RunLabel = ""
     encoding: Encoding = ""
     received: Time | None = None
     withdrawn: Moment = None
@@ -125,7 +129,7 @@ class RunSection(Section):
     saw_gold: bool = False
     ranked: bool = True
     priority: Annotated[int, Field(ge=1, le=30_000)] | None = None
-    label: Annotated[str, Field(max_length=60)] = ""
+    label: RunLabel = ""
     footnote: Annotated[str, Field(max_length=300)] = ""
 
 
@@ -222,6 +226,7 @@ class TaskSection(Section):
     sheets: Paths = []
     documents: Paths = []
     runs: Paths = []
+    make_teams: bool = False
     run_facts: list[RunSection] = []
     judging: JudgingSection = JudgingSection()
     rounds: list[RoundSection] = []

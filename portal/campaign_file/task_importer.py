@@ -39,7 +39,7 @@ GOLD_WOULD_SHOW = Fault(
 # The keys that name files, or describe them or their runs.
 FILE_KEYS = (
     *("subset", "gold", "sheets", "documents", "runs", "run_facts", "judgments", "scores"),
-    "rounds",
+    *("rounds", "make_teams"),
     *("encoding", "gold_encoding", "sheets_encoding", "documents_encoding"),
 )
 # The keys that have no field of the same name in `Task`.

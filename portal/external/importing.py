@@ -13,6 +13,7 @@ from portal.campaigns import storage
 from portal.campaigns.models import Task
 from portal.external.items import TaskItems
 from portal.external.models import ExternalColumn, ImportedScore
+from portal.runs.lookup import runs_by_name
 from portal.runs.models import Scoring
 from tasks.common.parts import listed
 from tasks.external.item_values import ItemScores, agrees, tally_items
@@ -109,10 +110,12 @@ class ScoreImport:
 
     def __init__(self, task: Task, file: File, is_measure: Callable[[str], bool]) -> None:
         self._task, self._place, self._findings = task, Place(file.name), Findings()
-        self._runs = {run.name: run for run in task.runs.select_related("team")}
+        by_name = runs_by_name(task)
+        self._runs = {run.name: run for run in by_name.values()}
         self._items = TaskItems(task, task.basis)
         find = None if self._items.frame is None else self._find_item
-        self._table, warnings = read_scores(file, self._runs, find)
+        names = {name: run.name for name, run in by_name.items()}
+        self._table, warnings = read_scores(file, self._runs, find, names)
         self.measures = self._table.measures
         self._findings.refuse_each(self._clashes(is_measure))
         self._findings.raise_if_refused()

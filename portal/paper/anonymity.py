@@ -43,9 +43,11 @@ class Names:
         """Return a run's row with printed names and no link. Labels after the names are kept."""
         if not self.aliases:
             return replace(entry, link="") if entry.link else entry
+        # A file's name tells whose run it is, in words that are not the team's code.
+        hides_label = run.team in self.aliases and run.label == run.own_name
         return replace(
             entry,
-            run=self.run(run) + self.text(entry.run.removeprefix(run.name)),
+            run=self.run(run) + self.text("" if hides_label else entry.run.removeprefix(run.name)),
             team=self.team(run.team) + self.text(entry.team.removeprefix(run.team.code)),
             notes=[self.text(note) for note in entry.notes],
             link="",

@@ -69,14 +69,18 @@ def enter_run(
     files: Sequence[File],
     source: Source = Source.ORGANIZER,
     is_first_sitting: bool = False,
+    checked: Checked[Any] | None = None,
     **fields: Any,
 ) -> Run:
-    """Store a run that the organizers enter for a team, ignoring its window and quota."""
+    """Store a run that the organizers enter for a team, ignoring its window and quota.
+
+    A caller that holds locks may check the files beforehand, and give the result as `checked`.
+    """
     stage = stage_of(team, task)
     if is_first_sitting and stage.first:
         raise NotAllowed(FIRST_STAGE_DONE())
     is_first = is_first_sitting and stage.is_first
-    checked = _check(task, files, Stage(is_first))
+    checked = checked or _check(task, files, Stage(is_first))
     run = _new_run(task, team, files, checked, sender=organizer, source=source, **fields)
     run.is_first_sitting, run.first_sitting = is_first, stage.first
     with transaction.atomic():

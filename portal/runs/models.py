@@ -15,6 +15,8 @@ from scoring.tallies import Tallies
 from tasks.problems import Fault, Problem
 from tasks.run_names import run_name
 
+LONGEST_LABEL = 255  # as long as a file's name may be
+
 
 class Status(models.TextChoices):
     WAITING = "waiting", _("Waiting")  # for gold, or for the organizers' script
@@ -75,6 +77,8 @@ class Run(models.Model):
         settings.AUTH_USER_MODEL, models.SET_NULL, null=True, blank=True, related_name="+"
     )
     received = models.DateTimeField(default=timezone.now)
+    # The name of its file or folder, if it was entered under that. Unlike the label, it is fixed.
+    own_name = models.CharField(max_length=LONGEST_LABEL, blank=True)
 
     files = models.ForeignKey(FileSet, models.PROTECT, related_name="+")
     fingerprint = models.CharField(max_length=64)  # of the files' contents, whatever their names
@@ -99,7 +103,7 @@ class Run(models.Model):
     late = models.BooleanField(_("late"), default=False)
     saw_gold = models.BooleanField(default=False)  # received after its team could see gold
     ranked = models.BooleanField(_("ranked"), default=True)
-    label = models.CharField(_("label"), max_length=60, blank=True)
+    label = models.CharField(_("label"), max_length=LONGEST_LABEL, blank=True)
     footnote = models.CharField(_("footnote"), max_length=300, blank=True)
 
     objects = RunQuerySet.as_manager()

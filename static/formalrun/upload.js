@@ -2,6 +2,7 @@
 
 const form = document.querySelector("form[data-upload]");
 const paths = new WeakMap(); // of dropped files: an upload's own name has no folders
+const SKIPPED_FOLDERS = [".git", ".ipynb_checkpoints"];
 
 // The file, or all the files in the folder. Version control alone may hold thousands.
 async function filesIn(entry) {
@@ -10,7 +11,7 @@ async function filesIn(entry) {
     paths.set(file, entry.fullPath.slice(1));
     return [file];
   }
-  if ([".git", ".ipynb_checkpoints"].includes(entry.name)) return [];
+  if (SKIPPED_FOLDERS.includes(entry.name)) return [];
   const reader = entry.createReader();
   const files = [];
   for (;;) {
@@ -42,9 +43,35 @@ function acceptDrops(zone) {
   });
 }
 
+// One input cannot choose both files and folders, so a second one fills the first.
+function acceptFolder(picker) {
+  picker.addEventListener("change", () => {
+    const chosen = new DataTransfer();
+    for (const file of picker.files) {
+      const path = file.webkitRelativePath;
+      if (path.split("/").some((step) => SKIPPED_FOLDERS.includes(step))) continue;
+      paths.set(file, path);
+      chosen.items.add(file);
+    }
+    form.elements.file.files = chosen.files;
+    picker.value = "";
+  });
+  form.querySelector("[data-choose-folder]").addEventListener("click", () => picker.click());
+}
+
+// Whether the files are beyond the limits that the form states, if it does.
+function isTooMuch(files) {
+  const bytes = files.reduce((sum, file) => sum + file.size, 0);
+  return bytes > Number(form.dataset.mostBytes) || files.length > Number(form.dataset.mostFiles);
+}
+
 function send(event) {
   event.preventDefault();
   const outcome = document.querySelector("[data-refusal]");
+  if (isTooMuch([...form.elements.file.files])) {
+    outcome.replaceChildren(alertOf(form.dataset.tooMuch));
+    return;
+  }
   const bar = form.querySelector("progress");
   const text = form.querySelector("[data-progress-text]");
   const body = new FormData(form, event.submitter);
@@ -88,14 +115,19 @@ function alertsIn(request) {
   const page = new DOMParser().parseFromString(request.responseText, "text/html");
   const alerts = page.querySelectorAll("body > .alert");
   if (alerts.length) return alerts;
+  return [alertOf(page.querySelector(".empty p")?.textContent ?? form.dataset.offline)];
+}
+
+function alertOf(text) {
   const alert = document.createElement("div");
   alert.className = "alert alert-danger";
   alert.role = "alert";
-  alert.textContent = page.querySelector(".empty p")?.textContent ?? form.dataset.offline;
-  return [alert];
+  alert.textContent = text;
+  return alert;
 }
 
 if (form) {
   acceptDrops(form.querySelector("[data-dropzone]"));
+  form.querySelectorAll("input[webkitdirectory]").forEach(acceptFolder);
   form.addEventListener("submit", send);
 }

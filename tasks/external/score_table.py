@@ -1,7 +1,7 @@
 """Reads and writes a table of external scores, per run or per item, in wide or long form."""
 
 import re
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
@@ -133,9 +133,15 @@ class _Keys(NamedTuple):
 
 
 def read_scores(
-    file: File, runs: Collection[str], find_item: FindItem | None = None
+    file: File,
+    runs: Collection[str],
+    find_item: FindItem | None = None,
+    other_names: Mapping[str, str] | None = None,
 ) -> tuple[ScoreTable, list[Problem]]:
-    """Return the table and warnings. Without `find_item`, the file says which items there are."""
+    """Return the table and warnings. Without `find_item`, the file says which items there are.
+
+    `other_names` gives the run for each further name that the file may use.
+    """
     findings = Findings()
     _require_size(file)
     records, run_key = _records(file, findings)
@@ -143,7 +149,8 @@ def read_scores(
     keys = _keys(records, columns, run_key)
     columns = _score_columns(records, columns, keys, findings)
     require_clear_decimals(records, columns, findings)
-    table = _Reader(keys, runs, find_item, findings).read(records, columns)
+    names = {**(other_names or {}), **{run: run for run in runs}}
+    table = _Reader(keys, names, find_item, findings).read(records, columns)
     findings.raise_if_refused()
     if not table.measures:
         raise Refused(NO_SCORES(Place(file.name)), *findings.warnings)
@@ -257,10 +264,11 @@ class _Reader:
     """Checks the rows. A wrong name is reported once, in the first row that has it."""
 
     def __init__(
-        self, keys: _Keys, runs: Collection[str], find_item: FindItem | None, findings: Findings
+        self, keys: _Keys, runs: Mapping[str, str], find_item: FindItem | None, findings: Findings
     ) -> None:
         self.keys, self.find_item, self.findings = keys, find_item, findings
-        self.spellings = {run.casefold(): run for run in runs}
+        self.names = list(runs)
+        self.spellings = {name.casefold(): run for name, run in runs.items()}
         self.unknown_runs: set[str] = set()
         self.items: dict[tuple[str, str], str | None] = {("", ""): ""}  # by part and id, as typed
         self.places: dict[tuple[str, str, str], Place] = {}  # by run, item and a long row's measure
@@ -296,7 +304,7 @@ class _Reader:
             else:
                 # Only the first few are shown, and guessing is slow.
                 is_shown = len(self.unknown_runs) <= MOST_OF_A_KIND
-                guess = nearest(typed, self.spellings.values()) if is_shown else ""
+                guess = nearest(typed, self.names) if is_shown else ""
                 self.findings.refuse(UNKNOWN_RUN(place, run=quoted(typed), nearest=guess))
         return run
 

@@ -2,6 +2,7 @@ from django.urls import reverse
 from django.utils import timezone
 
 from portal.runs.rescoring import set_gold
+from portal.web.organizer.manage.replay import keep_upload
 from tests.portal.access import ORGANIZER, Route
 from tests.portal.world import shifted
 
@@ -20,6 +21,8 @@ def routes(world):
         url("organize-teams"),
         url("organize-team", team.pk),
         url("enter-run"),
+        url("enter-runs"),
+        task.url("review-runs", key=keep_upload(task, [shifted(1)])),
         url("announcements"),
         url("edit-announcement", announcement.pk),
         url("preview"),
