@@ -128,6 +128,7 @@ BROKER_FILE = DATA_DIR / "queue.sqlite3"
 # What a worker imports at its start: every module with a Celery task or a `@background.job`.
 WORKER_MODULES = [
     "portal.jobs.heartbeat",
+    "portal.runs.score_check",
     "portal.runs.scoring_queue",
     "portal.statistics.correlation_jobs",
     "portal.statistics.jobs",

@@ -1,38 +1,58 @@
-"""Setting up a task from a gold file: a survey of its columns, a proposal and a preview."""
+"""Setting up a task from a gold file: a type's proposal, how sure it is, and its preview."""
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
-from functools import lru_cache
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from itertools import groupby
 from typing import Any, Protocol, runtime_checkable
 
-from tasks.common.catalog import MOST_PARTS, Catalog
-from tasks.common.options import join_names
-from tasks.common.rows import Row, as_name, is_json, is_prose, read_rows
+from tasks.common.catalog import Catalog
+from tasks.common.rows import Row
+from tasks.common.survey import REMARK, ColumnSurvey, Roles, are_texts
+from tasks.common.survey import survey as survey
 from tasks.i18n import gettext as _
-from tasks.problems import Findings, Refused
+from tasks.i18n import gettext_noop
 from tasks.reading.files import File
-from tasks.reading.records import Record, fold, storable
-from tasks.reading.text import decode
-from tasks.reading.workbooks import is_workbook
+from tasks.reading.paths import steps_of
+from tasks.reading.records import fold, storable
 from tasks.tables.model import Cell, Column, Note, Table
 from tasks.tables.model import Row as TableRow
 
-# A common scale of confidence, so that the types' proposals can be compared.
+# A common scale of confidence. Below `CERTAIN`, the organizer is asked.
 POSSIBLE, LIKELY, CERTAIN = 0.3, 0.6, 0.9
+# Names that mark a field as the answer, whatever other fields there are.
+ANSWER_NAMES = ("label", "labels", "gold_label", "gold_labels", "gold")
+
+ORDER_IS_KEPT = gettext_noop(
+    "The items have no id, so the answer sheet keeps the gold's order. "
+    "Make sure that this order reveals no answer."
+)
+ORDER_REVEALS = gettext_noop(
+    "The gold is sorted by its answers. Its items have no id, so the answer sheet keeps this "
+    "order, and would give the answers away. Shuffle the rows, and drop the gold again."
+)
 
 PREVIEWED_ITEMS = 6
 _LONGEST_CELL = 80
-_PART_NAMES = ("part", "language", "lang", "languagepair", "langpair", "lp", "dataset", "subtask")
-_ANSWER_LIKE = re.compile(
-    "label|gold|answer|annotat|rater|rationale|explanation|reason|comment|note|reference|target"
+_SHORT_INPUT = re.compile(
+    "target|aspect|topic|entity|term|word|head|tail|option|choice|image|audio"
 )
+_DOUBT = 0.9  # what is left of a confidence; a factor keeps the types in their order
+_FEWEST_SORTED = 5  # rows for each answer, below which an order may be chance
 
 
 @dataclass(frozen=True)
 class Proposal:
     options: Mapping[str, Any]  # fields, labels, parts, tokenizer: whatever the type declares
     confidence: float  # from 0 to 1; the most confident type is offered first
+    roles: Roles | None = None  # if the gold has fields
+    unused: Sequence[str] = ()  # the fields that have no role
+    # These are translated when they are shown.
+    summary: str = ""  # what systems do, where `roles` cannot say it
+    warning: str = ""
+
+    def in_doubt(self) -> "Proposal":
+        return replace(self, confidence=_DOUBT * self.confidence)
 
 
 @runtime_checkable
@@ -50,35 +70,67 @@ class Proposing(Protocol):
         """Return a run that passes the check. It uses only the sheet, so it reveals no answer."""
 
 
-@dataclass(frozen=True)
-class ColumnSurvey:
-    id: str
-    part: str
-    columns: Mapping[str, Sequence[Any]]  # the other fields' values, from the rows that have them
+@runtime_checkable
+class Deriving(Protocol):
+    """A task type that can be set up once the organizer has said what each field is for."""
 
-    def named(self, *names: str) -> str:
-        """Return the column that has the first of these names, in any spelling."""
-        return _named(self.columns, names)
-
-    def is_prose(self, column: str) -> bool:
-        return is_prose(self.columns[column])
-
-    def options(self, answers: Iterable[str]) -> dict[str, str]:
-        """Return values for `ROW_OPTIONS`. Only prose is an input: the rest may reveal answers."""
-        hidden = set(answers)
-        inputs = [
-            name
-            for name in self.columns
-            if name not in hidden
-            and not _ANSWER_LIKE.search(fold(name))
-            and (self.is_prose(name) or fold(name) in ("text", "sentence", "source", "input"))
-        ]
-        return {"id": join_names([self.id]), "part": self.part, "inputs": join_names(inputs)}
+    @classmethod
+    def propose_for(cls, found: ColumnSurvey, roles: Roles) -> Proposal | None:
+        """Return the options for these roles, or `None` if the type cannot score such answers."""
 
 
-def survey(files: Sequence[File]) -> ColumnSurvey | None:
-    """Guess the id and part columns. Return `None` if the files are not tables."""
-    return _survey(tuple(files))
+Derive = Callable[[ColumnSurvey, Roles], Proposal | None]
+
+
+def proposal_for(
+    found: ColumnSurvey, roles: Roles, options: Mapping[str, Any], confidence: float
+) -> Proposal:
+    """Return a proposal with the row options for these roles, and the type's own options."""
+    named = (*roles.ids, *roles.inputs, *roles.answers, roles.part)
+    used = {step for name in named for step in (fold(name), *steps_of(name)[:1])}
+    unused = [name for name in found.fields if fold(name) not in used and name not in found.paths]
+    warning = "" if roles.ids else ORDER_REVEALS if _is_sorted(found, roles) else ORDER_IS_KEPT
+    return Proposal({**found.options_for(roles), **options}, confidence, roles, unused, "", warning)
+
+
+def guess(
+    found: ColumnSurvey, answers: Sequence[str], derive: Derive, is_named: bool = False
+) -> Proposal | None:
+    """Return the proposal for a guess at the answers, with less confidence if there is a doubt.
+
+    `is_named` says that their names mark these fields as the answers.
+    """
+    roles = found.roles(answers)
+    if not answers or (proposal := derive(found, roles)) is None:
+        return None
+    others = [name for name in proposal.unused if not found.is_constant(name)]
+    # Beside a named answer and an input, fields of a few words are taken for metadata.
+    if is_named and roles.inputs:
+        others = [name for name in others if _may_be_input(name, found.values(name))]
+    has_rivals = any(not REMARK.search(fold(name)) for name in others)
+    is_clear = found.structure.is_clear and found.has_clear_ids
+    is_sure = is_clear and not has_rivals and not _part_reveals(found, roles)
+    return proposal if is_sure else proposal.in_doubt()
+
+
+def _may_be_input(name: str, values: Sequence[Any]) -> bool:
+    has_more = are_texts(values) or any(isinstance(value, dict | list) for value in values)
+    return has_more or bool(_SHORT_INPUT.match(fold(name)))
+
+
+def _part_reveals(found: ColumnSurvey, roles: Roles) -> bool:
+    """Return whether the part, which participants see, tells the answer."""
+    parts = found.values_by_part(roles.answers[0], roles.part) if roles.part else []
+    return bool(parts) and all(len(set(map(repr, values))) == 1 for values in parts)
+
+
+def _is_sorted(found: ColumnSurvey, roles: Roles) -> bool:
+    """Return whether equal answers stand together in some part."""
+    for values in found.values_by_part(roles.answers[0], roles.part):
+        stretches = [answer for answer, _rows in groupby(map(repr, values))]
+        if 1 < len(set(stretches)) == len(stretches) <= len(values) / _FEWEST_SORTED:
+            return True
+    return False
 
 
 def preview_table(
@@ -104,7 +156,7 @@ def preview_table(
     if catalog.part_names:
         sizes = ", ".join(f"{part} ({len(ids):,})" for part, ids in catalog.parts.items())
         facts.append(_("Parts: {parts}.").format(parts=sizes))
-    cells = [TableRow([_cell(value) for value in row]) for row in rows]
+    cells = [TableRow([Cell(shortened(value)) for value in row]) for row in rows]
     return Table(_("Preview"), columns, cells, [Note(text) for text in (*facts, *notes)])
 
 
@@ -115,47 +167,7 @@ def previewed_items(catalog: Catalog) -> list[str]:
     return items[:PREVIEWED_ITEMS]
 
 
-@lru_cache(maxsize=1)  # every type asks about the same files in turn
-def _survey(files: tuple[File, ...]) -> ColumnSurvey | None:
-    try:
-        tables = [_any_rows(file) for file in files]
-    except Refused:
-        return None
-    if not tables or not all(tables):
-        return None
-    columns: dict[str, list[Any]] = {}
-    spellings: dict[str, str] = {}
-    for record in (record for records in tables for record in records):
-        for name, value in record.fields.items():
-            if name:
-                columns.setdefault(spellings.setdefault(fold(name), name), []).append(value)
-    if not columns:
-        return None
-    ending_in_id = (name for name in columns if re.search(r"(?i:[\W_]id)$|[a-z]I[dD]$", name))
-    id_field = _named(columns, ["id"]) or next(ending_in_id, next(iter(columns)))
-    del columns[id_field]
-    part = _named(columns, _PART_NAMES)
-    if part and len(columns) > 1 and 1 < len(set(map(as_name, columns[part]))) <= MOST_PARTS:
-        del columns[part]
-        return ColumnSurvey(id_field, part, columns)
-    return ColumnSurvey(id_field, "", columns)
-
-
-def _any_rows(file: File) -> list[Record]:
-    if rows := read_rows(file, ["id"], Findings()):
-        return rows
-    if is_json(file) or is_workbook(file):
-        return read_rows(file, [], Findings())
-    # The first column's name is enough for the reader to find the separator.
-    first = re.split(r"[,;\t|\r\n]", decode(file).lstrip(), maxsplit=1)[0]
-    return read_rows(file, [first.strip('" ')], Findings())
-
-
-def _named(columns: Iterable[str], names: Iterable[str]) -> str:
-    spellings = {fold(column): column for column in columns}
-    return next((spellings[fold(name)] for name in names if fold(name) in spellings), "")
-
-
-def _cell(value: object) -> Cell:
+def shortened(value: object) -> str:
+    """Return a value of the gold as a text that is short enough to show."""
     text = "" if value is None else storable(str(value))
-    return Cell(text if len(text) <= _LONGEST_CELL else text[: _LONGEST_CELL - 1] + "…")
+    return text if len(text) <= _LONGEST_CELL else text[: _LONGEST_CELL - 1] + "…"

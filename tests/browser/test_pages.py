@@ -31,7 +31,14 @@ ORGANIZER = [
 ERRORS = {f"{CAMPAIGN}/organize/": 403, "/nowhere/": 404}
 ARGUMENTS = {"campaign": "demo", "phase": "formal", "task": "summarization", "extension": "csv"}
 # Routes that the walk cannot reach, and that give HTML when they are tried.
-FRAGMENTS = {"job", "assess-unit", "organize-live", "run-scores", "rescoring-progress"}
+FRAGMENTS = {
+    "job",
+    "score-check-progress",
+    "assess-unit",
+    "organize-live",
+    "run-scores",
+    "rescoring-progress",
+}
 # The probe gets an error page.
 NO_PAGES = {"questions", "sample", "documents", "archive", "paper-kit", "team-invite"}
 POOLS = {"round-pool", "round-pool-ids", "reusability", "reusability-file"}  # see test_relevance

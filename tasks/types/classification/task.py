@@ -9,8 +9,9 @@ from tasks.base import Outline
 from tasks.common.catalog import Catalog, input_blocks, read_inputs
 from tasks.common.options import ROW_OPTIONS, split_names
 from tasks.common.parts import listed
-from tasks.common.proposals import Proposal, preview_table, previewed_items, survey
+from tasks.common.proposals import Proposal, preview_table, previewed_items
 from tasks.common.rows import as_name
+from tasks.common.survey import ColumnSurvey, Roles, survey
 from tasks.common.tabular import Gold, Names, Sheet, Tabular, asked_fields, require_fields
 from tasks.common.tags import with_tags
 from tasks.i18n import gettext as _
@@ -23,6 +24,7 @@ from tasks.reading.records import Record
 from tasks.reading.size_check import in_bulk
 from tasks.reading.values import is_blank
 from tasks.scheme import Scheme
+from tasks.score_check import IdealRun
 from tasks.tables.model import Table
 from tasks.types.classification.agreement import outline_other_labels, with_other_labels
 from tasks.types.classification.baselines import majority_labels, random_labels, write_run
@@ -44,7 +46,7 @@ from tasks.types.classification.measures import (
     outline_labels,
     tally_labels,
 )
-from tasks.types.classification.proposal import propose_labels
+from tasks.types.classification.proposal import labels_for, propose_labels
 
 NO_LABELS = Fault(
     "no-labels",
@@ -106,6 +108,10 @@ class Classification(Tabular[Labels]):
     def propose(cls, files: Sequence[File]) -> Proposal | None:
         found = survey(files)
         return propose_labels(found) if found else None
+
+    @classmethod
+    def propose_for(cls, found: ColumnSurvey, roles: Roles) -> Proposal | None:
+        return labels_for(found, roles)
 
     @in_bulk
     def read_gold(self, files: Sequence[File]) -> Gold[Labels]:
@@ -184,6 +190,14 @@ class Classification(Tabular[Labels]):
             "random": random_labels(self.form, gold.sheet),
         }
         return write_run(name, self.form, gold.sheet, guesses[name])
+
+    def ideal_run(self, gold: Gold[Labels]) -> IdealRun:
+        if self.form.name == COLUMNS:
+            limit = _("A column with no 1 in it has F1 0, even for a perfect run.")
+        else:
+            limit = _("Kappa and MCC are undefined or 0 where all items have the same label.")
+        files = write_run("gold", self.form, gold.sheet, gold.answers.__getitem__)
+        return IdealRun(files, limits=[limit])
 
     def make_sample(self, sheet: Sheet) -> list[File]:
         return write_run("sample", self.form, sheet, random_labels(self.form, sheet))

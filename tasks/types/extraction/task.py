@@ -11,6 +11,7 @@ from tasks.common.lines import is_plain_text
 from tasks.common.options import ROW_OPTIONS, Fields
 from tasks.common.parts import listed
 from tasks.common.proposals import Proposal, preview_table, previewed_items
+from tasks.common.survey import ColumnSurvey, Roles
 from tasks.common.tags import with_tags
 from tasks.i18n import gettext as _
 from tasks.i18n import gettext_noop
@@ -21,6 +22,7 @@ from tasks.reading.files import File
 from tasks.reading.records import fold
 from tasks.reading.size_check import in_bulk
 from tasks.scheme import Coverage, Scheme
+from tasks.score_check import IdealRun
 from tasks.tables.model import Table
 from tasks.types.classification.gold import check_label_count
 from tasks.types.classification.item_view import explain_counts
@@ -30,7 +32,7 @@ from tasks.types.extraction.conll import TAG, TOKEN, first_tags
 from tasks.types.extraction.conll_sheet import ConllSheet, read_conll_gold, read_conll_sheet
 from tasks.types.extraction.item_view import describe, explain_elements
 from tasks.types.extraction.measures import make_scheme, outline_labels, tally_elements
-from tasks.types.extraction.proposal import propose_elements
+from tasks.types.extraction.proposal import elements_for, propose_elements
 from tasks.types.extraction.record_sheet import FORMAT_OPTIONS, read_record_gold, read_record_sheet
 from tasks.types.extraction.sheet import UNLABELLED, Answers, Gold, Sheet
 
@@ -90,6 +92,10 @@ class Extraction(TaskType[Gold, Sheet, Answers]):
     @classmethod
     def propose(cls, files: Sequence[File]) -> Proposal | None:
         return propose_elements(files)
+
+    @classmethod
+    def propose_for(cls, found: ColumnSurvey, roles: Roles) -> Proposal | None:
+        return elements_for(found, roles)
 
     @in_bulk
     def read_gold(self, files: Sequence[File]) -> Gold:
@@ -162,6 +168,10 @@ class Extraction(TaskType[Gold, Sheet, Answers]):
             raise KeyError(name)
         elements_of = capitalized_words(gold) if name == "capitals" else random_words(gold.sheet)
         return gold.sheet.write_run(name, elements_of)
+
+    def ideal_run(self, gold: Gold) -> IdealRun:
+        limit = _("In a part whose gold has no span or tuple, there is nothing to find.")
+        return IdealRun(gold.sheet.write_run("gold", gold.elements.__getitem__), limits=[limit])
 
     def make_sample(self, sheet: Sheet) -> list[File]:
         return sheet.write_run("sample", random_words(sheet))

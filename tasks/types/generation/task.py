@@ -10,6 +10,7 @@ from tasks.base import DECIDED, Checked, ItemTexts, Outline, TaskType
 from tasks.common.format_file import read_format, write_format
 from tasks.common.options import FORMAT_OPTIONS
 from tasks.common.proposals import Proposal, preview_table, previewed_items
+from tasks.common.survey import ColumnSurvey, Roles
 from tasks.common.tags import with_tags
 from tasks.i18n import gettext as _
 from tasks.i18n import gettext_noop
@@ -21,6 +22,7 @@ from tasks.reading.files import File
 from tasks.reading.paths import is_path
 from tasks.reading.size_check import in_bulk
 from tasks.scheme import Scheme
+from tasks.score_check import IdealRun
 from tasks.tables.model import Table
 from tasks.types.generation.gold import Gold, Sheet, read_gold, read_sheet, write_sheet
 from tasks.types.generation.item_view import explain_text
@@ -28,9 +30,8 @@ from tasks.types.generation.judging import TextJudging
 from tasks.types.generation.libraries import library_versions, require_libraries
 from tasks.types.generation.measures import count, make_scheme, tally_columns
 from tasks.types.generation.options import AUTO, OPTIONS, Settings, split_measures
-from tasks.types.generation.proposal import propose_fields
+from tasks.types.generation.proposal import propose_fields, references_for
 from tasks.types.generation.runs import Texts, check_run, write_run
-from tasks.types.generation.tokenizer_check import fitting_tokenizer
 
 NO_SOURCE = Fault(
     "no-source",
@@ -180,16 +181,13 @@ class Generation(TaskType[Gold, Sheet, Texts]):
     @classmethod
     def propose(cls, files: Sequence[File]) -> Proposal | None:
         try:
-            if not (proposal := propose_fields(files, cls().settings)):
-                return None
-            gold = cls(proposal.options).read_gold(files)
+            return propose_fields(files, cls().settings)
         except Refused:
             return None
-        tokenizer = fitting_tokenizer(
-            [text for item in items.values() for text in gold.references[item]]
-            for items in gold.sheet.catalog.parts.values()
-        )
-        return replace(proposal, options={**proposal.options, "tokenizer": tokenizer})
+
+    @classmethod
+    def propose_for(cls, found: ColumnSurvey, roles: Roles) -> Proposal | None:
+        return references_for(found, roles)
 
     def preview(self, gold: Gold) -> Table:
         label, sheet = _("Reference {number}"), gold.sheet
@@ -200,6 +198,21 @@ class Generation(TaskType[Gold, Sheet, Texts]):
         is_used = any(each.uses_tokenizer for each in self.settings.of_all_parts)
         notes = [_("Tokenizer: {name}.").format(name=_tokenizers(gold))] if is_used else []
         return preview_table(sheet.catalog, sheet.inputs, hidden, notes)
+
+    def ideal_run(self, gold: Gold) -> IdealRun:
+        texts = {item: next(filter(None, found), "") for item, found in gold.references.items()}
+        limits = [
+            _(
+                "A reference of one word has no ROUGE-2, and one with no word that the tokenizer "
+                "keeps has no ROUGE at all. BLEU needs some text of four words."
+            )
+        ]
+        if any(gold.settings_of(i).is_too_long(t, gold.sheet.limits[i]) for i, t in texts.items()):
+            limits.insert(0, _("Some references are over the length limit, and were cut to it."))
+        if any(each.rouge == "1.5.5" for each in gold.settings.values()):
+            limits.append(_("ROUGE-1.5.5 also counts an item's other references."))
+        files = write_run("gold", gold.sheet, self.settings, texts.__getitem__)
+        return IdealRun(files, _("The run has the first reference of each item."), limits)
 
     def make_sample(self, sheet: Sheet) -> list[File]:
         return write_run(

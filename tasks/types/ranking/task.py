@@ -24,6 +24,7 @@ from tasks.problems import Fault, Findings, Place, Refused, quoted
 from tasks.reading.files import File
 from tasks.reading.size_check import in_bulk
 from tasks.scheme import Scheme
+from tasks.score_check import IdealRun
 from tasks.tables.model import Table
 from tasks.types.ranking import trec
 from tasks.types.ranking.item_view import explain_topic
@@ -48,6 +49,8 @@ NOTHING_RELEVANT = Fault(
     "nothing-relevant",
     gettext_noop("No document has a grade above 0, so every run would score 0. Check the qrels."),
 )
+
+AS_QRELS = gettext_noop("The lines are qrels. Systems rank documents for each topic, as at TREC.")
 
 MEASURES = Option(
     "measures",
@@ -179,6 +182,23 @@ class Ranking(TaskType[Gold, Sheet, trec.Rankings]):
 
         return self._write_run(name, gold.catalog, {"shuffled": shuffled}[name])
 
+    def ideal_run(self, gold: Gold) -> IdealRun:
+        def best_first(item: str) -> list[str]:
+            grades = gold.grades[item]
+            ranked = sorted(grades, key=grades.__getitem__, reverse=True)
+            return [document for document in ranked if grades[document] > 0] or ranked[:1]
+
+        limits = [
+            _("P@10 is below 1 for a topic with fewer than 10 relevant documents."),
+            _("A cutoff, as in R@100, or the option depth may leave relevant documents out."),
+        ]
+        if any(max(grades.values()) < 1 for grades in gold.grades.values()):
+            limits.insert(
+                0, _("Some topics have no relevant document, so every run scores 0 there.")
+            )
+        description = _("The run has each topic's relevant documents, the highest grade first.")
+        return IdealRun(self._write_run("ideal", gold.catalog, best_first), description, limits)
+
     def make_sample(self, sheet: Sheet) -> list[File]:
         return self._write_run("sample", sheet, lambda item: ["DOC-1", "DOC-2", "DOC-3"])
 
@@ -201,7 +221,7 @@ class Ranking(TaskType[Gold, Sheet, trec.Rankings]):
             return None
         # Other files may have four fields too, but qrels repeat their topics.
         is_usual = any(len(grades) > 1 for grades in gold.grades.values())
-        return Proposal({}, CERTAIN if is_usual else POSSIBLE)
+        return Proposal({}, CERTAIN if is_usual else POSSIBLE, summary=AS_QRELS)
 
     def preview(self, gold: Gold) -> Table:
         def counted(item: str) -> dict[str, int]:

@@ -10,8 +10,9 @@ from tasks.base import Outline
 from tasks.common.catalog import Catalog, input_blocks, place_of, read_inputs
 from tasks.common.options import ROW_OPTIONS, split_fields
 from tasks.common.parts import part_subsets
-from tasks.common.proposals import Proposal, preview_table, previewed_items, survey
+from tasks.common.proposals import Proposal, preview_table, previewed_items
 from tasks.common.rows import MISSING_VALUE, field_getter
+from tasks.common.survey import ColumnSurvey, Roles, survey
 from tasks.common.tabular import Gold, Sheet, Tabular, asked_fields, require_fields
 from tasks.common.tags import with_tags
 from tasks.i18n import gettext as _
@@ -25,10 +26,11 @@ from tasks.reading.records import Record
 from tasks.reading.size_check import in_bulk
 from tasks.reading.values import is_blank
 from tasks.scheme import Scheme
+from tasks.score_check import IdealRun
 from tasks.tables.model import Table
 from tasks.types.regression.item_view import explain_values
 from tasks.types.regression.measures import FieldValues, make_scheme, tally_values
-from tasks.types.regression.proposal import propose_values
+from tasks.types.regression.proposal import propose_values, values_for
 
 NOT_A_NUMBER = Fault(
     "not-a-number",
@@ -60,6 +62,10 @@ class Regression(Tabular[FieldValues]):
     def propose(cls, files: Sequence[File]) -> Proposal | None:
         found = survey(files)
         return propose_values(found) if found else None
+
+    @classmethod
+    def propose_for(cls, found: ColumnSurvey, roles: Roles) -> Proposal | None:
+        return values_for(found, roles)
 
     @in_bulk
     def read_gold(self, files: Sequence[File]) -> Gold[FieldValues]:
@@ -125,6 +131,10 @@ class Regression(Tabular[FieldValues]):
                 for item in ids.values():
                     run[item][field] = mean if name == "mean" else random.uniform(*ends)
         return catalog.write(name, run.__getitem__)
+
+    def ideal_run(self, gold: Gold[FieldValues]) -> IdealRun:
+        limit = _("A correlation is undefined where a field has the same number for all items.")
+        return IdealRun(gold.sheet.catalog.write("gold", gold.answers.__getitem__), limits=[limit])
 
     def make_sample(self, sheet: Sheet) -> list[File]:
         random, asked = Random(0), sheet.asked_by_item()

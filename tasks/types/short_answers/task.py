@@ -10,6 +10,7 @@ from tasks.base import DECIDED, Checked, ItemTexts, Outline, TaskType
 from tasks.common.format_file import read_format, write_format
 from tasks.common.options import FORMAT_OPTIONS, Fields
 from tasks.common.proposals import Proposal, preview_table, previewed_items
+from tasks.common.survey import ColumnSurvey, Roles
 from tasks.common.tags import with_tags
 from tasks.i18n import gettext as _
 from tasks.i18n import gettext_noop
@@ -19,12 +20,13 @@ from tasks.reading import limits
 from tasks.reading.files import File
 from tasks.reading.size_check import in_bulk
 from tasks.scheme import Scheme
+from tasks.score_check import IdealRun
 from tasks.tables.model import Table
 from tasks.types.short_answers.gold import Gold, is_impossible, read_gold
 from tasks.types.short_answers.item_view import explain_answer
 from tasks.types.short_answers.measures import make_scheme, outline_questions, tally_answers
 from tasks.types.short_answers.options import ANSWER, OPTIONS
-from tasks.types.short_answers.proposal import proposals_for
+from tasks.types.short_answers.proposal import answers_for, propose_answers
 from tasks.types.short_answers.runs import Answers, check_run, write_run
 from tasks.types.short_answers.sheet import PLAUSIBLE, Sheet, read_sheet_rows, sheet_of_rows
 
@@ -119,11 +121,13 @@ class ShortAnswers(TaskType[Gold, Sheet, Answers]):
 
     @classmethod
     def propose(cls, files: Sequence[File]) -> Proposal | None:
-        for proposal in proposals_for(files):
-            with suppress(Refused):
-                cls(proposal.options).read_gold(files)
-                return proposal
+        with suppress(Refused):
+            return propose_answers(files)
         return None
+
+    @classmethod
+    def propose_for(cls, found: ColumnSurvey, roles: Roles) -> Proposal | None:
+        return answers_for(found, roles)
 
     def preview(self, gold: Gold) -> Table:
         sheet, label = gold.sheet, _("Right answers")
@@ -138,6 +142,13 @@ class ShortAnswers(TaskType[Gold, Sheet, Answers]):
             wording = _("Questions with the same {field} are resampled together.")
             notes.append(wording.format(field=gold.grouped_by))
         return preview_table(sheet.catalog, sheet.inputs, hidden, notes)
+
+    def ideal_run(self, gold: Gold) -> IdealRun:
+        def first(item: str) -> str:
+            return next(filter(gold.split_of(item), gold.references[item]), "")
+
+        description = _("The run has the first right answer to each question.")
+        return IdealRun(write_run("gold", gold.sheet, first), description)
 
     def make_sample(self, sheet: Sheet) -> list[File]:
         return write_run("sample", sheet, lambda item: "Your answer goes here.")

@@ -1,5 +1,7 @@
 from django.urls import reverse
 
+from portal.jobs import background
+from portal.runs.score_check import check
 from portal.web.organizer.setup.quickstart_draft import keep_draft
 from tasks.reading.files import File
 from tests.portal.access import ORGANIZER, Route
@@ -10,5 +12,10 @@ def routes(world):
     urls = [
         reverse("quickstart", args=[world.campaign.slug]),
         reverse("quickstart-review", args=[world.campaign.slug, key]),
+        reverse("quickstart-fields", args=[world.campaign.slug, key]),
+        world.task.url("score-check"),
     ]
-    return [Route(url, ORGANIZER, method) for url in urls for method in ("get", "post")]
+    job = background.start(world.campaign, check, type_name="regression", options={}, digests={})
+    progress = reverse("score-check-progress", args=[world.campaign.slug, job.ticket])
+    routes = [Route(url, ORGANIZER, method) for url in urls for method in ("get", "post")]
+    return [*routes, Route(progress, ORGANIZER)]

@@ -1,11 +1,11 @@
 """“Task from a gold file”: upload the gold, check how it is read, and open the task."""
 
-from collections.abc import Sequence
-from typing import Any, cast
+from collections.abc import Mapping, Sequence
+from typing import Any
 
 from django import forms
 from django.contrib import messages
-from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
+from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import redirect
 from django.template.response import TemplateResponse
 from django.urls import reverse
@@ -14,17 +14,20 @@ from django.utils.text import slugify
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
-from portal.campaigns.models import Feedback, Phase, Task
+from portal.campaigns.models import Feedback, FileSet, Phase, Task
 from portal.campaigns.parse_cache import parsed_gold
 from portal.forms import DropzoneForm, FilesField
 from portal.teams.access import for_organizers
 from portal.teams.permissions import Viewer
 from portal.web.organizer.editing import RecordForm, locked, sent
-from portal.web.organizer.setup.quickstart_draft import find_draft, keep_draft, open_task, proposals
+from portal.web.organizer.setup.quickstart_choice import choose_type
+from portal.web.organizer.setup.quickstart_draft import find_draft, keep_draft, open_task
+from portal.web.organizer.setup.score_check import KnownRunForm, check_context
 from portal.web.organizer.setup.task_files import SheetForm
-from portal.web.organizer.setup.task_forms import option_field
+from portal.web.organizer.setup.task_forms import PART_OPTIONS, PartOptionsField, option_field
 from portal.web.refusals import catch_refusal, require_valid
 from portal.web.signed_out import is_from_script
+from tasks.base import AnyTaskType
 from tasks.common.proposals import Proposing
 from tasks.options import Option
 from tasks.registry import task_type
@@ -38,6 +41,15 @@ class OptionsForm(forms.Form):
     def __init__(self, declared: Sequence[Option], *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         self.fields = {option.name: option_field(option) for option in declared}
+        if any(option.by_part for option in declared):
+            self.fields[PART_OPTIONS] = PartOptionsField(declared)
+            self.initial[PART_OPTIONS] = PartOptionsField.text_of(self.initial)
+
+    def options(self) -> Mapping[str, Any]:
+        """Return the options that were sent, or else the proposed ones."""
+        given = dict(self.cleaned_data if self.is_bound else self.initial)
+        by_part = given.pop(PART_OPTIONS, None)
+        return given | by_part if self.is_bound and by_part else given
 
 
 class OwnSheetForm(SheetForm):
@@ -96,47 +108,64 @@ def drop(request: HttpRequest, viewer: Viewer) -> HttpResponse:
 def review(request: HttpRequest, viewer: Viewer, key: str) -> HttpResponse:
     """Show how the gold is read with the options sent. With `confirm`, open the task."""
     campaign = viewer.campaign
-    if (gold := find_draft(campaign, key)) is None:
-        raise Http404
-    offers = proposals(gold.digest)
-    name = request.GET["type"] if request.GET.get("type") in offers else next(iter(offers))
-    kind, data = task_type(name), request.POST or None
-    options = OptionsForm(kind.declared_options, data, initial=dict(offers[name].options))
+    gold = find_draft(campaign, key)
+    if (choice := choose_type(gold, request.GET)) is None:
+        return redirect("quickstart-fields", campaign.slug, key)
+    kind, data = task_type(choice.name), request.POST or None
+    options = OptionsForm(kind.declared_options, data, initial=dict(choice.proposal.options))
     confirmed = "confirm" in request.POST
     # Until the organizer confirms, what they typed about the task is kept, but not validated.
-    typed = {"title": gettext(kind.title), "slug": slugify(name), **request.POST.dict()}
+    typed = {"title": gettext(kind.title), "slug": slugify(kind.name), **request.POST.dict()}
     form = OpeningForm(
-        data if confirmed else None, instance=Task(type=name), campaign=campaign, initial=typed
+        data if confirmed else None, instance=Task(type=kind.name), campaign=campaign, initial=typed
     )
-    sheet_form = OwnSheetForm(*sent(request))
+    sheet_form, run_form = OwnSheetForm(*sent(request)), KnownRunForm(*sent(request))
 
     context: dict[str, Any] = {}
     with catch_refusal() as problems:
         if not options.is_bound or options.is_valid():
-            reader = kind(options.cleaned_data if options.is_bound else offers[name].options)
-            parsed = parsed_gold(reader, gold)
-            context["preview"] = cast(Proposing, reader).preview(parsed)
-            context["gold_warnings"] = reader.gold_warnings(parsed)
+            reader = kind(options.options())
+            context = _preview(reader, gold)
+            context["is_changed"] = reader.options != kind(choice.proposal.options).options
             with locked(request, campaign):
                 if form.is_valid() and sheet_form.is_valid():
                     form.instance.options = reader.options
                     open_task(campaign, form.instance, gold, sheet_form.sent_files(), viewer.person)
-                    done = gettext("The task is open, with its answer sheet and a sample run.")
-                    messages.success(request, done)
-                    return redirect(form.instance)
-    is_about_sheet = "preview" in context and request.FILES
-    context["sheet_problems" if is_about_sheet else "problems"] = problems
+                    return _opened(request, form.instance)
+    has_sheet = sheet_form["upload"].html_name in request.FILES
+    context["sheet_problems" if context and has_sheet else "problems"] = problems
+    if "preview" in context:
+        context |= check_context(campaign, reader, gold, run_form)
     context |= {
+        "key": key,
         "gold": gold,
-        "types": [
-            (n, gettext(task_type(n).title), offer.confidence > 0) for n, offer in offers.items()
-        ],
-        "chosen": name,
-        "is_proposed": offers[name].confidence > 0,
+        "choice": choice,
+        "reads_files": kind.reads_files,
         "options": options,
         "form": form,
+        "run_form": run_form,
         "sheet_form": sheet_form,
+        "has_sheet": has_sheet,
         "sheet_warning": kind.made_sheet_warning,
     }
     template = "organizer/setup/quickstart_review.html"
     return TemplateResponse(request, template, context, status=400 if confirmed else 200)
+
+
+def _preview(reader: AnyTaskType, gold: FileSet) -> dict[str, Any]:
+    if not isinstance(reader, Proposing):
+        return {}
+    parsed = parsed_gold(reader, gold)
+    return {"preview": reader.preview(parsed), "gold_warnings": reader.gold_warnings(parsed)}
+
+
+def _opened(request: HttpRequest, task: Task) -> HttpResponse:
+    if task.task_type().reads_files:
+        done = gettext("The task is open, with its answer sheet and a sample run.")
+    else:
+        done = gettext(
+            "The task is open, and your files are its gold. Add your script under “External "
+            "scores”, and give teams their input under “Gold and files”."
+        )
+    messages.success(request, done)
+    return redirect(task)

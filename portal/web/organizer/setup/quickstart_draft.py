@@ -3,11 +3,12 @@
 A draft is an uploaded gold that has no task yet. Each task type makes its own proposal for it.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from functools import lru_cache
 
 from django.core.signing import BadSignature, Signer
 from django.db import transaction
+from django.http import Http404
 from django.utils import timezone
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_noop
@@ -17,13 +18,14 @@ from portal.campaigns.models import Campaign, FileSet, Task
 from portal.campaigns.setup_changes import next_position
 from portal.campaigns.task_files import set_sheet
 from portal.runs.rescoring import set_gold
-from tasks.common.proposals import Proposal, Proposing
+from tasks.common.structures import Structure, structures_of
+from tasks.common.survey import ColumnSurvey, survey_as
+from tasks.offers import Offers
+from tasks.problems import Refused
 from tasks.reading.archives import is_zip, require_readable_names, unpack
 from tasks.reading.files import File
-from tasks.reading.text import decode
+from tasks.reading.text import NOT_TEXT, decode
 from tasks.registry import task_type, type_names
-
-NO_PROPOSAL = Proposal({}, 0)
 
 
 def keep_draft(campaign: Campaign, files: Sequence[File]) -> str:
@@ -32,26 +34,40 @@ def keep_draft(campaign: Campaign, files: Sequence[File]) -> str:
     # Refused here, since the next page cannot change the encoding.
     require_readable_names(plain)
     for file in plain:
-        if not is_zip(file):
-            decode(file)
-    return _signer(campaign).sign(FileSet.objects.store(plain).digest)
+        _require_known_encoding(file)
+    return key_of(campaign, FileSet.objects.store(plain))
 
 
-def find_draft(campaign: Campaign, key: str) -> FileSet | None:
+def key_of(campaign: Campaign, files: FileSet) -> str:
+    return _signer(campaign).sign(files.digest)
+
+
+def find_draft(campaign: Campaign, key: str) -> FileSet:
+    """Return the files that this key stands for in the campaign, or raise `Http404`."""
     try:
-        return FileSet.objects.filter(digest=_signer(campaign).unsign(key)).first()
-    except BadSignature:
-        return None
+        return FileSet.objects.get(digest=_signer(campaign).unsign(key))
+    except (BadSignature, FileSet.DoesNotExist) as error:
+        raise Http404 from error
 
 
 @lru_cache(maxsize=16)
-def proposals(digest: str) -> Mapping[str, Proposal]:
-    """Return each type's proposal, the most confident first. A type with none is still listed."""
-    files, found = FileSet.objects.get(digest=digest).unpacked(), {}
-    for name in type_names():
-        if issubclass(kind := task_type(name), Proposing):
-            found[name] = kind.propose(files) or NO_PROPOSAL
-    return dict(sorted(found.items(), key=lambda pair: -pair[1].confidence))
+def offers_for(digest: str) -> Offers:
+    return Offers.for_files(_files(digest))
+
+
+@lru_cache(maxsize=16)
+def structures_for(digest: str) -> Sequence[Structure]:
+    return structures_of(_files(digest)[0])
+
+
+@lru_cache(maxsize=2)
+def survey_for(digest: str, structure: Structure) -> ColumnSurvey:
+    return survey_as(_files(digest), structure)
+
+
+def script_type() -> str:
+    """Return the name of the type that takes any files, and leaves them to a script."""
+    return next(name for name in type_names() if not task_type(name).reads_files)
 
 
 @transaction.atomic
@@ -71,6 +87,8 @@ def open_task(
     if sheet:
         set_sheet(task, sheet)
     set_gold(task, gold.as_sent(), organizer)
+    if not task.task_type().reads_files:
+        return
 
     task.description = _(
         "The answer sheet has the items. Send your answers in the form of the sample run."
@@ -80,6 +98,20 @@ def open_task(
             "Enter any of the parts, with their files in one zip. Each has its own ranking."
         )
     task.save(update_fields=["description"])
+
+
+def _require_known_encoding(file: File) -> None:
+    """Refuse text in an unknown encoding. A binary file may be the gold of a script."""
+    try:
+        if not is_zip(file):
+            decode(file)
+    except Refused as refusal:
+        if any(problem.code != NOT_TEXT.code for problem in refusal.problems):
+            raise
+
+
+def _files(digest: str) -> list[File]:
+    return FileSet.objects.get(digest=digest).unpacked()
 
 
 def _signer(campaign: Campaign) -> Signer:

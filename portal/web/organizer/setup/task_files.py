@@ -128,6 +128,7 @@ def files(request: HttpRequest, viewer: Viewer, task: Task) -> HttpResponse:
         mismatches=mismatches(task),
         gold_warnings=gold_warnings(task),
         versions=task.gold_versions.select_related("files").reverse(),
+        has_scores=task.basis is not None and task.task_type().reads_files,
         baselines=task.task_type().baselines().items(),
         entered=task.runs.filter(source=Source.BASELINE).with_status().select_related("team"),
     )

@@ -8,7 +8,9 @@ from portal.web.organizer.setup import (
     new_campaign,
     people,
     quickstart,
+    quickstart_fields,
     run_questions,
+    score_check,
     staff,
     task_files,
     task_settings,
@@ -60,4 +62,9 @@ urlpatterns = [
     path(f"{TASK}baselines/<str:name>/", task_files.baseline, name="baseline"),
     path(f"{CAMPAIGN}quickstart/", quickstart.drop, name="quickstart"),
     path(f"{CAMPAIGN}quickstart/<str:key>/", quickstart.review, name="quickstart-review"),
+    path(
+        f"{CAMPAIGN}quickstart/<str:key>/fields/", quickstart_fields.ask, name="quickstart-fields"
+    ),
+    path(f"{TASK}files/check/", score_check.of_task, name="score-check"),
+    path(f"{SETUP}checks/<uuid:ticket>/", score_check.progress, name="score-check-progress"),
 ]

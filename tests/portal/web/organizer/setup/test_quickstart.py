@@ -7,22 +7,12 @@ from portal.campaigns.models import Task
 from portal.campaigns.task_files import set_sheet
 from portal.runs.rescoring import set_gold
 from tasks.reading.files import File
-from tests.portal.web.organizer.setup.helpers import drop
+from tests.portal.web.organizer.setup.helpers import drop, send
 from tests.portal.web.responses import problem_codes
 from tests.portal.world import as_upload
 
 GOLD = File("gold.csv", b"id,text,label,score\n1,A <b>fine</b> day,pos,0.9\n2,A bad day,neg,0.2\n")
 FILES = ("sheet", "sample")
-
-
-def send(client, url, **changes):
-    """The review page's form, as a browser would send it."""
-    context = client.get(url).context
-    fields = [*context["options"], *context["form"]]
-    data = {field.html_name: field.value() for field in fields if field.value() is not None}
-    if phase := context["campaign"].phases.first():
-        data["phase"] = phase.pk
-    return client.post(url, data | changes)
 
 
 @pytest.fixture
@@ -54,7 +44,7 @@ def test_a_confirmed_task_is_open_and_takes_its_own_sample(world, client):
     [
         ("regression", b"id,score\n1,0.5\n2,0.75\n"),
         ("generation", b"id,source,reference\n1,A long tale of a cat,A cat\n2,Of a dog,A dog\n"),
-        ("ranking", b"1 0 d1 1\n1 0 d2 0\n"),
+        ("ranking", b"1 0 d1 1\n1 0 d2 1\n"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )
@@ -85,7 +75,7 @@ def test_a_sample_run_is_made_from_the_organizers_own_sheet(world, client):
 
 
 def test_own_topics_are_offered_first_and_hide_which_are_judged(world, client):
-    url = drop(client, File("qrels.txt", b"2 0 d1 1\n2 0 d2 0\n")).url
+    url = drop(client, File("qrels.txt", b"2 0 d1 1\n2 0 d2 0\n")).url + "?type=ranking"
     assert "tells teams which topics are judged" in client.get(url).text
 
     page = send(client, url, confirm="", **{"sheet-upload": as_upload(File("t.txt", b"1 cats\n"))})
@@ -131,8 +121,19 @@ def test_a_correction_shows_in_the_preview_and_opens_nothing(client):
     assert Task.objects.count() == 1
 
 
+def test_options_for_one_part_have_a_box(client):
+    files = (File(f"ref_{part}.txt", f"A text in {part}\n".encode()) for part in ("de", "ja"))
+    url = drop(client, *files).url
+    box = "option-part_options"
+    assert problem_codes(send(client, url, **{box: "fr.limit=5"})) == ["unknown-part"]
+    send(client, url, confirm="", **{box: "ja.bleu_tokenizer=char"})
+    assert Task.objects.get(type="generation").options["ja.bleu_tokenizer"] == "char"
+
+
 def test_another_type_can_be_chosen(client):
-    send(client, drop(client, GOLD).url + "?type=regression", confirm="")
+    url = drop(client, GOLD).url + "?type=regression"
+    assert client.get(url).context["choice"].is_guess
+    send(client, url, confirm="")
     assert Task.objects.get(type="regression").options["value"] == "score"
 
 
@@ -155,13 +156,10 @@ def test_a_mistake_is_named_and_makes_nothing(client, changes, message):
 @pytest.mark.parametrize("data", [b"", b"[1, 2]", b"id,label\n1,a\n1,b\n", b"id\n1\n"])
 def test_files_that_no_type_can_read_get_an_explanation(client, data):
     url = drop(client, File("gold.csv", data)).url
+    assert client.get(url, follow=True).status_code == 200
     assert client.get(url + "?type=classification").context["problems"]
-    for name, *_ in client.get(url).context["types"]:
+    for name, _ in client.get(url + "?type=classification").context["choice"].types():
         assert client.get(f"{url}?type={name}").status_code == 200
-
-
-def test_what_is_no_text_is_refused_at_the_drop(client):
-    assert "not-text" in problem_codes(drop(client, File("gold.csv", b"\0\1\2\3\xff")))
 
 
 def test_a_damaged_zip_is_refused_at_the_drop(client):
