@@ -8,6 +8,8 @@ from django.utils.safestring import SafeString
 from tasks.tables.html import to_html, to_tab_separated
 from tasks.tables.model import Cell, Column, Table
 
+LONGEST_IN_ONE_LINE = 45  # characters of a run's name with its label
+
 register = template.Library()
 register.filter("as_html", to_html)
 register.filter("as_tab_separated", to_tab_separated)
@@ -31,6 +33,8 @@ def _classes(column: Column) -> str:
 
 def _cell(cell: Cell, css: str) -> str:
     text = escape(cell.value) if isinstance(cell.value, str) else cell.text
+    if "name" in css and len(cell.text) > LONGEST_IN_ONE_LINE:
+        css += " long"
     if cell.link:
         text = f'<a href="{escape(cell.link)}">{text}</a>'
     elif cell.best:
