@@ -72,10 +72,17 @@ def prepare_as_organizer(page, demo):
     expect(page.get_by_role("button", name="Open the task")).to_be_visible()
     review = urlsplit(page.url).path
 
+    page.goto(f"{demo.url}{CAMPAIGN}/organize/runs/folder/")
+    page.get_by_label("Task").select_option(index=1)
+    page.set_input_files("[name=file]", chosen("own name.json", b"{"))
+    page.get_by_role("button", name="Check the runs").click()
+    expect(page.get_by_role("link", name="Choose other files")).to_be_visible()
+    runs = urlsplit(page.url).path
+
     await_the_demos_release(page, demo)
     if not page.request.get(f"{demo.url}{CAMPAIGN}/releases/2/").ok:
         create_release(page, demo, "Second results")
-    return [f"{task}/rescoring/", review]
+    return [f"{task}/rescoring/", review, runs]
 
 
 def invite(page, demo):

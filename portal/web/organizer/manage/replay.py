@@ -51,6 +51,7 @@ class TeamsForm(forms.Form):
 
     def __init__(self, replay: Replay, plan: Sequence[PlannedRun], data: Any) -> None:
         super().__init__(data)
+        self.is_confirmed = "confirm" in self.data
         self.new = {_field_name("team", run.found.name): run for run in plan if run.is_new}
         for name, run in self.new.items():
             label = _("Team code for {run}").format(run=run.found.name)
@@ -66,7 +67,7 @@ class TeamsForm(forms.Form):
         self.consents = []
         for code in sorted(replay.teams.with_members & {run.code for run in plan}):
             label = _("The team {team} has members. Let them see the runs that it gets here.")
-            field = forms.BooleanField(label=label.format(team=code))
+            field = forms.BooleanField(label=label.format(team=code), required=self.is_confirmed)
             field.error_messages["required"] = _("Tick this, or give the runs another team.")
             self.fields[_field_name("members", code)] = field
             self.consents.append(self[_field_name("members", code)])
@@ -112,8 +113,7 @@ def review(request: HttpRequest, viewer: Viewer, task: Task, key: str) -> HttpRe
     replay.check(plan)
     replay.propose_teams(plan)
     form = TeamsForm(replay, plan, sent(request)[0])
-    confirmed = "confirm" in request.POST
-    if confirmed and not problems and form.is_valid():
+    if form.is_confirmed and not problems and form.is_valid():
         with catch_refusal() as problems:
             _report(request, len(enter_checked(replay, plan, viewer.person)))
             return redirect(f"{reverse('organize-runs', args=[task.campaign.slug])}?task={task.pk}")
@@ -138,7 +138,7 @@ def review(request: HttpRequest, viewer: Viewer, task: Task, key: str) -> HttpRe
         "gold_is_published": gold_is_visible(task),
     }
     template = "organizer/manage/review_runs.html"
-    return TemplateResponse(request, template, context, status=400 if confirmed else 200)
+    return TemplateResponse(request, template, context, status=400 if form.is_confirmed else 200)
 
 
 def keep_upload(task: Task, files: Sequence[File]) -> str:
