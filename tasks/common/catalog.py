@@ -26,8 +26,9 @@ from tasks.common.tags import TagValues, outline_tags, read_tags
 from tasks.i18n import gettext_noop
 from tasks.item_view import Text
 from tasks.problems import Fault, Findings, Place, Problem, Refused, quoted
+from tasks.reading import limits
 from tasks.reading.files import File
-from tasks.reading.paths import steps_of
+from tasks.reading.overlap import overlaps
 from tasks.reading.records import Record, fold, storable
 from tasks.scheme import WHOLE
 
@@ -37,6 +38,13 @@ REPEATED_ID = Fault(
 TOO_MANY_PARTS = Fault(
     "too-many-parts",
     gettext_noop("There are more than {limit} parts. Choose another field for them, or none."),
+)
+SHEET_TOO_LARGE = Fault(
+    "sheet-too-large",
+    gettext_noop(
+        "The sheet would repeat this field for each item, and have over {limit} MB. "
+        "Take the field out of the option inputs, and give participants its texts separately."
+    ),
 )
 
 MOST_PARTS = 500
@@ -206,15 +214,17 @@ def read_inputs(
     """Return what participants may see of each item: the input fields that hold no answer."""
     hidden = {fold(name) for name in (*answers, *fields.keys)}
     shown = [name for name in fields.inputs if fold(name) not in hidden]
-    shown = [name for name in shown if not _overlaps(name, answers, rows)]
+    shown = [n for n in shown if not any(overlaps(n, answer, rows.values()) for answer in answers)]
     present = {key for record in rows.values() for key in record.spellings}
     if not (shown := [name for name in shown if fold(name) in present]):
         return {item: {} for item in rows}
     get_fields = field_getter(shown)
-    return {
+    inputs: dict[str, Row] = {
         item: {name: v for name, v in zip(shown, get_fields(record), strict=True) if v is not None}
         for item, record in rows.items()
     }
+    _require_small(inputs, Place(next(iter(rows.values())).place.file))
+    return inputs
 
 
 def input_blocks(inputs: Row, longest_unfolded: int = 2000) -> list[Text]:
@@ -227,11 +237,12 @@ def _has_field(file: File, name: str) -> bool:
     return may_have and bool(read_rows(file, [name], Findings()))
 
 
-def _overlaps(name: str, answers: Collection[str], rows: Mapping[str, Record]) -> bool:
-    """Return whether a nested input holds an answer, or is a piece of one."""
-    if not (own := steps_of(name)):
-        return True  # the whole item
-    others = filter(None, map(steps_of, answers))
-    return any(own[: len(steps)] == steps[: len(own)] for steps in others) and any(
-        isinstance(row.get(own[0]), dict | list) for row in rows.values()
-    )
+def _require_small(inputs: Mapping[str, Row], place: Place) -> None:
+    """Refuse inputs that no sheet could hold. Nested items repeat the texts around them."""
+    size = 0
+    for row in inputs.values():
+        for value in row.values():
+            if (size := size + len(str(value))) > limits.UNPACKED_BYTES:
+                longest = max(row, key=lambda name: len(str(row[name])))
+                limit = limits.UNPACKED_BYTES // limits.MEGABYTE
+                raise Refused(SHEET_TOO_LARGE(place.at(longest), limit=limit))

@@ -81,6 +81,8 @@ class RowReader:
         if is_json(file):
             rows = self._json_rows(file, finder, findings)
             self._require_json_columns(file, rows)
+            for path in filter(is_valid_path, self.answers if self.role == "run" else ()):
+                finder.require_whole(path, rows)
             return rows
         rows = self._with_paths(self._table_rows(file, findings), finder, is_valid_only=True)
         if not rows:

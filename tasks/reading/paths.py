@@ -12,7 +12,7 @@ from jmespath.functions import Functions
 from jmespath.visitor import TreeInterpreter
 
 from tasks.i18n import gettext_noop
-from tasks.problems import Fault, Place, Refused
+from tasks.problems import Fault, Place, Refused, quoted
 from tasks.reading import limits
 from tasks.reading.files import File
 from tasks.reading.records import Record, fold
@@ -33,6 +33,13 @@ PATH_FINDS_NOTHING = Fault(
     gettext_noop(
         "This path finds nothing in the file. Is it the blank sheet, or for another task? "
         "If not, correct the option that names the path. The file has the fields {fields}."
+    ),
+)
+PATH_SKIPS = Fault(
+    "path-skips",
+    gettext_noop(
+        "This path finds nothing in {value}, so that part of the answer would be lost. "
+        "Write it as an object with the key {key}."
     ),
 )
 PATH_TOO_COSTLY = Fault(
@@ -61,24 +68,19 @@ def is_valid_path(name: str) -> bool:
 
 
 def steps_of(name: str) -> tuple[str, ...]:
-    """Return the folded keys, indexes and filters' values along a path. A name is one step."""
+    """Return the folded keys along a path. A name is one step."""
     if not is_path(name) or isinstance(tree := _parse(name), str):
         return (fold(name),)
-    steps = []
-    for node in _nodes(tree):
-        if node["type"] in ("field", "index"):
-            steps.append(fold(str(node["value"])))
-        elif node["type"] == "comparator":
-            steps += [repr(c["value"]) for c in node["children"] if c["type"] == "literal"]
-    return tuple(steps)
+    return tuple(fold(node["value"]) for node in _nodes(tree) if node["type"] == "field")
 
 
 class PathFinder(TreeInterpreter):
-    """Follows paths in one file. All of them share a number of steps that grows with its size."""
+    """Follows paths in some files. They share a number of steps that grows with their size."""
 
-    def __init__(self, file: File) -> None:
+    def __init__(self, *files: File) -> None:
         super().__init__()
-        self._steps_left = min(limits.PATH_STEPS, 200_000 + 20 * len(file.data))
+        size = sum(len(file.data) for file in files)
+        self._steps_left = min(limits.PATH_STEPS, 200_000 + 20 * size)
         self._library = Functions()
         # By `id`: each object that a path has built, with the value that it was built from.
         self.origins: dict[int, tuple[dict[str, Any], Any]] = {}
@@ -89,8 +91,11 @@ class PathFinder(TreeInterpreter):
             return value[path]
         if isinstance(tree := _parse(path), str):
             raise Refused(BAD_PATH(Place(place.file, field=path), reason=tree))
+        return self._follow(tree, path, value, place)
+
+    def _follow(self, node: Node, path: str, value: Any, place: Place) -> Any:
         try:
-            return self.visit(tree, value)
+            return self.visit(node, value)
         except TooCostlyError:
             raise Refused(PATH_TOO_COSTLY(Place(place.file, field=path))) from None
         except (ArithmeticError, RecursionError, TypeError, ValueError) as error:
@@ -105,6 +110,17 @@ class PathFinder(TreeInterpreter):
             return Record.of(row.place, row.fields | given)
 
         return list(map(extended, rows)) if paths else rows
+
+    def require_whole(self, path: str, rows: Sequence[Record]) -> None:
+        """Refuse a row in which a path such as `answer[].text` skips a member of the list."""
+        match _parse(path):
+            case {"type": "projection", "children": [whole, {"type": "field"} as key]}:
+                for row in rows:
+                    members = self._follow(whole, path, row.fields, row.place)
+                    for member in members if isinstance(members, list) else ():
+                        if self._follow(key, path, member, row.place) is None:
+                            place = row.place.at(path)
+                            raise Refused(PATH_SKIPS(place, value=quoted(member), key=key["value"]))
 
     def spend(self, steps: int) -> None:
         self._steps_left -= steps
@@ -130,15 +146,17 @@ class PathFinder(TreeInterpreter):
         return next((inner for key, inner in value.items() if fold(key) == wanted), None)
 
     def visit_function_expression(self, node: Any, value: Any) -> Any:
-        given = [self.visit(child, value) for child in node["children"]]
+        return self.call(node["value"], [self.visit(child, value) for child in node["children"]])
+
+    def call(self, function: str, given: list[Any]) -> Any:
         self.spend(sum(len(each) for each in given if isinstance(each, list)))
-        match node["value"], given:
+        match function, given:
             case str(name), [members] if name == ENTRIES:
                 return self._entries(members) if isinstance(members, dict) else None
             case "join", [str(glue), list(texts)]:  # pay before the text is built
                 self.spend(len(glue) * len(texts) // _CHARACTERS_IN_A_STEP)
         try:
-            return self._library.call_function(node["value"], given)
+            return self._library.call_function(function, given)
         except JMESPathTypeError as error:
             if error.current_value is None:  # a missing field, which the caller reports
                 return None

@@ -17,7 +17,7 @@ from tasks.i18n import gettext_noop
 from tasks.options import require_known_parts
 from tasks.problems import Fault, Findings, Place, Problem, Refused
 from tasks.reading.files import File
-from tasks.reading.records import Record
+from tasks.reading.records import Record, storable
 from tasks.reading.values import is_blank
 from tasks.reading.wrong_file import SHEET_AS_GOLD
 from tasks.types.short_answers.options import AUTO
@@ -129,10 +129,11 @@ def _tokenizers(
 def _groups(rows: Mapping[str, Record], named: str) -> tuple[str, dict[str, str]]:
     """Return the field that groups the questions, and the group of each that has a value in it."""
     for name in [named] if named else [TITLE, CONTEXT]:
-        values = {item: text for item, row in rows.items() if (text := row.text(name).strip())}
-        groups = {text: as_name(text) or _digest(text) for text in set(values.values())}
+        # The questions of a passage share it, so it is not copied for each.
+        values = {i: str(v) for i, row in rows.items() if not is_blank(v := row.get(name))}
+        groups = {text: as_name(text) or _digest(text.strip()) for text in set(values.values())}
         # A file with one title for everything has no articles.
-        if len(groups) > (0 if named else 1):
+        if len(set(groups.values())) > (0 if named else 1):
             return name, {item: groups[text] for item, text in values.items()}
     if named:
         first = next(iter(rows.values()))
@@ -142,4 +143,4 @@ def _groups(rows: Mapping[str, Record], named: str) -> tuple[str, dict[str, str]
 
 
 def _digest(text: str) -> str:
-    return hashlib.sha256(text.encode()).hexdigest()[:16]
+    return hashlib.sha256(storable(text).encode()).hexdigest()[:16]

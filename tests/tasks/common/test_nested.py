@@ -135,6 +135,35 @@ def test_a_gold_in_the_runs_shape_does_not_take_cited_documents_for_references()
     assert b"moon" not in with_sheet_alone(task, gold, gold)[0].data
 
 
+@pytest.mark.parametrize("sentence", ["It is so.", {"sentence": "It is so."}])
+def test_a_path_skips_no_sentence_of_an_answer(sentence):
+    task, gold = Generation({"text": "answer[].text"}), files(gold="id,reference\n1,It is so.\n")
+    run = [json_lines([{"id": 1, "answer": [{"text": "Yes."}, sentence]}])]
+    assert refusal(scored, task, run, gold) == [("path-skips", 1, "answer[].text")]
+
+
+@pytest.mark.parametrize("labels", [("yes", "no"), (1, 0), ("A", "B")])
+@pytest.mark.parametrize("answer", ["turns[-1].act", "turns[?by == 'bot'].act | [0]"])
+def test_an_input_is_left_out_however_its_path_reaches_the_answer(answer, labels):
+    safe = ["turns[:-1]", "turns[].by", "turns[?by == 'user'].act", "join(' ', turns[].by)"]
+    revealing = ["turns[].act", "turns[1].act", "turns[1:]", "{a: id, b: turns}", "to_string(@)"]
+    rows = [
+        {"id": n, "turns": [{"by": "user", "act": label}, {"by": "bot", "act": label}]}
+        for n, label in enumerate(labels)
+    ]
+    task = Classification({"label": answer, "inputs": ", ".join(safe + revealing)})
+    assert list(task.read_gold([json_lines(rows)]).inputs["0"]) == safe
+
+
+def test_an_input_does_not_bring_an_answer_that_the_items_inherit():
+    documents = [
+        {"title": "T", "label": label, "lines": [{"id": label}]} for label in ("no", "yes")
+    ]
+    options = {"records": "[].lines[]", "inputs": "parent, parent.title, [title, label]"}
+    gold = Classification(options).read_gold([json_file(documents)])
+    assert gold.inputs["no"] == {"parent.title": "T"}
+
+
 def test_an_input_may_stand_beside_the_answer_and_an_exact_name_wins():
     turns = [{"role": "user", "say": "Hello?"}, {"role": "bot", "say": "Secret."}]
     row = {"id": 1, "turns": turns, "a.b": "exact", "a": {"b": "nested"}}

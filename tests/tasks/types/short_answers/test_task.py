@@ -192,6 +192,13 @@ def test_a_bad_run_is_refused(run, code):
     assert [found[0] for found in refusal(scored, ShortAnswers(), [run], GOLD)] == [code]
 
 
+def test_a_passage_that_would_make_the_sheet_huge_is_refused():
+    questions = [question(str(number), "When?", "noon") for number in range(110)]
+    gold = [json_file([{"context": "noon " * 200_000, "qas": questions}])]
+    assert refusal(ShortAnswers().read_gold, gold) == [("sheet-too-large", None, "context")]
+    assert len(ShortAnswers({"inputs": "question"}).read_gold(gold).references) == 110
+
+
 def test_baselines():
     task = ShortAnswers()
     gold = task.read_gold(GOLD)
