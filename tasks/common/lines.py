@@ -1,7 +1,7 @@
 """Plain text files, in which each line belongs to one item."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from itertools import islice
 
 from tasks.common.catalog import Catalog
@@ -39,7 +39,7 @@ IDS_IN_LINES = Fault(
 
 _JSON_NAME = re.compile(r"\.(jsonl?|ndjson)$", re.IGNORECASE)
 _JSON_START = re.compile(r'\s*(\[\s*)?\{\s*"')
-_FIRST_CELL = re.compile(r'\s*"?([^\s,;|"]+)"?[\s,;|]+\S')
+_FIRST_CELL = re.compile(r'\s*"?([^\s,;|"]+)"?(?:[\t,;|]|\s+\S)')
 
 
 def is_plain_text(file: File, ids: Sequence[str], is_field: Callable[[str], bool]) -> bool:
@@ -47,6 +47,12 @@ def is_plain_text(file: File, ids: Sequence[str], is_field: Callable[[str], bool
     if _JSON_NAME.search(file.name) or is_workbook(file) or _JSON_START.match(text := decode(file)):
         return False
     return not any(_has_header(text, mark, ids, is_field) for mark in SEPARATORS)
+
+
+def names_more_columns(line: str, columns: Collection[str]) -> bool:
+    """Return whether a line is a table's header, with these folded names and others."""
+    rows = ({fold(cell.strip('"')) for cell in line.split(mark)} for mark in SEPARATORS)
+    return any(set(columns) < cells for cells in rows)
 
 
 def exact_lines(file: File, lines: list[str], wanted: int) -> list[str]:
@@ -85,7 +91,7 @@ def match_lines(
 ) -> Iterator[tuple[str, Record]]:
     """Yield each item of the part with its line as a row. Several columns are cells of the line."""
     items, start = line_order(catalog, part), 1
-    if catalog.fields.aligned and len(lines) > len(items):
+    if catalog.fields.aligned and lines:
         names = _cells(lines[0], len(columns))
         if sorted(map(fold, names)) == sorted(map(fold, columns)):
             columns, lines, start = names, lines[1:], 2
@@ -110,10 +116,13 @@ def _cells(line: str, count: int) -> list[str]:
 
 
 def _start_with_ids(lines: Sequence[str], catalog: Catalog, part: str) -> bool:
-    """Return whether the lines are rows with no header. `7,5` would pass as the number 7.5."""
+    """Return whether the lines are rows with ids. `7,5` would pass as the number 7.5."""
     starts = [found and found[1] for found in map(_FIRST_CELL.match, lines)]
     ids = {split_id(name, len(catalog.fields.ids))[0] for name in catalog.parts[part]}
-    return len(lines) > 1 and set(starts) == ids
+    if len(lines) > 1 and set(starts) == ids:
+        return True
+    # The first may be a header with other names, or the number 0.
+    return len(lines) > 2 and all(starts) and len(ids.intersection(starts[1:])) == len(lines) - 1
 
 
 def _has_header(

@@ -11,7 +11,7 @@ from tasks.common.catalog import Catalog, place_of, repeated_id, with_ids
 from tasks.common.format_file import without_format
 from tasks.common.formats import RowReader
 from tasks.common.ids import id_of
-from tasks.common.lines import is_plain_text, match_lines, part_of_lines
+from tasks.common.lines import is_plain_text, match_lines, names_more_columns, part_of_lines
 from tasks.common.parts import PART, listed, part_in_name, read_lines
 from tasks.common.rows import as_name
 from tasks.i18n import gettext_noop
@@ -109,8 +109,11 @@ def _aligned_lines(reader: RowReader, file: File) -> list[str] | None:
     fields, names = reader.fields, set(map(fold, reader.answers))
     if not fields.aligned or not names:
         return None
-    is_plain = is_plain_text(file, fields.ids, lambda cell: fold(cell) in names)
-    return read_lines(file) if is_plain else None
+    if not is_plain_text(file, fields.ids, lambda cell: fold(cell) in names):
+        return None
+    lines = read_lines(file)
+    # A table needs ids, since nothing would show that its rows were sorted.
+    return None if lines and names_more_columns(lines[0], names) else lines
 
 
 def _is_headerless_table(file: File, reader: RowReader) -> bool:

@@ -29,6 +29,13 @@ PRINTED_LISTS = Fault(
     "printed-values",
     gettext_noop("Most answers are printed lists. Give each question one answer, as plain text."),
 )
+TABS_IN_ANSWERS = Fault(
+    "tabs-in-lines",
+    gettext_noop(
+        "Most answers hold a tab, so a question or a score may stand beside them. "
+        "Give the answers alone, or send a table with the fields {fields}."
+    ),
+)
 
 HUGGING_FACE_FIELD = "prediction_text"
 
@@ -53,6 +60,9 @@ def check_run(files: Sequence[File], sheet: Sheet) -> Checked[Answers]:
     filled = list(filter(None, answers.values()))
     if 2 * sum(printed_texts(text) is not None for text in filled) > len(filled):
         raise Refused(PRINTED_LISTS(Place(files[0].name, field=field)))
+    if 2 * sum("\t" in row.text(field) for row in rows.values()) > len(rows):
+        fields = ", ".join([*sheet.catalog.fields.ids, field])
+        raise Refused(TABS_IN_ANSWERS(Place(files[0].name), fields=fields))
     return Checked(answers, Coverage(len(answers), len(sheet.catalog.items)), findings.warnings)
 
 

@@ -12,6 +12,7 @@ from tasks.subsets import read_subset
 from tasks.types.classification.task import Classification
 from tasks.types.generation.task import Generation
 from tasks.types.regression.task import Regression
+from tasks.types.short_answers.task import ShortAnswers
 from tests.tasks.common.helpers import (
     csv_file,
     files,
@@ -168,6 +169,23 @@ def test_bad_lines_are_refused(lines, problem):
     task = Regression({"aligned": True})
     sheet = task.sheet_of(task.read_gold(files(gold="id,score\n8,1\n7,2\n")))
     assert refusal(task.check, text(lines), sheet) == [problem]
+
+
+@pytest.mark.parametrize(
+    ("lines", "code"),
+    [
+        (["answer", "y", "z"], "wrong-line-count"),
+        (["question,answer", "Who?,x", "How?,y"], "missing-columns"),
+        (["qid,prediction", "1,x", "2,y"], "ids-in-lines"),
+        (["0,x", "1,y", "2,z"], "ids-in-lines"),
+        (["1\tx", "2\t", "3\tz"], "ids-in-lines"),
+        (["Who?\tx", "How?\t", "Why?\tz"], "tabs-in-lines"),
+    ],
+)
+def test_a_table_with_the_right_number_of_lines_is_not_scored_as_answers(lines, code):
+    task = ShortAnswers({"aligned": True})
+    gold = files(gold="question,answer\nWho?,x\nHow?,y\nWhy?,z\n")
+    assert refusal(scored, task, text(lines), gold) == [(code, None, "")]
 
 
 def test_lines_need_the_option_that_the_sheet_was_made_with():
