@@ -196,10 +196,14 @@ def _without_document_tags(
     given: Sequence[Sentence], asked: Sequence[Sentence]
 ) -> Sequence[Sentence]:
     """In a file of tags alone, leave out the tag of each -DOCSTART- line if it has them."""
+    counts = [len(sentence.tags) for sentence in given]
+    # CoNLL-2003 has a blank line after -DOCSTART-, and CoNLL-2002 has none.
     lengths = [n for s in asked for n in ([0] * s.opens_document + [len(s.tokens)])]
-    if [len(sentence.tags) for sentence in given] != [length or 1 for length in lengths]:
-        return given
-    return [sentence for sentence, length in zip(given, lengths, strict=True) if length]
+    if counts == [length or 1 for length in lengths]:
+        return [sentence for sentence, length in zip(given, lengths, strict=True) if length]
+    if counts == [s.opens_document + len(s.tokens) for s in asked]:
+        return [s.after(own.opens_document) for s, own in zip(given, asked, strict=True)]
+    return given
 
 
 def _start(sentence: Sentence) -> str:

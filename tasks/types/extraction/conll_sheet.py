@@ -117,12 +117,13 @@ class ConllSheet(Sheet):
         """Refuse unknown tags. In the strict mode, warn of the chunks that it leaves out."""
         prefixes = SCHEMES[self.scheme].prefixes if self.is_strict else PREFIXES
         names = {"prefixes": ", ".join(f"{p}-" for p in prefixes), "labels": listed(self.labels)}
+        labels = set(self.labels)
 
         @cache
         def fault_of(tag: str) -> Fault | None:
             if not is_tag(tag) or tag[0] not in OUTSIDE + prefixes:
                 return UNKNOWN_TAG if tag else MISSING_TAG
-            if tag == OUTSIDE or not self.labels or tag[2:] in self.labels:
+            if tag == OUTSIDE or not labels or tag[2:] in labels:
                 return None
             return UNKNOWN_LABEL
 
@@ -199,7 +200,7 @@ def read_conll_gold(files: Sequence[File], options: Mapping[str, Any]) -> Gold:
     fields, findings = Fields.of(options), Findings()
 
     def read(file: File) -> list[Sentence]:
-        sentences = read_sentences(file, fields.columns)
+        sentences = read_sentences(file, fields.columns, is_gold=True)
         if not are_tagged(sentences) or not sentences[0].has_tokens:
             raise Refused(NO_TAGS_IN_GOLD(Place(file.name)))
         return sentences

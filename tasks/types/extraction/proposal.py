@@ -28,8 +28,8 @@ def propose_elements(files: Sequence[File]) -> Proposal | None:
     if files and all(_are_tags(first_tags(file)) for file in files):
         # CoNLL-2003's chunks have other labels. A second column of entities may be the answer.
         *others, last = columns.values() or [set[str]()]
-        is_sure = all(map(last.isdisjoint, others)) and (bool(last) or not others)
-        return Proposal({}, CERTAIN if is_sure else LIKELY, summary=LAST_COLUMN)
+        if all(map(last.isdisjoint, others)) and (last or not others):
+            return Proposal({}, CERTAIN, summary=LAST_COLUMN)
     if rows and columns:
         token = next((n for n in rows.fields if not str(rows.rows[0][n]).isdecimal()), "")
         proposal = _tags_for(rows, Roles((), [token], list(columns)[:1]))

@@ -201,5 +201,6 @@ class Extraction(TaskType[Gold, Sheet, Answers]):
         """Return whether the files are tagged tokens, or other text that is no table."""
         fields, file = Fields.of(self.options), without_format(files)[0]
         if fields.columns or fields.records:
-            return {TOKEN, TAG} <= set(map(fold, fields.columns))
+            names = set(map(fold, fields.columns))
+            return TAG in names and (TOKEN in names or names.isdisjoint(map(fold, fields.ids)))
         return bool(first_tags(file)) or is_plain_text(file, fields.ids, lambda _cell: False)

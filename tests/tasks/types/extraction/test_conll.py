@@ -20,6 +20,8 @@ LAYOUTS = {
     "documents": lambda s: conll([START, *s[:2], START, *s[2:]]),
     "comments": lambda s: conll(s, line="{token} _ _ {tag}", between="\n\n# id 7a\tdomain=en\n"),
     "comments as wide as a token": lambda s: conll(s, line="{token} {tag}", between="\n\n# next\n"),
+    "a header": lambda s: conll([f"Token/NER_tags {s[0]}", *s[1:]]),
+    "empty cells": lambda s: edited(conll(s, line="{n}\t{token}\tNN\t{tag}\t"), "t\tNN", "t\t"),
     "BILOU": lambda s: conll([x.replace("I-", "L-").replace("B-LOC", "U-LOC") for x in s]),
 }
 
@@ -38,19 +40,56 @@ def test_gold_and_run_may_be_laid_out_differently(layout):
     assert not checked(task, [write(RUN)], [conll()]).warnings
 
 
-@pytest.mark.parametrize("sentences", [RUN, [START, *RUN[:2], START, *RUN[2:]]])
+@pytest.mark.parametrize(
+    "sentences",
+    [
+        RUN,
+        [START, *RUN[:2], START, *RUN[2:]],
+        [f"{START} {RUN[0]}", RUN[1], f"{START} {RUN[2]}", RUN[3]],
+    ],
+)
 def test_a_run_may_have_tags_alone(sentences):
     gold = LAYOUTS["documents"](GOLD)
     assert scored(Extraction(), [conll(sentences, line="{tag}")], [gold]).measures["f"] == F
 
 
-def test_columns_say_where_the_tag_is():
+@pytest.mark.parametrize("columns", ["_, token, tag, _", "n, word, tag, other"])
+def test_columns_say_where_the_tag_is(columns):
     gold = [conll(line="{n}\t{token}\t{tag}\t-")]
     assert refusal(Extraction().read_gold, gold) == [("no-tags", None, "")]
-    task = Extraction({"columns": "_, token, tag, _"})
+    task = Extraction({"columns": columns})
     for run in (conll(RUN), conll(RUN, line="{n} {token} {tag} -")):
         assert scored(task, [run], gold).measures["f"] == F
         with_sheet_alone(task, gold, [run])
+
+
+def test_germevals_inner_entities_are_not_taken_for_the_tags():
+    def nested(sentences, line="{n}\t{token}\t{tag}\tO"):
+        file = conll([f"{sentences[0]} Bay/x", *sentences[1:]], line=line)
+        return edited(file, "\tx\tO", "\tO\tB-ORG")
+
+    gold, task = [nested(GOLD)], Extraction({"columns": "_, token, tag, _"})
+    assert refusal(Extraction().read_gold, gold) == [("two-tag-columns", None, "")]
+    too_few = Extraction({"columns": "token, tag, _"})
+    assert refusal(too_few.read_gold, gold) == [("wrong-width", None, "")]
+    assert scored(task, [nested(RUN)], gold).measures["f"] == F
+    run = [nested(RUN, "{token}\t{tag}\tO")]
+    assert refusal(checked, task, run, gold) == [("two-tag-columns", None, "")]
+
+
+def test_a_run_that_finds_nothing_may_have_the_golds_tags_before_its_own():
+    assert scored(Extraction(), [conll(line="{token} {tag} O")], [conll()]).measures["f"] == 0
+
+
+def test_an_empty_token_may_stand_between_other_columns():
+    gold, run = (edited(conll(s, line="{n}\t{token}\t{tag}"), "Mina", "") for s in (GOLD, RUN))
+    assert scored(Extraction(), [run], [gold]).measures["f"] == F
+
+
+def test_the_golds_tags_do_not_stand_in_for_empty_ones():
+    gold = [sentence.replace("#", "x") for sentence in GOLD]
+    run = edited(conll(gold, line="{token}\t{tag}\t"), "Mina\tB-PER\t", "Mina\tB-PER\tB-PER")
+    assert problems(run, gold) == [("no-tags", None, "")]
 
 
 @pytest.mark.parametrize("token", ["[", "{", "ID", "\u3000", "\u00a0", " ", "Hà Nội", "# 1"])
