@@ -54,4 +54,8 @@ def _are_alike(own: Sequence[str | float], other: Sequence[str | float]) -> bool
         return True
     if all(any(isinstance(v, float) and v % 1 for v in values) for values in (own, other)):
         return True
-    return is_prose(own) and is_prose(other)
+    return (is_prose(own) and is_prose(other)) or (_has_tuples(own) and _has_tuples(other))
+
+
+def _has_tuples(values: Sequence[str | float]) -> bool:
+    return any(str(value).startswith(("[{", "[[", "[(")) for value in values)

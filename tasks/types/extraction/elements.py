@@ -11,14 +11,14 @@ from typing import Any
 
 from tasks.common.options import join_names
 from tasks.common.parts import listed
-from tasks.common.rows import LONGEST_NAME, NOT_A_NAME, as_name
+from tasks.common.rows import LONGEST_NAME, MISSING_VALUE, NOT_A_NAME, as_name
 from tasks.i18n import gettext_noop
 from tasks.problems import Fault, Place, Refused, quoted
 from tasks.reading import limits
 from tasks.reading.files import File
-from tasks.reading.paths import PathFinder, is_valid_path
+from tasks.reading.paths import PathFinder, is_valid_path, steps_of
 from tasks.reading.records import Record, fold, is_too_deep
-from tasks.reading.values import whole_number
+from tasks.reading.values import is_blank, whole_number
 from tasks.types.extraction.sheet import Element, Passage, Shape
 
 NOT_A_LIST = Fault(
@@ -78,8 +78,7 @@ class ElementReader:
     def __init__(self, shape: Shape, text_field: str, files: Sequence[File]) -> None:
         self._shape, self._text_field = shape, text_field
         self._paths = set(filter(is_valid_path, shape.keys))
-        # The paths of all the files share one number of steps.
-        self._finder = PathFinder(File("", b"".join(f.data for f in files if self._paths)))
+        self._finder = PathFinder(*files)
 
     def members(self, value: object, place: Place) -> list[Any]:
         if (members := as_list(value)) is None:
@@ -94,6 +93,8 @@ class ElementReader:
             if values[start] or values[end]:
                 values[start], values[end] = self._span(given[start], given[end], text, place)
         if shape.label and not as_name(label := given[shape.keys.index(shape.label)]):
+            if is_blank(label):
+                raise Refused(MISSING_VALUE(place.at(f"{place.field}.{shape.label}")))
             raise Refused(NOT_A_NAME(place, value=quoted(label), limit=LONGEST_NAME))
         return tuple(values)
 
@@ -111,7 +112,7 @@ class ElementReader:
         if key in record:
             return record.get(key)
         found = self._finder.find(key, record.fields, record.place) if key in self._paths else None
-        if found is None:
+        if found is None and not _meets_null(key, record):
             raise Refused(MISSING_KEY(record.place, key=quoted(key), keys=listed(record.fields)))
         return found
 
@@ -123,6 +124,17 @@ class ElementReader:
             sizes = {"start": quoted(start), "end": quoted(end), "length": len(text)}
             raise Refused(OUTSIDE_TEXT(place, text=self._text_field, **sizes))
         return start, end
+
+
+def _meets_null(path: str, record: Record) -> bool:
+    """Return whether the path ends at a null that is written out, and not at a missing key."""
+    value: Any = record.fields
+    for step in steps_of(path):
+        if not isinstance(value, dict) or step not in (inner := Record.of(record.place, value)):
+            return False
+        if (value := inner.get(step)) is None:
+            return True
+    return False
 
 
 def _plain_inside(value: object) -> object:

@@ -1,5 +1,6 @@
 """Finds the field with a gold's elements, and the keys to match, where no option names them."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import islice
 from typing import Any
@@ -49,8 +50,11 @@ def find_field(rows: Iterable[Record], fields: Fields, options: Mapping[str, Any
     """Return the one field with lists of objects or of lists that have the keys of `match`."""
     rows = list(rows)
     taken, keys = fields.taken(*fields.tags), split_fields(options["match"])
-    names = {fold(name): name for row in rows for name in row.fields if fold(name) not in taken}
-    found = {n: members for n in names.values() if (members := members_of(r.get(n) for r in rows))}
+    names, values = dict[str, str](), defaultdict[str, list[Any]](list)
+    for row in rows:
+        for name, value in row.fields.items():
+            values[names.setdefault(fold(name), name)].append(value)
+    found = {n: m for key, n in names.items() if key not in taken and (m := members_of(values[n]))}
     found = {n: m for n, m in found.items() if isinstance(m[0], dict | list) or len(keys) == 1}
     fitting = [name for name, members in found.items() if _has_keys(members[0], keys)] or [*found]
     place = Place(rows[0].place.file)

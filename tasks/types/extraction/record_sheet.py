@@ -116,10 +116,11 @@ class RecordSheet(Sheet):
         counts = Counter(self.shape.label_of(e) for elements in found.values() for e in elements)
         known, folded = set(self.labels), set(map(fold, self.labels))
         is_foreign = known.isdisjoint(counts) and counts.total() >= FEWEST_FOREIGN
+        allowed = listed(self.labels)
         for item, label in self._first_uses(found):
             if label not in known:
                 place = place_of(rows[item], item, self.field)
-                names = {"value": quoted(label), "labels": listed(self.labels)}
+                names = {"value": quoted(label), "labels": allowed}
                 if self.is_closed or is_foreign or fold(label) in folded:
                     findings.refuse(UNKNOWN_LABEL(place, **names))
                 else:

@@ -78,6 +78,24 @@ def test_each_gold_element_is_matched_once():
     assert counts(Extraction(), twice, twice) == (2, 0, 0)
 
 
+def test_a_path_may_end_at_a_null_but_not_at_a_missing_key():
+    task = Extraction({"match": "tail.start, tail.end, type"})
+    gold = rows([{"tail": None, "type": "T"}])
+    assert counts(task, rows([{"tail": {"start": None, "end": None}, "type": "T"}]), gold)[0] == 1
+    run = rows([{"tail": {"begin": 0, "end": 1}, "type": "T"}])
+    assert refusal(checked, task, run, gold) == [("missing-key", 1, "entities[0]")]
+
+
+def test_a_missing_label_is_refused_with_its_key():
+    found = refusal(checked, Extraction(), rows([span(0, 4, None)]), GOLD)
+    assert found == [("missing-value", 1, "entities[0].label")]
+
+
+def test_predictions_beside_the_golds_list_are_refused():
+    run = [json_lines(row | {"predicted": [span(5, 9, "PER")]} for row in ROWS)]
+    assert refusal(checked, Extraction(), run, GOLD) == [("two-answers", None, "")]
+
+
 def test_numbers_and_texts_compare_alike():
     task = Extraction({"match": "value, arguments"})
     gold = rows([{"value": v, "arguments": [{"a": 1, "b": "x"}]} for v in (5, 0.5, "007", None)])
@@ -93,7 +111,7 @@ def test_numbers_and_texts_compare_alike():
         (span(4, 0, "PER"), "bad-span"),
         (span(0, 4.5, "PER"), "bad-span"),
         (span(0, None, "PER"), "bad-span"),
-        (span(0, 4, None), "not-a-name"),
+        (span(0, 4, ["PER"]), "not-a-name"),
         ({"start": 0, "end": 4, "type": "PER"}, "missing-key"),
         ([0, 4], "bad-element"),
         (["PER", 0, 4], "bad-span"),
