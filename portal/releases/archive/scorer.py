@@ -1,10 +1,12 @@
 """Scores a record's runs as the workers did, from the files that are available."""
 
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from functools import cached_property
 from typing import Any
 
 from portal.releases.archive import record
+from tasks.problems import Refused
 from tasks.reading.archives import unpack
 from tasks.reading.files import File
 from tasks.registry import task_type
@@ -84,9 +86,11 @@ class RecordScorer:
     @cached_property
     def _derived_files(self) -> dict[str, bytes]:
         """Return the files that can be made from the gold, by their digests."""
-        baselines = (self.reader.make_baseline(name, self.gold) for name in self.reader.baselines())
-        sets = (self.gold_files, self._made_sheet, *baselines)
-        return {file.digest: file.data for files in sets for file in files}
+        files = [*self.gold_files, *self._made_sheet]
+        for name in self.reader.baselines():
+            with suppress(Refused):  # this gold may lack what the baseline needs
+                files += self.reader.make_baseline(name, self.gold)
+        return {file.digest: file.data for file in files}
 
     def _data(self, file: record.Stored) -> bytes | None:
         data = self._fetch(file)

@@ -99,6 +99,24 @@ def test_first_stages_and_baselines_are_scored_again_from_zipped_gold(world, tmp
     assert "Not checked" not in said
 
 
+def test_a_gold_that_has_no_baseline_verifies_without_its_sheet(world, tmp_path):
+    toml = """
+        slug = "texts"
+        title = "Made up"
+        teams = [{ code = "AOBA" }]
+        [[phases]]
+        slug = "formal"
+        tasks = [{ slug = "t", type = "generation", gold = "gold.csv", runs = "AOBA-01.csv" }]
+    """
+    gold, run = b"id,reference\n1,It is noon.\n", b"id,text\n1,It is late.\n"
+    files = [File("campaign.toml", toml.encode()), File("gold.csv", gold), File("AOBA-01.csv", run)]
+    campaign = import_campaign(files[0], Bundle(files))
+    world.score()
+    (tmp_path / "gold.csv").write_bytes(gold)
+    passed, said = verified(archived(campaign), tmp_path, tmp_path / "gold.csv")
+    assert passed, said
+
+
 def test_other_gold_is_not_taken_for_the_gold(world, tmp_path):
     world.send(shifted(2))
     (tmp_path / "gold.json").write_bytes(spans_file(GOLD_SPANS[::-1]).data)
