@@ -26,6 +26,9 @@ PRINTED = {
     "ndcg_rel": 0.3682,
     "Rndcg": 0.3232,
 }
+# The same by the loop of version 10's m_11pt_avg.c, which rounds recall to the nearest document.
+# Version 9 rounds it up, and prints 0.1958 or 0.1947, depending on the platform.
+EXPECTED = PRINTED | {"11pt_avg": 0.1962}
 
 
 def tallied(task, qrels, run):
@@ -35,10 +38,10 @@ def tallied(task, qrels, run):
 
 @pytest.mark.usefixtures("shared_data")
 def test_measures_that_ir_measures_lacks_equal_trec_eval():
-    task, folder = Ranking({"measures": " ".join(PRINTED)}), SHARED / "data" / "ranking"
+    task, folder = Ranking({"measures": " ".join(EXPECTED)}), SHARED / "data" / "ranking"
     files = ((folder / name).read_bytes() for name in ("qrels.txt", "runs/STANDARD-01.txt"))
     found = task.scheme({}).scores(tallied(task, *files)).measures
-    assert found == pytest.approx(PRINTED, abs=6e-5)
+    assert found == pytest.approx(EXPECTED, abs=6e-5)
 
 
 def test_a_missing_topic_counts_as_the_least_value_in_a_geometric_mean():
