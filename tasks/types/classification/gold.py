@@ -1,4 +1,4 @@
-"""Checks of a gold's labels: too many labels, unused columns and likely typos."""
+"""Checks of a gold's labels: unused columns and likely typos."""
 
 import re
 import unicodedata
@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterator, Mapping
 from tasks.common.catalog import place_of
 from tasks.common.tabular import Names, Sheet
 from tasks.i18n import gettext_noop
-from tasks.problems import Fault, Place, Problem, Refused, quoted
+from tasks.problems import Fault, Place, Problem, quoted
 from tasks.reading.records import Record
 from tasks.reading.values import is_spreadsheet_error
 from tasks.types.classification.labels import (
@@ -19,13 +19,6 @@ from tasks.types.classification.labels import (
     labels_used,
 )
 
-TOO_MANY_LABELS = Fault(
-    "too-many-labels",
-    gettext_noop(
-        "There are {count} labels, and a gold of this size may have {limit}. "
-        "Check that the option “label” names the right field."
-    ),
-)
 COLUMN_OF_ZEROS = Fault(
     "column-of-zeros",
     gettext_noop(
@@ -56,18 +49,10 @@ ERROR_AS_LABEL = Fault(
     ),
 )
 
-MOST_LABELS = 1000
-MOST_CELLS = 20_000_000  # items times labels; the tallies take 24 bytes for each
 
 _NO_LIST = ("nan", "NaN", "None", "<NA>")  # how pandas may print a missing list
 _SEPARATORS = ",;|、，；"
 _BETWEEN_WORDS = re.compile(r"(?<=\w)[\s_-]+(?=\w)")
-
-
-def check_label_count(labels: Names, items: int, place: Place) -> None:
-    count, limit = sum(map(len, labels.values())), min(MOST_LABELS, MOST_CELLS // items)
-    if count > limit:
-        raise Refused(TOO_MANY_LABELS(place, count=count, limit=limit))
 
 
 def columns_of_zeros(

@@ -2,14 +2,15 @@
 
 from collections.abc import Iterator, Mapping
 
-from scoring.classification import COUNTS, STATISTICS, count_column
+from scoring.classification import count_column
 from scoring.tallies import Tallies
+from tasks.common.labels import MOST_LABELS_SHOWN, label_table
 from tasks.common.tabular import Names
 from tasks.i18n import gettext as _
 from tasks.item_view import Block, Piece, Text, Tokens
 from tasks.tables.model import Cell, Column, Note, Row, Table
 from tasks.types.classification.labels import ANY, Labels
-from tasks.types.classification.measures import MOST_LABELS_SHOWN, STATISTIC_LABELS, numbered
+from tasks.types.classification.measures import numbered
 
 
 def explain_labels(truth: Labels, given: Labels | None, several: bool) -> Iterator[Block]:
@@ -28,22 +29,9 @@ def explain_labels(truth: Labels, given: Labels | None, several: bool) -> Iterat
 def explain_counts(tallies: Tallies, labels: Names) -> Iterator[Block]:
     for question, numbers in numbered(labels).items():
         suffix = f" ({question})" if len(labels) > 1 else ""
-        yield _label_table(tallies, numbers, _("By label") + suffix)
+        yield label_table(tallies, numbers, _("By label") + suffix)
         if question != ANY and len(numbers) <= MOST_LABELS_SHOWN:
             yield _confusion_table(tallies, numbers, _("Confusion matrix") + suffix)
-
-
-def _label_table(tallies: Tallies, numbers: Mapping[str, int], title: str) -> Table:
-    headers = {"both": _("Right"), "gold": _("In the gold"), "run": _("In the run")}
-    headers |= {name: _(label) for name, label in STATISTIC_LABELS.items()}
-    sums = dict(zip(tallies.columns, tallies.values.sum(axis=0), strict=True))
-    rows = []
-    for label, number in numbers.items():
-        counts = [sums[count_column(kind, number)] for kind in COUNTS]
-        scores = [float(statistic(*counts)) for statistic in STATISTICS.values()]
-        rows.append(Row([Cell(label), *(Cell(int(n)) for n in counts), *map(Cell, scores)]))
-    columns = [Column(name, header) for name, header in headers.items()]
-    return Table(title, [Column("label", _("Label"), numeric=False), *columns], rows)
 
 
 def _confusion_table(tallies: Tallies, numbers: Mapping[str, int], title: str) -> Table:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any, Self
 
 from tasks.common.catalog import place_of
+from tasks.common.labels import UNKNOWN_LABEL
 from tasks.common.options import split_fields
 from tasks.common.parts import listed
 from tasks.common.rows import LONGEST_NAME, MISSING_VALUE, NOT_A_NAME, Row, as_name, field_getter
@@ -16,7 +17,6 @@ from tasks.reading.numbers import as_number
 from tasks.reading.records import Record
 from tasks.reading.values import printed_list, printed_texts, starts_like_a_list
 
-UNKNOWN_LABEL = Fault("unknown-label", gettext_noop("{value} is not a label. Use one of {labels}."))
 NOT_A_FLAG = Fault(
     "not-a-flag", gettext_noop("{value} is neither 0 nor 1. Write 1 if the label applies, else 0.")
 )

@@ -21,27 +21,15 @@ from scoring.classification import (
 from scoring.measures import Formula, Measure, ratio
 from scoring.tallies import Tallies
 from tasks.base import Outline
+from tasks.common.labels import AVERAGE_LABELS, MOST_LABELS_SHOWN, STATISTIC_LABELS, average_title
 from tasks.common.parts import part_layouts, part_subsets
 from tasks.common.tabular import Gold, Names, tallies_of
 from tasks.i18n import gettext as _
-from tasks.i18n import gettext_noop
 from tasks.scheme import Layout, Scheme, Shown
 from tasks.types.classification.agreement import agreement_layout, agreement_measures
 from tasks.types.classification.labels import ANY, Labels, labels_used
 
 PRIMARY = "macro.f"
-MOST_LABELS_SHOWN = 40
-
-STATISTIC_LABELS = {
-    "precision": gettext_noop("Precision"),
-    "recall": gettext_noop("Recall"),
-    "f": gettext_noop("F1"),
-}
-AVERAGE_LABELS = {
-    "macro": gettext_noop("Macro"),
-    "micro": gettext_noop("Micro"),
-    "weighted": gettext_noop("Weighted"),
-}
 
 Numbered = Mapping[str, Mapping[str, int]]  # each question's labels, with their numbers
 
@@ -129,7 +117,7 @@ def make_scheme(outline: Outline, questions: Sequence[str], by_columns: bool) ->
     ]
     layouts = [
         _main_layout(),
-        *part_layouts(subsets, PRIMARY, _title("macro", "f")),
+        *part_layouts(subsets, PRIMARY, average_title("macro", "f")),
         _averages_layout(),
         *([agreement_layout(list(labels))] if agreement else []),
     ]
@@ -183,7 +171,7 @@ def _summary(labels: Sequence[int], question: int, others: Sequence[str]) -> Ite
     for average in AVERAGES:
         for statistic in reversed(list(STATISTICS)):
             formula = averaged(average, statistic, labels, others)
-            yield Measure(f"{average}.{statistic}", _title(average, statistic), formula)
+            yield Measure(f"{average}.{statistic}", average_title(average, statistic), formula)
     yield Measure("accuracy", _("Accuracy"), ratio(f"right.{question}", ITEMS))
 
 
@@ -197,18 +185,13 @@ def _names_by_label(numbers: Numbered) -> dict[int, tuple[str, str, tuple[str, .
     }
 
 
-def _title(average: str, statistic: str) -> str:
-    names = {"average": _(AVERAGE_LABELS[average]), "statistic": _(STATISTIC_LABELS[statistic])}
-    return _("{average} {statistic}").format(**names)
-
-
 def _label_name(label: str) -> str:
     """Return a label's name in measures. A label called `macro` must not hide that average."""
     return f"label.{label}" if label in AVERAGES or label.startswith("label.") else label
 
 
 def _main_layout() -> Layout:
-    columns = [Shown(f"{average}.f", _title(average, "f")) for average in AVERAGES]
+    columns = [Shown(f"{average}.f", average_title(average, "f")) for average in AVERAGES]
     columns.append(Shown("accuracy", _("Accuracy")))
     return Layout("scores", _("F1 and accuracy"), columns, [PRIMARY, "accuracy"])
 
@@ -227,6 +210,6 @@ def _fields_layout(questions: Sequence[str]) -> Layout:
     columns = [
         Shown(f"{question}.{name}", label, (question,))
         for question in questions
-        for name, label in ((PRIMARY, _title("macro", "f")), ("accuracy", _("Accuracy")))
+        for name, label in ((PRIMARY, average_title("macro", "f")), ("accuracy", _("Accuracy")))
     ]
     return Layout("fields", _("By field"), columns, [f"{q}.{PRIMARY}" for q in questions])

@@ -7,6 +7,7 @@ from dataclasses import replace
 from scoring.tallies import Tallies
 from tasks.base import Outline
 from tasks.common.catalog import Catalog, input_blocks, read_inputs
+from tasks.common.labels import check_label_count
 from tasks.common.options import ROW_OPTIONS, split_names
 from tasks.common.parts import listed
 from tasks.common.proposals import Proposal, preview_table, previewed_items
@@ -28,7 +29,7 @@ from tasks.score_check import IdealRun
 from tasks.tables.model import Table
 from tasks.types.classification.agreement import outline_other_labels, with_other_labels
 from tasks.types.classification.baselines import majority_labels, random_labels, write_run
-from tasks.types.classification.gold import check_label_count, columns_of_zeros, likely_typos
+from tasks.types.classification.gold import columns_of_zeros, likely_typos
 from tasks.types.classification.item_view import explain_counts, explain_labels
 from tasks.types.classification.labels import (
     ANY,
@@ -127,7 +128,7 @@ class Classification(Tabular[Labels]):
             raise Refused(EMPTY_LISTS(Place(files[0].name, field=form.fields[0])))
 
         labels = sheet.labels or _labels_in(answers.values(), form)
-        check_label_count(labels, len(rows), Place(files[0].name))
+        check_label_count(sum(map(len, labels.values())), len(rows), Place(files[0].name))
         if not sheet.labels:
             findings.refuse_each(likely_typos(labels, answers, rows))
             findings.raise_if_refused()

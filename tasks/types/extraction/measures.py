@@ -1,4 +1,4 @@
-"""Tallies, measures and result tables. Precision, recall and F are classification's formulas."""
+"""Tallies, measures and result tables. The formulas are those of `scoring.classification`."""
 
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
@@ -17,11 +17,11 @@ from scoring.classification import (
 from scoring.measures import Formula, Measure, total
 from scoring.tallies import Tallies, Tally
 from tasks.base import Outline
+from tasks.common.labels import MOST_LABELS_SHOWN, STATISTIC_LABELS, average_title
 from tasks.common.parts import part_layouts, part_subsets
 from tasks.i18n import gettext as _
 from tasks.i18n import gettext_noop
 from tasks.scheme import Layout, Resampled, Scheme, Shown
-from tasks.types.classification.measures import AVERAGE_LABELS, MOST_LABELS_SHOWN, STATISTIC_LABELS
 from tasks.types.extraction.sheet import UNLABELLED, Answers, Element, Gold
 
 PRIMARY = "f"
@@ -47,7 +47,7 @@ def compare(truth: Sequence[Element], given: Sequence[Element]) -> dict[Outcome,
 
 
 def tally_elements(answers: Answers, gold: Gold) -> Tallies:
-    sheet, numbers = gold.sheet, {label: number for number, label in enumerate(gold.labels)}
+    sheet, numbers = gold.sheet, gold.label_numbers
 
     def counts(item: str) -> Mapping[str, float] | None:
         if (given := sheet.elements_in(item, answers)) is None:
@@ -71,9 +71,8 @@ def tally_elements(answers: Answers, gold: Gold) -> Tallies:
 
 def outline_labels(gold: Gold) -> Outline:
     """Return the labels that have measures, and the numbers of those that each part has."""
-    numbers = {label: number for number, label in enumerate(gold.labels)}
     by_part = {
-        part: [numbers[label] for label in gold.labels_in(list(ids.values()))]
+        part: [gold.label_numbers[label] for label in gold.labels_in(list(ids.values()))]
         for part, ids in gold.sheet.catalog.parts.items()
     }
     return {"labels": gold.labels, "labels_by_part": by_part}
@@ -87,7 +86,7 @@ def make_scheme(outline: Outline) -> Scheme:
         for key in (PRIMARY, "precision", "recall")
     ]
     measures += [
-        Measure(f"macro.{key}", _macro_title(key), averaged("macro", key, every))
+        Measure(f"macro.{key}", average_title("macro", key), averaged("macro", key, every))
         for key in (PRIMARY, "precision", "recall")
     ]
     taken = {"macro", *(part.name for part in parts)}
@@ -135,12 +134,7 @@ def _macro(labels: Sequence[int]) -> dict[str, Formula]:
     return {f"macro.{k}": averaged("macro", k, labels) if labels else undefined for k in STATISTICS}
 
 
-def _macro_title(key: str) -> str:
-    names = {"average": _(AVERAGE_LABELS["macro"]), "statistic": _(STATISTIC_LABELS[key])}
-    return _("{average} {statistic}").format(**names)
-
-
 def _main_layout() -> Layout:
     columns = [Shown(key, _(STATISTIC_LABELS[key])) for key in (PRIMARY, "precision", "recall")]
-    columns.append(Shown("macro.f", _macro_title(PRIMARY)))
+    columns.append(Shown("macro.f", average_title("macro", PRIMARY)))
     return Layout("scores", _("Precision, recall and F1"), columns, list(STATISTICS))

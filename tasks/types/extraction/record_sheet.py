@@ -10,6 +10,7 @@ from tasks.common import options as common
 from tasks.common.catalog import Catalog, place_of, read_catalog, read_inputs
 from tasks.common.format_file import BAD_FORMAT, Format, write_format
 from tasks.common.gold import read_gold_catalog
+from tasks.common.labels import UNKNOWN_LABEL
 from tasks.common.options import Fields, split_fields, split_names
 from tasks.common.parts import listed
 from tasks.common.rows import MISSING_VALUE, Row
@@ -34,7 +35,6 @@ from tasks.types.extraction.sheet import (
     are_texts,
 )
 
-UNKNOWN_LABEL = Fault("unknown-label", gettext_noop("{value} is not a label. Use one of {labels}."))
 OTHER_LABEL = Fault(
     "other-label",
     gettext_noop(

@@ -109,6 +109,11 @@ class Gold:
         """Return the labels that have measures. Any other label is only a wrong answer."""
         return self.labels_in(self.sheet.catalog.items)
 
+    @cached_property
+    def label_numbers(self) -> dict[str, int]:
+        """Return the numbers by which the tallies' columns name the labels."""
+        return {label: number for number, label in enumerate(self.labels)}
+
     def labels_in(self, items: Sequence[str]) -> list[str]:
         label_of = self.sheet.shape.label_of
         return sorted({label_of(element) for item in items for element in self.elements[item]})

@@ -7,6 +7,7 @@ from scoring.chunks import SCHEMES
 from scoring.tallies import Tallies
 from tasks.base import DECIDED, Checked, Outline, TaskType
 from tasks.common.format_file import read_format, without_format
+from tasks.common.labels import check_label_count, label_table
 from tasks.common.lines import is_plain_text
 from tasks.common.options import ROW_OPTIONS, Fields
 from tasks.common.parts import listed
@@ -24,9 +25,6 @@ from tasks.reading.size_check import in_bulk
 from tasks.scheme import Coverage, Scheme
 from tasks.score_check import IdealRun
 from tasks.tables.model import Table
-from tasks.types.classification.gold import check_label_count
-from tasks.types.classification.item_view import explain_counts
-from tasks.types.classification.labels import ANY
 from tasks.types.extraction.baselines import capitalized_words, random_words
 from tasks.types.extraction.conll import TAG, TOKEN, first_tags
 from tasks.types.extraction.conll_sheet import ConllSheet, read_conll_gold, read_conll_sheet
@@ -101,7 +99,7 @@ class Extraction(TaskType[Gold, Sheet, Answers]):
     def read_gold(self, files: Sequence[File]) -> Gold:
         read = read_conll_gold if self._is_conll(files) else read_record_gold
         gold = read(files, self.options)
-        check_label_count({ANY: gold.labels}, len(gold.elements), Place(files[0].name))
+        check_label_count(len(gold.labels), len(gold.elements), Place(files[0].name))
         return gold
 
     def gold_warnings(self, gold: Gold) -> Sequence[Problem]:
@@ -152,7 +150,7 @@ class Extraction(TaskType[Gold, Sheet, Answers]):
 
     def explain_run(self, tallies: Tallies, gold: Gold) -> Sequence[Block]:
         is_labelled = gold.labels != [UNLABELLED]
-        return list(explain_counts(tallies, {ANY: gold.labels})) if is_labelled else []
+        return [label_table(tallies, gold.label_numbers, _("By label"))] if is_labelled else []
 
     def explain_item(self, item: str, answers: Answers, gold: Gold) -> Sequence[Block]:
         return list(explain_elements(item, gold.sheet.elements_in(item, answers), gold))
