@@ -10,6 +10,7 @@ from django.utils import timezone
 from django.utils.translation import gettext_noop
 
 from portal.accounts.models import User
+from portal.assessments.checks import assign_checks
 from portal.assessments.gold import correct_gold
 from portal.assessments.models import Assessor, Assignment, Duty, Round, State, UnitRun
 from portal.assessments.pairs import record_ties
@@ -64,8 +65,11 @@ def runs_without_judgment(round: Round) -> dict[tuple[int, int], set[Subject]]:
 def ensure_assessor(round: Round, user: User, duty: Duty = Duty.ACTIVE) -> Assessor:
     """Make the user an assessor of the round. An imported one of the same name becomes theirs."""
     known = round.assessors.filter(user=user).first()
-    known = known or round.assessors.filter(name__iexact=user.username).first()
-    assessor = known or Assessor(round=round, name=user.username)
+    name = user.username
+    while round.assessors.filter(name__iexact=name, link__isnull=False).exists():
+        name += "+"  # the holder of a personal link is someone else
+    known = known or round.assessors.filter(name__iexact=name).first()
+    assessor = known or Assessor(round=round, name=name)
     assessor.user, assessor.duty = user, duty
     assessor.save()
     return assessor
@@ -153,6 +157,7 @@ def update_assignments(round: Round, reshuffle: bool = False) -> None:
                 lacking = lacking[: max(0, round.copies - len(holders))]
             new += [Assignment(assessor_id=pk, unit_id=unit) for pk in lacking]
     Assignment.objects.bulk_create(new, ignore_conflicts=True)
+    assign_checks(round)
     if round.form.is_pairwise:
         record_ties(round)
 

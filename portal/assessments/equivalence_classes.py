@@ -61,7 +61,7 @@ def classes_version(round: Round, item: str) -> str:
 
 @transaction.atomic
 def set_classes(
-    round: Round, item: str, numbers: Mapping[Unit, int], user: User, shown: str = ""
+    round: Round, item: str, numbers: Mapping[Unit, int], user: User | None, shown: str = ""
 ) -> None:
     """Store an item's classes. Refuse if `classes_version` has changed from the one `shown`."""
     round.lock()

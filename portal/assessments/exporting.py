@@ -19,7 +19,7 @@ def response_id(key: str) -> str:
 def judgment_lines(round: Round) -> list[JudgmentLine]:
     """Return a row for each judgment and each of its runs. Unfinished work has empty grades."""
     left_out = set(round.assessors.filter(left_out=True).values_list("pk", flat=True))
-    to_do = Assignment.objects.filter(assessor__round=round).unfinished()
+    to_do = Assignment.objects.filter(assessor__round=round, unit__rounds=round).unfinished()
     given: list[tuple[Any, ...]] = [
         (unit, None, None, assessor, {}, "", name)
         for unit, assessor, name in to_do.values_list("unit", "assessor", "assessor__name")

@@ -10,6 +10,7 @@ from django.utils import timezone
 from django.utils.translation import gettext_noop
 
 from portal.accounts.models import User
+from portal.assessments.checks import hidden_units
 from portal.assessments.gold import correct_gold
 from portal.assessments.models import (
     SHARED_FIRST,
@@ -215,8 +216,9 @@ def _keep_assignment(assessor: Assessor, unit: Unit, skipped: bool) -> None:
     if assessor.assignments.filter(unit=unit).update(skipped=skipped):
         return
     # A pooled document has a rank, and is no team's work.
-    is_own = unit.unit_runs.filter(run__team__members__user=assessor.user_id, rank=0).exists()
-    if is_own or not assessor.round.units.filter(pk=unit.pk).exists():
+    own = unit.unit_runs.filter(run__team__members__user=assessor.user_id, rank=0)
+    units = assessor.round.units.all(), hidden_units(assessor.round)
+    if (assessor.user_id and own.exists()) or not any(u.filter(pk=unit.pk) for u in units):
         raise Refused(NOT_YOURS())
     if not skipped:
         assessor.assignments.create(unit=unit)

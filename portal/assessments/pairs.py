@@ -1,12 +1,9 @@
-"""The units of a pairwise round: drawing them, their ties, and pairs for practice."""
+"""The units of a pairwise round: drawing them, and their ties."""
 
-import uuid
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Collection, Iterable, Mapping
 from typing import NamedTuple
 
-from django.db import transaction
 from django.db.models import F, Q
 from django.utils.text import Truncator
 from django.utils.translation import gettext_noop
@@ -14,8 +11,7 @@ from django.utils.translation import gettext_noop
 from portal.assessments.models import Assignment, Duty, Judgment, Round, State, Unit, UnitRun
 from portal.runs.models import Run
 from scoring.pairs import choose_pairs
-from tasks.judging.base import Grades, key_of
-from tasks.judging.base import Unit as PlainUnit
+from tasks.judging.base import key_of
 from tasks.judging.preferences import TIE
 from tasks.problems import Fault, Refused
 
@@ -26,7 +22,6 @@ SEVERAL_RESPONSES = Fault(
         "Choose another form."
     ),
 )
-SAME_OUTPUTS = Fault("same-outputs", gettext_noop("The two responses are the same. Change one."))
 
 IDENTICAL = "identical outputs {number}"  # the assessors who give such outputs their ties
 EXCERPT = 55  # characters of each output in a pair's own text
@@ -115,7 +110,7 @@ def add_pairs(round: Round, pairs: Iterable[Sides], responses: Responses) -> dic
         sides = task.units.only("item", "key", "text", "tags", "task")
         units = sides.in_bulk({side.pk for pair in missing for side in pair})
         Unit.objects.bulk_create(
-            (_pair(units[a.pk], units[b.pk]) for a, b in missing), ignore_conflicts=True
+            (pair_of(units[a.pk], units[b.pk]) for a, b in missing), ignore_conflicts=True
         )
         ids = stored()
     found = {(a, b): ids[a.pk, b.pk] for a, b in pairs}
@@ -138,7 +133,7 @@ def _link_to_runs(round: Round, responses: Responses) -> None:
     UnitRun.objects.bulk_create(links, ignore_conflicts=True)
 
 
-def _pair(first: Unit, second: Unit) -> Unit:
+def pair_of(first: Unit, second: Unit) -> Unit:
     one, other = (Truncator(" ".join(side.text.split())).chars(EXCERPT) for side in (first, second))
     return Unit(
         task_id=first.task_id,
@@ -171,24 +166,3 @@ def record_ties(round: Round) -> None:
             for unit in identical
             if unit not in given
         )
-
-
-@transaction.atomic
-def set_practice_pair(
-    round: Round, responses: Sequence[PlainUnit], grades: Grades, explanation: str
-) -> None:
-    """Add a pair for practice, or change the answers of the one that has these two responses."""
-    first, second = responses
-    if first.text == second.text:
-        raise Refused(SAME_OUTPUTS())
-    fields = {"grades": round.form.read(grades), "explanation": explanation}
-    round.lock()
-    same = round.practice.filter(
-        unit__item=first.item, unit__first__text=first.text, unit__second__text=second.text
-    )
-    if not same.update(**fields):
-        # Random keys, so that they are never the same units as a run's responses.
-        sides = (vars(replace(side, key=uuid.uuid4().hex)) for side in responses)
-        unit = _pair(*(round.task.units.create(**side) for side in sides))
-        unit.save()
-        round.practice.create(unit=unit, **fields)

@@ -27,10 +27,10 @@ class StoredTexts(NamedTuple):
 
 
 def pooled_documents(round: Round) -> Documents:
-    """Return the documents of the round's units, and of its practice units."""
+    """Return the documents of the round's units, and of its practice units and checks."""
     pairs = [
         *round.units.values_list("item", "text"),
-        *round.practice.values_list("unit__item", "unit__text"),
+        *round.known_units.values_list("unit__item", "unit__text"),
     ]
     if not pairs:  # then the task may have no sheet yet
         return {}

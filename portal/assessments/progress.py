@@ -5,12 +5,13 @@ from dataclasses import astuple, dataclass
 from datetime import datetime, timedelta
 from typing import NamedTuple
 
+from django.conf import settings
 from django.db import transaction
 from django.db.models import Count, F, Max, Q
 from django.utils import timezone
 from django.utils.translation import gettext_noop
 
-from portal.accounts.mail import send_to
+from portal.accounts.mail import compose, deliver, send_to
 from portal.accounts.models import User
 from portal.assessments.assignments import runs_without_judgment
 from portal.assessments.cache import remembered
@@ -27,6 +28,7 @@ from portal.assessments.subjects import runs_in, subjects_by_unit
 from portal.campaigns.times import show_time
 from portal.runs.models import Run
 
+REMINDER = "mail/judging_reminder.txt"
 REMINDER_INTERVAL = timedelta(minutes=1)  # nobody is reminded twice within this time
 
 
@@ -79,6 +81,7 @@ def whole_of(round: Round) -> Progress:
 
 
 def assessor_progress(assessor: Assessor) -> Progress:
+    """Return the numbers that the assessor sees, which include their hidden checks."""
     total = assessor.assignments.count()
     return Progress(total - assessor.assignments.unfinished().count(), total)
 
@@ -95,10 +98,9 @@ def remind(round: Round, organizer: User | None) -> tuple[int, list[Assessor]]:
     assessors = round.assessors.at_work().filter(round__state=State.OPEN)
     round.lock()
     assessors = assessors.exclude(reminded__gt=timezone.now() - REMINDER_INTERVAL)
-    for assessor in assessors.select_related("user"):
+    for assessor in assessors.select_related("user", "link"):
         if left := assessor_progress(assessor).left:
-            people = campaign.recipients([assessor.user] if assessor.user else [])
-            if send_to(people, "mail/judging_reminder.txt", {**context, "left": left}):
+            if _send_reminder(assessor, {**context, "left": left}):
                 sent += 1
                 assessor.reminded = timezone.now()
                 assessor.save(update_fields=["reminded"])
@@ -109,6 +111,15 @@ def remind(round: Round, organizer: User | None) -> tuple[int, list[Assessor]]:
         singular = gettext_noop("Reminded one assessor of round {round} of {task}")
         round.log(organizer, action, singular=singular, count=sent)
     return sent, missed
+
+
+def _send_reminder(assessor: Assessor, context: Mapping[str, object]) -> int:
+    if assessor.user:
+        return send_to(assessor.round.task.campaign.recipients([assessor.user]), REMINDER, context)
+    link = getattr(assessor, "link", None)
+    if not (link and link.email and settings.HAS_MAIL_SERVER):
+        return 0
+    return deliver([compose(link.email, link.language, REMINDER, context)])
 
 
 def _by_assessor(round: Round) -> Mapping[int, Progress]:

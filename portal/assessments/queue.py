@@ -38,7 +38,8 @@ def queue_of(assessor: Assessor) -> list[QueueEntry]:
 
     The segments of one run's document stay in order. The outputs for one item or document stay
     together, so that its source is read once. The shuffle changes with the number of units;
-    otherwise the units of a late run would all come in a row.
+    otherwise the units of a late run, or late checks, would all come in a row. An item that the
+    assessor takes as a whole is finished first.
     """
     current = assessor.judgments.filter(is_current=True).order_by(SHARED_FIRST)
     judgments = {judgment.unit_id: judgment for judgment in reversed(current)}  # each unit's first
@@ -48,12 +49,16 @@ def queue_of(assessor: Assessor) -> list[QueueEntry]:
     salt, documents = (assessor.round.seed, assessor.name, len(assigned)), defaultdict(list)
     for row in assigned:
         documents[row.context or row.unit].append(row)
+    latest = max(started, key=started.__getitem__, default=None)
+    at_hand = {
+        row.item for row in assigned if row.unit == latest and assessor.round.judging.by_item
+    }
 
     def order(rows: Sequence[_Assigned]) -> tuple[object, ...]:
         if begun := [started[row.unit] for row in rows if row.unit in started]:
             return 0, min(begun)
         item, key = rows[0].item, rows[0].context or rows[0].key
-        return 1, shuffle_key(*salt, item), shuffle_key(*salt, item, key)
+        return 1, item not in at_hand, shuffle_key(*salt, item), shuffle_key(*salt, item, key)
 
     def entry(unit: int, token: object, skipped: bool, practice: bool) -> QueueEntry:
         if judgment := judgments.get(unit):

@@ -10,6 +10,7 @@ from portal.assessments.models import Judgment, Round, State
 from portal.assessments.units import pool
 from portal.campaigns.models import Task
 from tasks.judging.base import AnyJudging, Form
+from tasks.judging.checks import read_rules
 from tasks.judging.form_editing import guidelines_for
 from tasks.problems import Fault, Findings, Place, Refused
 
@@ -20,6 +21,10 @@ FORM_IN_USE = Fault(
         "Grades have been given on this form. Its wording and values may change, but its "
         "questions and the grades in use must stay. For other questions, start another round."
     ),
+)
+CHECK_IN_USE = Fault(
+    "form-in-use",
+    gettext_noop("A hidden check of item {item} does not fit this form. Remove the check first."),
 )
 OTHER_UNITS = Fault(
     "other-units",
@@ -61,6 +66,11 @@ def store_form(round: Round, form: Form, organizer: User | None) -> None:
     given, meanings = _answers(round), [question.meaning for question in round.form.questions]
     if given and (set(form.names) != set(round.form.names) or not all(map(form.allows, given))):
         raise Refused(FORM_IN_USE())
+    for check in round.checks:
+        try:
+            read_rules(form, check.grades)
+        except Refused as refusal:
+            raise Refused(CHECK_IN_USE(item=check.unit.item)) from refusal
     has_other_units = form.is_pairwise != round.form.is_pairwise
     if has_other_units and round.state != State.DRAFT:
         raise Refused(OTHER_UNITS())

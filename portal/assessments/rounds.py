@@ -11,6 +11,7 @@ from django.utils.translation import gettext_noop
 from portal.accounts.models import User
 from portal.assessments.assignments import ensure_assessor, participants, update_assignments
 from portal.assessments.gold import make_gold
+from portal.assessments.known_units import remove_known_unit
 from portal.assessments.models import ROUND_CLOSED, Duty, Judgment, Round, State
 from portal.assessments.round_forms import (
     default_form,
@@ -98,7 +99,7 @@ def create_round_once(
 
 @transaction.atomic
 def plan_round(round: Round, runs: Iterable[Run], assessors: Iterable[User]) -> None:
-    """Set a draft's sample, units and assessors, replacing any that it has."""
+    """Set a draft's sample, units and assessors, replacing any that it has. Personal links stay."""
     runs = list(runs)
     round.lock()
     if round.state != State.DRAFT:
@@ -107,8 +108,9 @@ def plan_round(round: Round, runs: Iterable[Run], assessors: Iterable[User]) -> 
     round.units.clear()
     draw_sample(round)
     pool(round, runs)
-    round.assessors.filter(judgments__isnull=True).delete()
-    round.assessors.update(duty=Duty.IMPORTED)
+    without_link = round.assessors.filter(link__isnull=True)
+    without_link.filter(judgments__isnull=True).delete()
+    without_link.update(duty=Duty.IMPORTED)
     for user in assessors:
         ensure_assessor(round, user)
 
@@ -196,7 +198,8 @@ def delete_draft(round: Round, organizer: User | None) -> None:
     if round.has_judgments():
         raise Refused(HAS_JUDGMENTS())
     round.log(organizer, gettext_noop("Deleted the draft of round {round} of {task}"))
-    round.task.units.filter(practice__round=round).delete()
+    for known in round.known_units.all():
+        remove_known_unit(known)
     round.delete()
 
 

@@ -1,37 +1,30 @@
-"""Making units from runs, and adding practice units."""
+"""Making units from runs."""
 
-import uuid
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import replace
 from typing import Any
 
-from django.db import transaction
 from django.db.models import QuerySet
 from django.utils.translation import gettext_noop
 
-from portal.assessments.models import Practice, Round, Unit, UnitRun
+from portal.assessments.models import Round, Unit, UnitRun
 from portal.assessments.pairs import draw_pairs, require_one_response
 from portal.campaigns.models import Task
 from portal.campaigns.parse_cache import parsed_gold, parsed_sheet
-from portal.campaigns.task_files import UNKNOWN_ITEM
 from portal.runs.intake import NO_SHEET
 from portal.runs.models import Run
 from portal.runs.scorer import read_answers
 from scoring.assignment import sample_items
 from tasks.base import AnyTaskType
-from tasks.judging.base import Grades, key_of
 from tasks.judging.base import Unit as PlainUnit
+from tasks.judging.base import key_of
 from tasks.judging.pools import Pair, pair_unit
 from tasks.judging.questions import Texts
-from tasks.problems import Fault, Refused, quoted
+from tasks.problems import Fault, Refused
 
 UNREADABLE_RUN = Fault(
     "unreadable-run",
     gettext_noop("The run {run} no longer passes the task's check, so leave it out: {reason}"),
-)
-NO_RESPONSE = Fault(
-    "no-response", gettext_noop("{run} has no response to judge for this item. Choose another.")
 )
 
 RunsByUnit = Mapping[int, Sequence[int]]  # ids; see `runs_by_unit`
@@ -180,43 +173,3 @@ def runs_by_unit(round: Round) -> RunsByUnit:
     for unit, run in unit_runs.order_by("run").values_list("unit", "run").iterator():
         found[unit].append(run)
     return found
-
-
-def practice_response(task: Task, item: str, response: str | Run) -> PlainUnit:
-    """Return the response for a practice unit: the organizer's own text, or a copy of a run's."""
-    task_type, sheet, _ = parsed_task(task)
-    found = task_type.find_item(item, sheet)
-    if found not in task_type.items(sheet):
-        raise Refused(UNKNOWN_ITEM(value=quoted(item)))
-    if isinstance(response, str):
-        return PlainUnit(found, "", response)
-    if given := [unit for unit in units_of(response) if unit.item == found]:
-        return given[0]
-    raise Refused(NO_RESPONSE(run=response.name))
-
-
-@transaction.atomic
-def add_practice(
-    round: Round, item: str, response: str | Run, grades: Grades, explanation: str
-) -> Practice:
-    plain, grades = practice_response(round.task, item, response), round.form.read(grades)
-    round.form.check(grades, texts_of(round, plain))
-    fields = {"grades": grades, "explanation": explanation}
-    round.lock()
-    if same := round.practice.filter(
-        unit__item=plain.item, unit__text=plain.text, **fields
-    ).first():
-        return same  # as after a double click
-    # A random key, so that it is never the same unit as a run's response.
-    unit = Unit.objects.create(task=round.task, **vars(replace(plain, key=uuid.uuid4().hex)))
-    return round.practice.create(unit=unit, **fields)
-
-
-@transaction.atomic
-def set_practice(round: Round, item: str, response: str, grades: Grades, explanation: str) -> None:
-    """Add a practice unit, or change the grades of the one that has this item and response."""
-    plain, grades = practice_response(round.task, item, response), round.form.read(grades)
-    round.form.check(grades, texts_of(round, plain))
-    same = round.practice.filter(unit__item=plain.item, unit__text=response)
-    if not same.update(grades=grades, explanation=explanation):
-        add_practice(round, item, response, grades, explanation)

@@ -14,7 +14,6 @@ from portal.assessments import rounds
 from portal.assessments.assignments import add_assessors
 from portal.assessments.importing import apply_plan, plan_lines, read_file
 from portal.assessments.models import Duty, Round, State
-from portal.assessments.pairs import set_practice_pair
 from portal.assessments.pool_texts import pooled_documents, store_texts, without_text
 from portal.assessments.round_forms import (
     NOT_JUDGED,
@@ -24,11 +23,12 @@ from portal.assessments.round_forms import (
     task_form,
 )
 from portal.assessments.tags import set_average_over
-from portal.assessments.units import judgeable_runs, pool, practice_response, set_practice
+from portal.assessments.units import judgeable_runs, pool
 from portal.campaign_file.import_context import ImportContext
 from portal.campaign_file.judging_forms import read_form
+from portal.campaign_file.known_units import UNKNOWN_RUN, load_known_units
 from portal.campaign_file.paths import files_at
-from portal.campaign_file.schema import PracticeSection, RoundSection, TaskSection
+from portal.campaign_file.schema import RoundSection, TaskSection
 from portal.campaigns.models import Role, Task
 from portal.runs.lookup import runs_by_name
 from portal.runs.models import Run
@@ -40,9 +40,6 @@ from tasks.judging.pools import Pooling
 from tasks.problems import Fault, Findings, Place, Problem, Refused, quoted
 from tasks.reading.files import File
 
-UNKNOWN_RUN = Fault(
-    "unknown-run", gettext_noop("No run of the task is called {value}. Correct or remove it.")
-)
 NOT_ASSESSORS = Fault(
     "not-assessors",
     gettext_noop(
@@ -51,18 +48,10 @@ NOT_ASSESSORS = Fault(
     ),
 )
 STAYS_A_DRAFT = Fault("stays-a-draft", gettext_noop("The round stays a draft. {reason}"))
-PRACTICE_NEEDS_RUN = Fault(
-    "practice-needs-run",
-    gettext_noop("This round's practice units are copied from runs. Add them on its page."),
-)
 WITHOUT_TEXT = Fault(
     "without-text",
     gettext_noop("Pooled documents without text: {count} ({documents}). Add them under texts."),
 )
-TWO_RESPONSES = Fault(
-    "two-responses", gettext_noop("Give this key if the round's form is pairwise, and only then.")
-)
-UNANSWERED = Fault("missing-key", gettext_noop("Answer each question of the form: {names}."))
 
 # A round's keys, with the fields that they set.
 FIELDS = {
@@ -174,9 +163,7 @@ class _RoundImport:
                 raise Refused(rounds.NO_POOL(Place(field="depth" if spec.depth else "texts")))
             round = self._update(round, form) if round else self._create(form)
             self._add_assessors(round)
-        for number, practice in enumerate(spec.practice, start=1):
-            with context.validating(f"{self.key}.practice[{number}]"):
-                _load_practice(round, practice)
+        load_known_units(context, round, spec, self.key)
         if spec.texts:
             store_texts(
                 round, files_at(context.source, spec.texts, of_task.encoding), self.organizer
@@ -272,19 +259,3 @@ def _is_same(round: Round, field: str, value: object) -> bool:
     """Compare a setting, apart from the line ends that a browser gave a text."""
     stored = getattr(round, field)
     return bool(value == (stored.replace("\r\n", "\n") if isinstance(stored, str) else stored))
-
-
-def _load_practice(round: Round, spec: PracticeSection) -> None:
-    """Add the practice unit, or replace the grades of the one with this item and response."""
-    if round.makes_gold and not round.depth:
-        raise Refused(PRACTICE_NEEDS_RUN())
-    if not round.form.is_complete(spec.grades):
-        raise Refused(UNANSWERED(Place(field="grades"), names=", ".join(round.form.names)))
-    if round.form.is_pairwise == (spec.other_response is None):
-        raise Refused(TWO_RESPONSES(Place(field="other_response")))
-    if spec.other_response is None:
-        set_practice(round, spec.item, spec.response, spec.grades, spec.explanation)
-    else:
-        texts = spec.response, spec.other_response
-        responses = [practice_response(round.task, spec.item, text) for text in texts]
-        set_practice_pair(round, responses, spec.grades, spec.explanation)

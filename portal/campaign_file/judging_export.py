@@ -6,6 +6,7 @@ from typing import Any
 from portal.assessments.round_forms import default_form
 from portal.campaign_file.judging import FIELDS
 from portal.campaign_file.judging_forms import form_keys
+from portal.campaign_file.known_units import known_unit_keys
 from portal.campaigns.models import Task
 from portal.runs.models import Run
 
@@ -31,12 +32,7 @@ def round_settings(task: Task, runs: Collection[Run], with_gold: bool) -> Iterat
         keys["runs"] = sorted(run.name for run in round.runs.all() if run in runs)
         if not round.judging.has_fixed_form and round.form != default_form(task):
             keys |= form_keys(round.form, round.judging)
-        is_written = with_gold and (round.depth or not round.makes_gold)
-        practice = round.practice.select_related("unit") if is_written else ()
-        keys["practice"] = [
-            {"item": p.unit.item, "response": (p.unit.first or p.unit).text, "grades": p.grades}
-            | {"other_response": p.unit.second and p.unit.second.text}
-            | {"explanation": p.explanation}
-            for p in practice
-        ]
+        if with_gold:
+            keys["practice"] = list(known_unit_keys(round, is_hidden=False))
+            keys["checks"] = list(known_unit_keys(round, is_hidden=True))
         yield keys

@@ -170,10 +170,19 @@ class JudgingSection(FormSection):
     depth: Depth = None  # for the file's rounds that give none
 
 
-class PracticeSection(Section):
+class ResponseSection(Section):
     item: Annotated[str, BeforeValidator(lambda v: str(v) if isinstance(v, int) else v)]
     response: Response = ""
+    run: str = ""  # whose response is copied
     other_response: Response | None = None  # on a pairwise form
+    other_run: str = ""
+
+
+class CheckSection(ResponseSection):
+    passes: dict[str, Answer]
+
+
+class PracticeSection(ResponseSection):
     grades: dict[str, Answer]
     explanation: Annotated[str, Field(max_length=2000)] = ""
 
@@ -197,6 +206,7 @@ class RoundSection(FormSection):
     deadline: Moment = None
     guidelines: Annotated[str, Field(max_length=50_000)] = ""
     practice: list[PracticeSection] = []
+    checks: list[CheckSection] = []
     judgments: str = ""
 
 

@@ -14,8 +14,8 @@ from django.utils.translation import gettext_noop
 
 from portal.accounts.models import Letter, User
 from portal.accounts.sessions import sign_out_everywhere
-from portal.assessments.assignments import drop
-from portal.assessments.models import Adjudication, Assessor, ErasedName, Judgment, Round
+from portal.assessments.erasing import erase_from_round
+from portal.assessments.models import Assessor, PersonalLink, Round
 from portal.campaigns.models import Campaign, Event, Role
 from portal.campaigns.setup_changes import lock
 from portal.teams.models import Invitation
@@ -80,6 +80,7 @@ def erase(user: User, spreadsheet_names: Collection[str] = ()) -> None:
     }
     for address in addresses - {""}:
         Invitation.objects.filter(email__iexact=address).delete()
+        PersonalLink.objects.filter(email__iexact=address).update(email="")
         Letter.objects.filter(to__iexact=address).delete()
     for relation in relations():
         if relation.on_delete is CASCADE:
@@ -91,7 +92,7 @@ def erase(user: User, spreadsheet_names: Collection[str] = ()) -> None:
     blank.is_active = False
     blank.save()
     for round in Round.objects.filter(task__phase__campaign__in=campaigns):
-        _leave_round(round, user, blank.username, spreadsheet_names)
+        erase_from_round(round, blank.username, user, spreadsheet_names)
     for campaign in campaigns:
         campaign.log(None, gettext_noop("Erased account {account}"), account=user.pk)
 
@@ -104,30 +105,3 @@ def _campaigns_of(user: User) -> list[Campaign]:
         *Assessor.objects.filter(user=user).values_list("round__task__phase__campaign", flat=True),
     }
     return list(Campaign.objects.filter(pk__in=ids).order_by("pk"))
-
-
-def _leave_round(round: Round, user: User, alias: str, spreadsheet_names: Collection[str]) -> None:
-    """Replace the person's name with the alias and delete their comments. Their grades stay."""
-    round.lock()
-    names = {name.casefold() for name in spreadsheet_names}
-
-    def is_theirs(row: Assessor | Adjudication) -> bool:
-        return row.user_id == user.pk if row.user_id else row.name.casefold() in names
-
-    aliases = {}
-    for assessor in filter(is_theirs, round.assessors.all()):
-        Judgment.objects.filter(assessor=assessor).update(comment="")
-        old_name, assessor.name = assessor.name, alias
-        while round.assessors.filter(name=assessor.name).exclude(pk=assessor.pk).exists():
-            assessor.name += "+"
-        assessor.save(update_fields=["name"])
-        aliases[old_name.casefold()] = assessor.name
-        if assessor.user_id:  # a file may also call them by their user name
-            aliases.setdefault(user.username.casefold(), assessor.name)
-        if assessor.is_at_work:
-            drop(assessor, None)
-    for ruling in filter(is_theirs, round.adjudications.all()):
-        aliases.setdefault(ruling.name.casefold(), alias)
-        ruling.name, ruling.comment = alias, ""
-        ruling.save(update_fields=["name", "comment"])
-    ErasedName.objects.bulk_create(ErasedName.of(round, *pair) for pair in aliases.items())

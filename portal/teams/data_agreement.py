@@ -27,12 +27,16 @@ def acceptance_by(campaign: Campaign, user: User) -> Acceptance | None:
     return campaign.acceptances.filter(user=user, text=campaign.agreement).first()
 
 
-@transaction.atomic
-def accept_agreement(campaign: Campaign, user: User, version: str) -> Acceptance:
+def require_current_text(campaign: Campaign, version: str) -> None:
     if not campaign.agreement:
         raise Refused(NO_AGREEMENT())
     if version != agreement_version(campaign):
         raise Refused(TEXT_CHANGED())
+
+
+@transaction.atomic
+def accept_agreement(campaign: Campaign, user: User, version: str) -> Acceptance:
+    require_current_text(campaign, version)
     if earlier := acceptance_by(campaign, user):
         return earlier
     campaign.log(user, gettext_noop("Accepted the data agreement {version}"), version=version)

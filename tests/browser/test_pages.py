@@ -42,6 +42,7 @@ FRAGMENTS = {
 # The probe gets an error page.
 NO_PAGES = {"questions", "sample", "documents", "archive", "paper-kit", "team-invite"}
 POOLS = {"round-pool", "round-pool-ids", "reusability", "reusability-file"}  # see test_relevance
+LINKS = {"link-screen", "link-unit", "link-classes"}  # see test_personal_links
 CHECKED_ON_OTHER_SITES = {"data-agreement", "first-staff"}  # test_participant and test_campaign
 
 
@@ -120,7 +121,7 @@ def unseen_pages(crawler, page, demo):
     become(page, demo, "organizer")
     resolver = get_resolver()
     known = crawler.pages | crawler.files | FRAGMENTS | NO_PAGES | POOLS | CHECKED_ON_OTHER_SITES
-    for name in set(all_route_names(resolver)) - known:
+    for name in set(all_route_names(resolver)) - known - LINKS:
         [(_, parameters)], *_ = resolver.reverse_dict[name]
         path = reverse(name, kwargs={each: ARGUMENTS.get(each, 1) for each in parameters})
         if not path.startswith("/api/"):

@@ -13,7 +13,8 @@ from portal.assessments.models.judgments import (
     EarlierAdjudication,
     Judgment,
 )
-from portal.assessments.models.rounds import ROUND_CLOSED, Practice, Round, State, UnitClass
+from portal.assessments.models.links import LinkAcceptance, PersonalLink, handle_of
+from portal.assessments.models.rounds import ROUND_CLOSED, KnownUnit, Round, State, UnitClass
 from portal.assessments.models.units import PooledText, Unit, UnitRun
 
 __all__ = [
@@ -29,11 +30,14 @@ __all__ = [
     "EarlierAdjudication",
     "ErasedName",
     "Judgment",
+    "KnownUnit",
+    "LinkAcceptance",
+    "PersonalLink",
     "PooledText",
-    "Practice",
     "Round",
     "State",
     "Unit",
     "UnitClass",
     "UnitRun",
+    "handle_of",
 ]

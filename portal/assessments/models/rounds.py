@@ -1,4 +1,4 @@
-"""Rounds, with their practice units and equivalence classes."""
+"""Rounds, with their units of known answer and their equivalence classes."""
 
 import uuid
 from functools import cached_property
@@ -113,6 +113,14 @@ class Round(models.Model):
     def makes_gold(self) -> bool:
         return self.judging.outcome == "gold"
 
+    @property
+    def practice(self) -> models.QuerySet["KnownUnit"]:
+        return self.known_units.filter(is_hidden=False)
+
+    @property
+    def checks(self) -> models.QuerySet["KnownUnit"]:
+        return self.known_units.filter(is_hidden=True)
+
     def units_to_assign(self) -> models.QuerySet[Unit]:
         """Return its units. Of pairs, only those that it drew and whose outputs differ."""
         if self.form.is_pairwise:
@@ -120,7 +128,7 @@ class Round(models.Model):
         return self.units.all()
 
     def judgments(self) -> models.QuerySet[Judgment]:
-        """Return the current, complete judgments of the round's units, without practice."""
+        """Return the current, complete judgments of the round's own units."""
         return Judgment.objects.filter(
             assessor__round=self, unit__rounds=self, is_current=True, is_complete=True
         )
@@ -139,11 +147,16 @@ class Round(models.Model):
         self.task.campaign.log(user, action, round=self.pk, task=str(self.task), **details)
 
 
-class Practice(models.Model):
-    """A unit that every assessor gets first, with the organizers' answer. It never counts."""
+class KnownUnit(models.Model):
+    """A unit with the organizers' answers. It is none of the round's `units`, and never counts.
 
-    round = models.ForeignKey(Round, models.CASCADE, related_name="practice")
-    unit = models.OneToOneField(Unit, models.CASCADE, related_name="practice")
+    A practice unit comes first, and shows its `grades` afterwards. A hidden check is mixed into
+    the work, and its `grades` are rules that say which answers pass.
+    """
+
+    round = models.ForeignKey(Round, models.CASCADE, related_name="known_units")
+    unit = models.OneToOneField(Unit, models.CASCADE, related_name="known")
+    is_hidden = models.BooleanField(default=False)
     grades = models.JSONField()
     explanation = models.TextField(blank=True)
 

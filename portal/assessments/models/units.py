@@ -43,6 +43,11 @@ class Unit(models.Model):
     def __str__(self) -> str:
         return f"{self.item}: {self.text[:40]}"
 
+    @property
+    def sides(self) -> list["Unit"]:
+        """The two responses of a pair, or else the unit itself."""
+        return [self.first, self.second] if self.first and self.second else [self]
+
     def plain(self) -> PlainUnit:
         return PlainUnit(self.item, self.key, self.text, self.details, self.tags)
 

@@ -9,13 +9,14 @@ from django.shortcuts import get_object_or_404, redirect
 from django.template.response import TemplateResponse
 from django.utils.translation import gettext as _
 
+from portal.accounts.models import User
 from portal.assessments.equivalence_classes import (
     ItemClasses,
     classes_of,
     classes_version,
     set_classes,
 )
-from portal.assessments.models import Round, State
+from portal.assessments.models import Assessor, Round, State
 from portal.assessments.unit_view import blocks_of
 from portal.teams.permissions import Viewer
 from portal.web.assessor.screen import for_members, get_assessor_or_404
@@ -33,8 +34,20 @@ class ClassesForm(forms.Form):
 
 @for_members
 def page(request: HttpRequest, viewer: Viewer, round_id: int) -> HttpResponse:
+    if viewer.is_organizer:
+        round = get_object_or_404(Round, pk=round_id, task__phase__campaign=viewer.campaign)
+        return classes_page(request, round, None, viewer.person)
+    assessor = get_assessor_or_404(viewer, round_id)
+    return classes_page(request, assessor.round, assessor, viewer.person)
+
+
+def classes_page(
+    request: HttpRequest, round: Round, assessor: Assessor | None, user: User | None
+) -> HttpResponse:
     """Show the item that was asked for, or else the first that is not sorted yet."""
-    round, items = _round_and_items(viewer, round_id)
+    if round.judging.grouping is None or (assessor and round.state != State.OPEN):
+        raise Http404
+    items = set(assessor.assignments.values_list("unit__item", flat=True)) if assessor else None
     every = classes_of(round, items)
     asked = request.POST.get("item") or request.GET.get("item")
     chosen = next((c for c in every if (c.item == asked if asked else not c.is_sorted)), None)
@@ -47,23 +60,9 @@ def page(request: HttpRequest, viewer: Viewer, round_id: int) -> HttpResponse:
         if form.is_valid():
             numbers = {unit: form.cleaned_data[str(unit.token)] for unit in chosen.numbers}
             with catch_refusal(request):
-                set_classes(round, chosen.item, numbers, viewer.person, shown)
+                set_classes(round, chosen.item, numbers, user, shown)
                 messages.success(request, _("The classes of {item} are saved.").format(item=asked))
                 return redirect(request.path)
             context["version"] = classes_version(round, chosen.item)
         context["rows"] = [(form[str(u.token)], blocks_of(round, u)) for u in chosen.numbers]
     return TemplateResponse(request, "assessor/classes.html", context)
-
-
-def _round_and_items(viewer: Viewer, round_id: int) -> tuple[Round, set[str] | None]:
-    """Return the round, and the items that the viewer may sort, or `None` for all."""
-    items = None
-    if viewer.is_organizer:
-        round = get_object_or_404(Round, pk=round_id, task__phase__campaign=viewer.campaign)
-    else:
-        assessor = get_assessor_or_404(viewer, round_id)
-        round = assessor.round
-        items = set(assessor.assignments.values_list("unit__item", flat=True))
-    if round.judging.grouping is None or (items is not None and round.state != State.OPEN):
-        raise Http404
-    return round, items

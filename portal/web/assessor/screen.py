@@ -1,4 +1,7 @@
-"""The assessor's screen. No response here may reveal a unit's run, team or database id."""
+"""The assessor's screen. No response here may reveal a unit's run, team or database id.
+
+Nor may it tell a hidden check from any other unit.
+"""
 
 from dataclasses import asdict, replace
 from datetime import UTC, datetime
@@ -84,24 +87,37 @@ def screen(request: HttpRequest, viewer: Viewer, round_id: int) -> HttpResponse:
         back = {"next": request.path}
         return redirect(reverse("data-agreement", args=[viewer.campaign.slug], query=back))
     assessor = get_assessor_or_404(viewer, round_id)
-    round, route = assessor.round, [viewer.campaign.slug, round_id]
-    if round.state != State.OPEN:
+    if assessor.round.state != State.OPEN:
         return redirect("assess", viewer.campaign.slug)
-    start = {
-        "entries": [asdict(entry) for entry in queue_of(assessor)],
-        "now": int(timezone.now().timestamp() * 1000),
-        "outbox": f"grades-{round_id}-{viewer.person.pk}",
-        "saveUrl": reverse("assess-save", args=route),
-        "unitsUrl": f"{reverse('assess-round', args=route)}units/",
-    }
-    context = {"round": round, "start": start, "longest_comment": LONGEST_COMMENT}
-    return TemplateResponse(request, "assessor/screen.html", context)
+    return screen_page(request, assessor, owner=str(viewer.person.pk))
 
 
 @never_cache
 @for_members
 def unit(request: HttpRequest, viewer: Viewer, round_id: int, token: UUID) -> HttpResponse:
-    assessor = get_assessor_or_404(viewer, round_id)
+    return unit_html(request, get_assessor_or_404(viewer, round_id), token)
+
+
+@for_members
+@require_POST
+def save(request: HttpRequest, viewer: Viewer, round_id: int) -> HttpResponse:
+    return save_changes(request, get_assessor_or_404(viewer, round_id))
+
+
+def screen_page(request: HttpRequest, assessor: Assessor, owner: str) -> HttpResponse:
+    """Return the screen. `owner` keeps this person's outbox apart from others in the browser."""
+    start = {
+        "entries": [asdict(entry) for entry in queue_of(assessor)],
+        "now": int(timezone.now().timestamp() * 1000),
+        "outbox": f"grades-{assessor.round_id}-{owner}",
+        "saveUrl": f"{request.path}grades/",
+        "unitsUrl": f"{request.path}units/",
+    }
+    context = {"round": assessor.round, "start": start, "longest_comment": LONGEST_COMMENT}
+    return TemplateResponse(request, "assessor/screen.html", context)
+
+
+def unit_html(request: HttpRequest, assessor: Assessor, token: UUID) -> HttpResponse:
     round = assessor.round
     practice = round.practice.filter(unit__token=token).first()
     held = practice or assessor.assignments.filter(unit__token=token).first()
@@ -126,15 +142,13 @@ def unit(request: HttpRequest, viewer: Viewer, round_id: int, token: UUID) -> Ht
     return TemplateResponse(request, "assessor/_unit.html", context)
 
 
-@for_members
-@require_POST
 @transaction.atomic
-def save(request: HttpRequest, viewer: Viewer, round_id: int) -> HttpResponse:
+def save_changes(request: HttpRequest, assessor: Assessor) -> HttpResponse:
     """Save a batch of changes from the screen. A refused change does not block the others."""
-    assessor = get_assessor_or_404(viewer, round_id)
     round = assessor.round
     round.lock()
-    if round.state != State.OPEN:
+    assessor.refresh_from_db(fields=["duty", "left_out"])
+    if round.state != State.OPEN or not assessor.is_at_work:
         return JsonResponse({"refused": []}, status=409)
     try:
         changes = Changes.model_validate_json(request.body).changes

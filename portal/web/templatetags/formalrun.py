@@ -21,6 +21,7 @@ from portal.web.assessor.screen import seats_of
 from portal.web.forms import FORM_ID
 from portal.web.organizer.navigation import campaign_menu, task_menu
 from tasks.item_view import Piece, Span
+from tasks.judging.checks import Rule
 from tasks.judging.forms import Form
 from tasks.judging.questions import BaseQuestion, Grades, Texts
 
@@ -157,3 +158,14 @@ def answer(
         return {"words": "–"}
     part = question.as_block("", given, texts)
     return {"part": part, "words": question.in_words(given), "is_disputed": is_disputed}
+
+
+@register.inclusion_tag("parts/answer.html")
+def passing_answers(
+    question: BaseQuestion, rules: Mapping[str, Rule], texts: Texts
+) -> dict[str, Any]:
+    """Show which answers to one question pass a hidden check."""
+    if (rule := rules.get(question.name)) is None:
+        return {"words": "–"}
+    part = question.as_block("", rule.marked, texts) if rule.marked else None
+    return {"part": part, "words": rule.in_words()}

@@ -4,9 +4,9 @@ from django.utils import timezone
 
 from portal.assessments.counted_judgments import counted_judgments, tallies_by_run
 from portal.assessments.judgments import adjudicate, record_judgment, withdraw_adjudication
+from portal.assessments.known_units import set_practice
 from portal.assessments.models import Judgment
 from portal.assessments.rounds import close_round
-from portal.assessments.units import add_practice
 from tasks.types.poliinfo.judging import FORM
 from tests.portal.judged import grades, refusal
 
@@ -47,7 +47,7 @@ def test_a_grade_is_refused_off_the_form_on_ones_own_work_and_after_the_close(ju
 
 def test_practice_never_counts_even_where_it_copies_a_run(judged):
     round = judged.open("assessor")
-    practice = add_practice(round, "2", judged.ours, grades("AAA"), "")
+    practice = set_practice(round, "2", [judged.ours], grades("AAA"))
     record_judgment(round.assessors.get(), practice.unit, grades("CCC"))
     assert practice.unit.text == "橋を直す"
     assert (history(), counted_judgments(round)) == ([("CCC", True)], [])

@@ -287,7 +287,7 @@ def test_a_round_is_set_up_in_the_browser_and_survives_an_export(compared):
     assert "Library stays open later" in page.text
 
     def stored(task):
-        fields = "pairs_per_item", "practice__unit__second__text", "practice__grades"
+        fields = "pairs_per_item", "known_units__unit__second__text", "known_units__grades"
         return list(task.rounds.filter(from_campaign_file=False).values_list(*fields))
 
     before = stored(compared.task)

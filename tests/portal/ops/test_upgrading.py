@@ -33,6 +33,7 @@ pytestmark = pytest.mark.parametrize(
 PAGES = ["README.md", "docs/organizers.md", "docs/api.md", "docs/archive.md", "docs/types/*.md"]
 PAGES += ["docs/participants.md", "docs/agreement-and-correlation.md"]
 MOVED_MODELS = {
+    "assessments.practice": "assessments.knownunit",
     "assessments.unit_runs": "assessments.unitrun",
     "runs.job": "jobs.job",
     "runs.pulse": "jobs.heartbeat",

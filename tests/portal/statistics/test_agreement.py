@@ -49,7 +49,7 @@ def test_an_assessor_who_is_left_out_does_not_count(judged):
 
 def test_practice_does_not_count(judged):
     unit = judged.task.units.create(item="00001", key="practice", text="練習")
-    judged.round.practice.create(unit=unit, grades=grades("AAA"))
+    judged.round.known_units.create(unit=unit, grades=grades("AAA"))
     for assessor, codes in zip(judged.round.assessors.all(), ("AAA", "BBB", "CCC"), strict=True):
         assessor.judgments.create(unit=unit, grades=grades(codes), is_complete=True)
     assert alpha_of_total(judged) == f"{ALPHA:.3f}"

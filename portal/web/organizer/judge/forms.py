@@ -41,7 +41,10 @@ class RoundForm(EditForm, forms.ModelForm[Round]):
     people = forms.ModelMultipleChoiceField(
         User.objects.none(),
         label=_("Assessors"),
-        help_text=_("The campaign's assessors and organizers. A round for an import needs none."),
+        help_text=_(
+            "The campaign's assessors and organizers. A round for an import needs none. "
+            "Invite people without an account under Personal links."
+        ),
         widget=forms.CheckboxSelectMultiple,
         required=False,
     )
@@ -107,7 +110,8 @@ class RoundForm(EditForm, forms.ModelForm[Round]):
             has_documents = bool(documents_of(task))
         if instance.pk:
             self.initial["chosen_runs"] = list(instance.runs.values_list("pk", flat=True))
-            self.initial["people"] = [assessor.user_id for assessor in instance.assessors.at_work()]
+            accounts = instance.assessors.at_work().filter(user__isnull=False)
+            self.initial["people"] = [assessor.user_id for assessor in accounts]
         else:
             self.initial["chosen_runs"] = list(judgeable_runs(task).values_list("pk", flat=True))
             self.initial["people"] = list(task.campaign.people(Role.ASSESSOR))

@@ -1,30 +1,25 @@
-"""Setting a round up: its settings, its form and its practice units."""
+"""Setting a round up: its settings and its form."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 
 from django.contrib import messages
 from django.db import transaction
 from django.http import Http404, HttpRequest, HttpResponse
-from django.shortcuts import get_object_or_404, redirect
+from django.shortcuts import redirect
 from django.template.response import TemplateResponse
 from django.utils.translation import gettext as _
 
 from portal.assessments import rounds
-from portal.assessments.models import Round, Unit
-from portal.assessments.pairs import set_practice_pair
+from portal.assessments.models import Round
 from portal.assessments.round_forms import default_form
-from portal.assessments.unit_view import blocks_of
-from portal.assessments.units import add_practice, practice_response, texts_of
 from portal.campaigns.models import Task
 from portal.teams.access import for_organizers
 from portal.teams.permissions import Viewer
 from portal.web.organizer.judge.decorators import round_page
 from portal.web.organizer.judge.forms import RoundForm
-from portal.web.organizer.judge.grade_forms import PracticeForm
 from portal.web.organizer.judge.question_forms import QuestionFormSet
-from portal.web.refusals import action, catch_refusal
-from tasks.item_view import Block
+from portal.web.refusals import catch_refusal
 from tasks.judging.form_editing import guidelines_for, named_forms
 from tasks.judging.forms import KINDS
 from tasks.judging.pools import USUAL_DEPTH, Pooling
@@ -100,35 +95,3 @@ def questions(request: HttpRequest, viewer: Viewer, round: Round) -> HttpRespons
         "standard_forms": [(name, each.title) for name, each in named.items()],
     }
     return TemplateResponse(request, "organizer/judge/questions.html", context)
-
-
-@round_page
-def practice(request: HttpRequest, viewer: Viewer, round: Round) -> HttpResponse:
-    form = PracticeForm(round, request.POST or None)
-    blocks: Sequence[Block] = ()
-    with catch_refusal() as problems:
-        if form.is_valid():
-            given = form.cleaned_data
-            response = given["run"] or given["text"]
-            # Errors are marked in a second step, since the texts are known only now.
-            unit = Unit(**vars(practice_response(round.task, given["item"], response)))
-            blocks = blocks_of(round, unit) if round.form.has_spans else ()
-            if other := given.get("other_run") or given.get("other_text"):
-                sides = (practice_response(round.task, given["item"], r) for r in (response, other))
-                set_practice_pair(round, list(sides), form.grades, given["explanation"])
-                return redirect(request.path)
-            if round.form.is_complete(form.grades):
-                add_practice(round, given["item"], response, form.grades, given["explanation"])
-                return redirect(request.path)
-    units = [
-        (each, texts_of(round, each.unit) if round.form.has_spans else {})
-        for each in round.practice.select_related("unit")
-    ]
-    context = {"form": form, "problems": problems, "units": units, "blocks": blocks}
-    return TemplateResponse(request, "organizer/judge/practice.html", context)
-
-
-@round_page
-@action(back="round-practice")
-def remove_practice(request: HttpRequest, viewer: Viewer, round: Round, practice_id: int) -> None:
-    get_object_or_404(round.practice, pk=practice_id).unit.delete()

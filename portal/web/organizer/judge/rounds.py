@@ -14,6 +14,7 @@ from django.utils.translation import ngettext
 
 from portal.accounts.models import User
 from portal.assessments import assignments, rounds
+from portal.assessments.checks import check_results, count_by_assessor
 from portal.assessments.models import Duty, Round, State
 from portal.assessments.pool_texts import pooled_documents, without_text
 from portal.assessments.progress import remind, round_progress
@@ -61,6 +62,7 @@ def _listed(task: Task) -> Iterable[Round]:
 def overview(request: HttpRequest, viewer: Viewer, round: Round) -> HttpResponse:
     context: dict[str, object] = {
         "progress": round_progress(round),
+        "failing": {pk for pk, n in count_by_assessor(check_results(round)).items() if n.failed},
         "upgrade_steps": list(rounds.upgrade_steps(round)),
         "table": None if round.makes_gold else score_table(round),
         "head_to_head": head_to_head_tables(round),

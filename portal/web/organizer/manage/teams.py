@@ -14,6 +14,7 @@ from django.utils.translation import gettext_noop
 from django.views.decorators.http import require_POST
 
 from portal.accounts.models import User
+from portal.assessments.models import LinkAcceptance
 from portal.campaigns.models import Campaign
 from portal.teams.access import for_organizers
 from portal.teams.membership import enrol_team
@@ -61,9 +62,20 @@ def listing(request: HttpRequest, viewer: Viewer) -> HttpResponse:
 def acceptances(request: HttpRequest, viewer: Viewer) -> HttpResponse:
     """Show each text of the data agreement, the oldest first, with who has accepted it."""
     teams = dict(viewer.campaign.teams.values_list("members__user", "code"))
+    rows = [
+        (each.at, each.text, each.user.username, each.user.email, teams.get(each.user_id, ""))
+        for each in viewer.campaign.acceptances.select_related("user")
+    ]
+    by_link = LinkAcceptance.objects.filter(
+        link__assessor__round__task__phase__campaign=viewer.campaign
+    )
+    rows += [
+        (*row, "")
+        for row in by_link.values_list("at", "text", "link__assessor__name", "link__email")
+    ]
     by_text = defaultdict(list)
-    for acceptance in viewer.campaign.acceptances.select_related("user").order_by("at"):
-        by_text[acceptance.text].append((acceptance, teams.get(acceptance.user_id, "")))
+    for at, text, *person in sorted(rows):
+        by_text[text].append((*person, at))
     context = {"texts": by_text.items()}
     return TemplateResponse(request, "organizer/manage/acceptances.html", context)
 

@@ -1,42 +1,24 @@
-import json
 import re
 import time
 
 import pytest
-from django.urls import reverse
 
 from portal.assessments.assignments import add_assessors, set_left_out
 from portal.assessments.counted_judgments import counted_judgments
+from portal.assessments.known_units import set_practice
 from portal.assessments.models import Assignment, Judgment
 from portal.assessments.queue import queue_of
 from portal.assessments.rounds import add_runs, close_round
-from portal.assessments.units import add_practice
 from tests.portal.judged import GOLD, grades, work
+from tests.portal.web.assessor.screens import Screen
 
 
-class Screen:
-    def __init__(self, judged, round, who="assessor"):
-        self.client, self.route = judged.world.client(who), ["made-up", round.pk]
-
-    def page(self):
-        return self.client.get(reverse("assess-round", args=self.route))
-
-    def entries(self):
-        return json.loads(re.search(r'id="screen-start"[^>]*>(.*?)<', self.page().text)[1])[
-            "entries"
-        ]
-
-    def unit(self, token):
-        return self.client.get(reverse("assess-unit", args=[*self.route, token]))
-
-    def save(self, *changes):
-        changes = [{"at": int(time.time() * 1000), **change} for change in changes]
-        url = reverse("assess-save", args=self.route)
-        return self.client.post(url, {"changes": changes}, content_type="application/json")
+def screen_of(judged, round):
+    return Screen.of(judged.world.client("assessor"), round)
 
 
 def test_nothing_that_an_assessor_gets_names_a_run_or_a_team(judged):
-    screen = Screen(judged, judged.open("assessor"))
+    screen = screen_of(judged, judged.open("assessor"))
     texts = [screen.page().text, *(screen.unit(entry["unit"]).text for entry in screen.entries())]
     assert len(texts) == 6
     assert not re.search("OURS|THEIRS|/runs/", "".join(texts))
@@ -58,21 +40,21 @@ def test_the_order_keeps_an_item_together_and_favours_no_run(judged):
 @pytest.mark.parametrize("hidden", [False, True])
 def test_the_gold_is_shown_unless_the_round_hides_it(judged, hidden):
     round = judged.open("assessor", hides_gold=hidden)
-    text = Screen(judged, round).unit(round.units.get(text="橋を直す").token).text
+    text = screen_of(judged, round).unit(round.units.get(text="橋を直す").token).text
     assert ("演説2" in text, "橋を直す" in text, GOLD[1] in text) == (True, True, not hidden)
 
 
 def test_a_summary_is_shown_as_text(judged):
     round = judged.open("assessor")
     add_runs(round, [judged.enter(judged.world.team, ["<img src=x>", "", ""])], None)
-    text = Screen(judged, round).unit(round.units.get(text="<img src=x>").token).text
+    text = screen_of(judged, round).unit(round.units.get(text="<img src=x>").token).text
     assert "&lt;img src=x&gt;" in text
 
 
 def test_practice_comes_first_then_what_is_begun_and_a_skip_is_kept(judged):
     round = judged.open("assessor")
-    add_practice(round, "1", "練習", grades("AAA"), "")
-    screen = Screen(judged, round)
+    set_practice(round, "1", ["練習"], grades("AAA"))
+    screen = screen_of(judged, round)
     practice, first, *_, last = (entry["unit"] for entry in screen.entries())
     screen.save(
         {"unit": first, "grades": {}, "skipped": True},
@@ -88,7 +70,7 @@ def test_practice_comes_first_then_what_is_begun_and_a_skip_is_kept(judged):
 
 def test_a_refused_change_holds_up_no_other(judged):
     round = judged.open("assessor")
-    screen = Screen(judged, round)
+    screen = screen_of(judged, round)
     one, other, *_ = (entry["unit"] for entry in screen.entries())
     answer = screen.save(
         {"unit": one, "grades": grades("QQQ")},
@@ -104,7 +86,7 @@ def test_a_grade_on_a_unit_that_has_just_moved_to_another_assessor_is_kept(judge
     round = judged.open("assessor", copies=1)
     add_assessors(round, [judged.world.users["second"]], None)
     moved = round.units.get(text=work(round)["second"].pop())
-    screen = Screen(judged, round)
+    screen = screen_of(judged, round)
     assert screen.unit(moved.token).status_code == 404
     assert screen.save({"unit": moved.token, "grades": grades("AAA")}).json()["refused"] == []
     assert [row.unit for row in counted_judgments(round)] == [moved.pk]
@@ -119,21 +101,21 @@ def test_the_gold_is_out_of_reach_before_and_after_ones_part_in_a_round(judged):
     close_round(closed, None)
     set_left_out(left.assessors.get(), True, None)
     answers = [
-        Screen(judged, round).unit(token).status_code for round in (draft, closed, left, agreed)
+        screen_of(judged, round).unit(token).status_code for round in (draft, closed, left, agreed)
     ]
     assert answers == [404, 404, 404, 200]
-    assert Screen(judged, closed).save({"unit": token, "grades": {}}).status_code == 409
+    assert screen_of(judged, closed).save({"unit": token, "grades": {}}).status_code == 409
     judged.world.campaign.agreement = "Keep the data to yourself."
     judged.world.campaign.save()
-    assert Screen(judged, agreed).unit(token).status_code == 403
-    assert "/data-agreement/?next=" in Screen(judged, agreed).page().url
+    assert screen_of(judged, agreed).unit(token).status_code == 403
+    assert "/data-agreement/?next=" in screen_of(judged, agreed).page().url
 
 
 @pytest.fixture
 def change(judged):
     """Sends one change of one unit, and returns the stored grades, comment and conflicts."""
     round = judged.open("assessor")
-    screen, token, start = Screen(judged, round), round.units.first().token, time.time() - 60
+    screen, token, start = screen_of(judged, round), round.units.first().token, time.time() - 60
 
     def send(second, before, after, comment="", shown_comment="", **more):
         fields = {"unit": token, "grades": grades(after), "comment": comment, **more}

@@ -111,7 +111,7 @@ def test_who_accepted_which_text(world, organizer):
     rows = organizer.get("organize-teams").context["rows"]
     assert [row.people[0][1:] for row in rows] == [(True, True), (False, True)]
     texts = organizer.get("organize-acceptances").context["texts"]
-    assert [(text, a.user.username, team) for text, given in texts for a, team in given] == [
+    assert [(text, name, team) for text, given in texts for name, _, team, _ in given] == [
         ("First", "rival", "THEIRS"),
         ("Second", "teammate", "OURS"),
     ]
