@@ -75,7 +75,7 @@ def test_a_bad_file_or_a_future_time_enters_nothing(organizer):
 def test_a_run_is_labelled_and_unranked(world, organizer):
     run = world.send(shifted(1))
     world.send(shifted(2))
-    assert invalid_fields(organizer.post("mark-run", run.pk, label="x" * 61)) == ["label"]
+    assert invalid_fields(organizer.post("mark-run", run.pk, label="x" * 256)) == ["label"]
     organizer.post("mark-run", run.pk, label="manual", footnote="Corrected by hand.")
     table = organizer.get(world.task.url("results")).context["table"]
     assert [[cell.text for cell in row.cells[:2]] for row in table.rows] == [
