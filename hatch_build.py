@@ -1,4 +1,4 @@
-"""Compiles the translations, and puts the templates and static files into the wheel."""
+"""Compiles the translations, and puts the templates, static files and demo data into the wheel."""
 
 from pathlib import Path
 from typing import Any
@@ -6,6 +6,11 @@ from typing import Any
 from babel.messages.mofile import write_mo
 from babel.messages.pofile import read_po
 from hatchling.builders.hooks.plugin.interface import BuildHookInterface
+
+ASSETS = (
+    *("templates", "static"),
+    *("examples/preferences", "examples/relevance", "examples/translation"),
+)
 
 
 class AssetsHook(BuildHookInterface):
@@ -16,5 +21,5 @@ class AssetsHook(BuildHookInterface):
                 with catalog.open("rb") as source, catalog.with_suffix(".mo").open("wb") as target:
                     write_mo(target, read_po(source))
         if version != "editable":
-            for folder in ("templates", "static"):
+            for folder in ASSETS:
                 build_data["force_include"][str(root / folder)] = f"portal/_assets/{folder}"

@@ -14,7 +14,7 @@ from tasks.reading import limits
 django_stubs_ext.monkeypatch()
 
 PACKAGE = Path(__file__).resolve().parent
-# A wheel carries the templates and static files inside the package.
+# A wheel carries the templates, static files and the demo's examples inside the package.
 ASSETS = PACKAGE / "_assets" if (PACKAGE / "_assets").is_dir() else PACKAGE.parent
 DATA_DIR = data_dir()
 

@@ -1,4 +1,4 @@
-"""Filling a site with each task type's made-up campaign, and an account for each role."""
+"""Filling a site with made-up campaigns, and an account for each role."""
 
 from pathlib import Path
 
@@ -13,19 +13,21 @@ from portal.campaign_file.importer import import_campaign
 from portal.campaign_file.paths import Bundle
 from portal.campaigns.models import Audience, Campaign, FileSet, Role
 from portal.demo.reports import queue_reports
-from portal.demo.rounds import add_rounds
+from portal.demo.rounds import add_rounds, open_drafts
 from portal.ops.deployment.checks import DEMO_DOMAIN, holds_demo
 from portal.runs.models import Scoring
 from portal.runs.scoring_queue import score_here
 from portal.teams.membership import join_team
 from tasks.problems import Fault, Refused
-from tasks.reading.files import File
+from tasks.reading.files import File, read_paths
 from tasks.registry import demo_campaigns
 
 NOT_EMPTY = Fault(
     "site-not-empty",
     gettext_noop("This folder holds a real site. Give the demo a folder of its own."),
 )
+
+JUDGED_EXAMPLES = ("translation", "preferences", "relevance")  # hatch_build.py packs them too
 
 
 def demo_password() -> str:
@@ -56,9 +58,18 @@ def _create() -> None:
     # The fullest campaign leads the front page.
     bundles = sorted(demo_campaigns(timezone.now()), key=len, reverse=True)
     campaigns = [_load(files, people) for files in bundles]
+    examples = [_load_example(name, people) for name in JUDGED_EXAMPLES]
     score_here(Scoring.objects.all())
     add_rounds(campaigns, people[Role.ORGANIZER], people[Role.ASSESSOR])
+    open_drafts(examples, people[Role.ORGANIZER], people[Role.ASSESSOR])
     queue_reports(campaigns[0], people[Role.ORGANIZER])
+
+
+def _load_example(name: str, people: dict[str, User]) -> Campaign:
+    campaign = _load(read_paths([settings.ASSETS / "examples" / name]), people)
+    campaign.slug = f"demo-{name}"  # so that the example itself can still be imported
+    campaign.save(update_fields=["slug"])
+    return campaign
 
 
 def _load(files: list[File], people: dict[str, User]) -> Campaign:

@@ -9,8 +9,9 @@ from django.utils import timezone
 from django.utils.translation import gettext
 
 from portal.accounts.models import User
+from portal.assessments.assignments import add_assessors
 from portal.assessments.judgments import record_judgment
-from portal.assessments.models import Assessor, Unit
+from portal.assessments.models import Assessor, State, Unit
 from portal.assessments.queue import queue_of
 from portal.assessments.rounds import create_round, open_round
 from portal.assessments.units import judgeable_runs
@@ -36,6 +37,20 @@ def add_rounds(campaigns: Sequence[Campaign], organizer: User, assessor: User) -
             _grade_some(round.assessors.get(user=organizer), share=0.8)
         elif judging.outcome == "gold" and task.basis is None:
             open_round(create(runs, [assessor], organizer, title="The pool", copies=1), organizer)
+
+
+def open_drafts(campaigns: Sequence[Campaign], organizer: User, assessor: User) -> None:
+    """Open the drafted rounds, and one more for a form that only imported judgments have."""
+    for task in Task.objects.filter(phase__campaign__in=campaigns):
+        drafts = list(task.rounds.filter(state=State.DRAFT))
+        for done in task.rounds.filter(state=State.CLOSED):
+            if done.form not in (draft.form for draft in drafts):
+                fields = {"title": "Second opinion", "copies": 1, "in_results": False}
+                runs = judgeable_runs(task)
+                drafts.append(create_round(task, runs, [], organizer, done.form, **fields))
+        for round in drafts:
+            add_assessors(round, [assessor], organizer)
+            open_round(round, organizer)
 
 
 def _grade_some(assessor: Assessor, share: float) -> None:

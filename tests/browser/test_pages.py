@@ -41,7 +41,7 @@ FRAGMENTS = {
 }
 # The probe gets an error page.
 NO_PAGES = {"questions", "sample", "documents", "archive", "paper-kit", "team-invite"}
-POOLS = {"round-pool", "round-pool-ids", "reusability", "reusability-file"}  # see test_relevance
+QRELS = {"reusability", "reusability-file"}  # they need a closed pool; see test_relevance
 LINKS = {"link-screen", "link-unit", "link-classes"}  # see test_personal_links
 CHECKED_ON_OTHER_SITES = {"data-agreement", "first-staff"}  # test_participant and test_campaign
 
@@ -102,6 +102,8 @@ def walk(crawler, page, demo):
 
     become(page, demo, "organizer")
     yield from crawler.crawl(*ORGANIZER, *prepare_as_organizer(page, demo))
+    page.goto(f"{demo.url}/campaigns/demo-relevance/phases/formal/tasks/search/rounds/")
+    yield from crawler.crawl(page.get_by_role("link", name="The pool").get_attribute("href"))
     become(page, demo, "assessor")
     page.goto(f"{demo.url}/campaigns/demo-kbp/assess/")
     pool = page.get_by_role("main").locator("a.btn").first.get_attribute("href")
@@ -120,7 +122,7 @@ def unseen_pages(crawler, page, demo):
     """The routes that the walk missed, but for those that take no GET, redirect or give no HTML."""
     become(page, demo, "organizer")
     resolver = get_resolver()
-    known = crawler.pages | crawler.files | FRAGMENTS | NO_PAGES | POOLS | CHECKED_ON_OTHER_SITES
+    known = crawler.pages | crawler.files | FRAGMENTS | NO_PAGES | QRELS | CHECKED_ON_OTHER_SITES
     for name in set(all_route_names(resolver)) - known - LINKS:
         [(_, parameters)], *_ = resolver.reverse_dict[name]
         path = reverse(name, kwargs={each: ARGUMENTS.get(each, 1) for each in parameters})
