@@ -60,7 +60,7 @@ def invite_assessors(round: Round, lines: str, organizer: User | None) -> list[I
     One who is known only from a spreadsheet gets a link to go on with their work.
     """
     round.lock()
-    findings, seen = Findings(), set()
+    findings, seen = Findings(), set[str]()
     invitees = list(_invitees(lines, findings))
     if len(invitees) > MOST_AT_ONCE:
         findings.refuse(TOO_MANY(limit=MOST_AT_ONCE))

@@ -132,7 +132,8 @@ def _rule_field(question: BaseQuestion) -> forms.Field:
             (ANY_ERROR, gettext("At least one error, anywhere")),
             ("[]", gettext("No errors")),
         ]
-        return forms.ChoiceField(label=label, choices=ways, required=False)
+        hint = gettext("A mark passes if it is in about the same place, whatever its severity.")
+        return forms.ChoiceField(label=label, choices=ways, help_text=hint, required=False)
     if isinstance(question, PreferenceQuestion):
         boxes = list(question.choices.items())
     elif isinstance(question, Question) and not (
