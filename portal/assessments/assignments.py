@@ -13,9 +13,9 @@ from portal.accounts.models import User
 from portal.assessments.checks import assign_checks
 from portal.assessments.gold import correct_gold
 from portal.assessments.models import Assessor, Assignment, Duty, Round, State, UnitRun
-from portal.assessments.pairs import record_ties
 from portal.assessments.subjects import Subject, subject_of, subjects_by_unit
-from portal.assessments.units import RunsByUnit, runs_by_unit
+from portal.assessments.ties import record_ties
+from portal.assessments.units import RunsByUnit, parsed_task, runs_by_unit
 from portal.campaigns.models import Role, Task
 from portal.teams.models import Member, last_deadline
 from scoring.assignment import Batch, assign
@@ -60,6 +60,19 @@ def runs_without_judgment(round: Round) -> dict[tuple[int, int], set[Subject]]:
         missing.setdefault((assessor, unit), set(subjects[unit])).discard(subject_of(*named))
     shared = set(round.judgments().filter(run=None).values_list("assessor", "unit"))
     return {pair: left for pair, left in missing.items() if left and pair not in shared}
+
+
+def units_awaiting_text(round: Round) -> set[int]:
+    """Return the ids of the pooled documents that lack their text, and that nobody has got yet.
+
+    None waits in a task without any texts, whose assessors read the documents elsewhere.
+    """
+    stored = set(round.task.pooled_texts.values_list("part", "key")) if round.depth else set()
+    if not stored:
+        return set()
+    sheet, assigned = parsed_task(round.task)[1], Assignment.objects.filter(assessor__round=round)
+    new = round.units.exclude(pk__in=assigned.values("unit")).values_list("pk", "item", "key")
+    return {pk for pk, item, key in new if (round.pooling.part_of(item, sheet), key) not in stored}
 
 
 def ensure_assessor(round: Round, user: User, duty: Duty = Duty.ACTIVE) -> Assessor:
@@ -119,13 +132,17 @@ def mark_left_out(assessor: Assessor, left_out: bool, organizer: User | None) ->
 
 
 @transaction.atomic
-def update_assignments(round: Round, reshuffle: bool = False) -> None:
-    """Update an open round's assignments. `reshuffle` assigns all unstarted units again."""
+def update_assignments(round: Round, reshuffle: bool = False, without_text: bool = False) -> None:
+    """Update an open round's assignments. `reshuffle` assigns all unstarted units again.
+
+    A new pooled document waits for its text, unless it is handed out `without_text`.
+    """
     round.lock()
     if round.state != State.OPEN:
         return
     team_of = teams_of_people(round.task)
     _grant_access(round, team_of)
+    waiting = set() if without_text else units_awaiting_text(round)
     assignments = Assignment.objects.filter(assessor__round=round)
     assignments.exclude(assessor__in=round.assessors.at_work()).unfinished().delete()
     if reshuffle:
@@ -134,7 +151,7 @@ def update_assignments(round: Round, reshuffle: bool = False) -> None:
     members = {str(assessor.pk): assessor for assessor in round.assessors.filter(left_out=False)}
     teams = {key: str(team_of.get(a.user_id) or a.team_id or "") for key, a in members.items()}
     runs = runs_by_unit(round)
-    lots, units = _lots(round, runs)
+    lots, units = _lots(round, runs, waiting)
     lots = _with_holders(round, lots, units, members, teams)
     held = _holders_by_unit(round) if round.depth else {}
     if round.depth:
@@ -199,13 +216,15 @@ def _stand_ins(round: Round) -> QuerySet[User]:
     return organizers.exclude(pk__in=gone.filter(user__isnull=False).values("user"))
 
 
-def _lots(round: Round, runs: RunsByUnit) -> tuple[list[Batch], dict[str, list[int]]]:
+def _lots(
+    round: Round, runs: RunsByUnit, waiting: Collection[int]
+) -> tuple[list[Batch], dict[str, list[int]]]:
     """Return the lots to assign, each a unit, a document or an item, and the ids of their units."""
     by_item, teams, units = round.judging.by_item, teams_by_unit(round), defaultdict(list)
-    for pk, item, key, context in round.units_to_assign().values_list(
-        "pk", "item", "key", "context"
-    ):
-        units[item if by_item else context or f"{item} {key}"].append(pk)
+    rows = round.units_to_assign().values_list("pk", "item", "key", "context")
+    for pk, item, key, context in rows:
+        if pk not in waiting:
+            units[item if by_item else context or f"{item} {key}"].append(pk)
     lots = [
         Batch(
             key,

@@ -21,6 +21,7 @@ from portal.assessments.subjects import (
     subjects_by_unit,
 )
 from portal.assessments.tags import item_tags
+from portal.assessments.ties import surplus_ties
 from portal.campaigns.columns import as_text
 from portal.campaigns.models import Basis, Task
 from portal.runs.eligibility import Purpose, counts
@@ -168,10 +169,10 @@ def _as_given(round: Round, runs: SubjectsByUnit) -> list[CountedJudgment]:
     names = dict(round.assessors.filter(left_out=False).values_list("pk", "name"))
     fields = "unit", "assessor", "run", "other_run", as_text("grades"), "seconds"
     given = round.judgments().values_list(*fields)
-    parse, shared = cache(from_json), []
+    parse, shared, surplus = cache(from_json), [], surplus_ties(round)
     imported: dict[tuple[int, str], dict[Subject, str]] = defaultdict(dict)
     for unit, assessor, run, other_run, grades, seconds in given.iterator():
-        if assessor not in names:
+        if assessor not in names or (assessor, unit) in surplus:
             continue
         if run is None:
             shared.append(

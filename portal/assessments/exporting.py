@@ -6,6 +6,7 @@ from typing import Any
 from portal.assessments.models import SHARED_FIRST, Assignment, Round
 from portal.assessments.pool_matching import NO_RUN
 from portal.assessments.subjects import runs_in, subject_of, subjects_by_unit
+from portal.assessments.ties import surplus_ties
 from portal.assessments.versions import RowVersion
 from portal.digests import short_digest
 from tasks.judging.files import ADJUDICATION, COUNTED, LEFT_OUT, JudgmentLine
@@ -37,8 +38,10 @@ def judgment_lines(round: Round) -> list[JudgmentLine]:
     names = {run.pk: run.name for run in round.runs.select_related("team")}
     if round.depth:  # a document is listed once, whichever runs gave it
         subjects, names = dict.fromkeys(subjects, (NO_RUN,)), {NO_RUN: ""}
-    lines = {}
+    lines, surplus = {}, surplus_ties(round)
     for unit, run, other_run, assessor, grades, comment, name in given:
+        if (assessor, unit) in surplus:
+            continue
         is_left_out, named = assessor in left_out, run and subject_of(run, other_run)
         status = LEFT_OUT if is_left_out else COUNTED if assessor else ADJUDICATION
         # A row for one run comes after the row for all runs, and so replaces it.

@@ -12,8 +12,9 @@ from portal.assessments.exporting import response_id
 from portal.assessments.models import Round
 from portal.assessments.pairs import Response, Sides, add_pairs, in_stored_order, responses_of
 from portal.assessments.subjects import Subject
-from portal.assessments.units import parsed_task, runs_by_unit
+from portal.assessments.units import accept_spans, parsed_task, runs_by_unit
 from portal.runs.lookup import runs_by_name
+from tasks.judging.base import Unit
 from tasks.judging.files import SAME_RUN, JudgmentLine, name_key
 from tasks.judging.preferences import turned
 from tasks.problems import Fault, Refused, quoted
@@ -71,12 +72,10 @@ class _Finder(Generic[T]):
 
 class UnitFinder(_Finder[_Listed]):
     def __init__(self, round: Round) -> None:
-        runs, units = (
-            runs_by_unit(round),
-            map(_Listed._make, round.units.values_list(*_Listed._fields)),
-        )
+        runs = runs_by_unit(round)
+        units = map(_Listed._make, round.units.values_list(*_Listed._fields))
         super().__init__(round, ((run, u.item, u) for u in units for run in runs[u.pk]))
-        self._form, self._judging = round.form, round.judging
+        self._round, self._has_spans = round, round.form.has_spans
 
     def find(self, line: JudgmentLine) -> Found:
         """Return the row's unit and run. Refuse a span outside the unit's texts."""
@@ -87,9 +86,8 @@ class UnitFinder(_Finder[_Listed]):
         if len(found) != 1:
             raise Refused(SEVERAL_UNITS(line.place.at("item"), run=line.run))
         (unit,) = found
-        if self._form.has_spans:
-            texts = self._judging.texts(unit.item, unit.text, self._sheet)
-            self._form.check(line.grades, texts, line.place)
+        if self._has_spans:
+            accept_spans(self._round, Unit(unit.item, unit.key, unit.text), line.grades, line.place)
         return line, unit.pk, run
 
 
@@ -115,7 +113,8 @@ class PairFinder(_Finder[Response]):
         if run == other_run:  # under two of its names
             raise Refused(SAME_RUN(line.place.at("other_run"), run=line.run))
         sides = in_stored_order(one, other)
-        if run < other_run if one == other else sides[0] == one:
+        is_in_order = run < other_run if one == other else sides[0] == one
+        if is_in_order:
             return line, sides, (run, other_run)
         line = replace(line, run=line.other_run, other_run=line.run, grades=turned(line.grades))
         return line, sides, (other_run, run)

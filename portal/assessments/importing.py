@@ -1,6 +1,6 @@
 """Importing judgments from a spreadsheet. An import is all or nothing, and idempotent."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple, cast
 
 from django.utils.translation import gettext_noop
@@ -11,6 +11,7 @@ from portal.assessments.gold import correct_gold
 from portal.assessments.import_matching import match_lines
 from portal.assessments.import_preview import GradeChange, ImportPlan
 from portal.assessments.models import Adjudication, Assignment, Judgment, Round
+from portal.assessments.pool_matching import pool_again
 from portal.assessments.subjects import run_fields, subjects_by_unit
 from tasks.judging.files import COUNTED, LEFT_OUT, JudgmentLine, read_judgments
 from tasks.judging.pool_files import read_pool_judgments
@@ -43,7 +44,7 @@ def read_file(
 
 
 def plan_lines(
-    round: Round, lines: Iterable[JudgmentLine], findings: Findings, is_campaign_file: bool = False
+    round: Round, lines: Sequence[JudgmentLine], findings: Findings, is_campaign_file: bool = False
 ) -> ImportPlan:
     """Return what importing the rows would change. `findings` has the problems of reading them.
 
@@ -51,6 +52,8 @@ def plan_lines(
     or roll back.
     """
     round.lock()
+    if round.depth:
+        pool_again(round, lines)
     matched = match_lines(round, lines, findings)
     return ImportPlan(round, matched, subjects_by_unit(round), is_campaign_file, findings.warnings)
 

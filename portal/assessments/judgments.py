@@ -21,7 +21,7 @@ from portal.assessments.models import (
     State,
     Unit,
 )
-from portal.assessments.units import texts_of
+from portal.assessments.units import accept_spans
 from portal.assessments.versions import adjudications_version
 from tasks.judging.base import Form, Grades
 from tasks.judging.forms import split_drafts
@@ -167,13 +167,11 @@ def withdraw_adjudication(round: Round, unit: Unit, organizer: User, shown: str 
 
 def _checked(round: Round, unit: Unit, grades: Grades) -> Grades:
     """Return the canonical answers. Refuse any that does not fit the form or the unit's texts."""
-    form = round.form
     try:
-        grades = form.read(grades)
+        grades = round.form.read(grades)
     except Refused as refusal:
         raise Refused(NOT_ON_FORM()) from refusal
-    if form.has_spans:
-        form.check(grades, texts_of(round, unit))
+    accept_spans(round, unit, grades)
     return grades
 
 

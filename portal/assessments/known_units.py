@@ -11,7 +11,7 @@ from django.utils.translation import gettext_noop
 from portal.assessments.checks import assign_checks, fits_sample, hidden_units
 from portal.assessments.models import KnownUnit, Round, Unit
 from portal.assessments.pairs import pair_of
-from portal.assessments.units import parsed_task, texts_of, units_of
+from portal.assessments.units import accept_spans, parsed_task, texts_of, units_of
 from portal.campaigns.models import Task
 from portal.campaigns.task_files import UNKNOWN_ITEM
 from portal.runs.models import Run
@@ -55,7 +55,7 @@ def set_practice(
 ) -> KnownUnit:
     """Add a practice unit, or change the grades of the one that has these responses."""
     sides, grades = _sides(round, item, responses), round.form.read(grades)
-    round.form.check(grades, texts_of(round, sides[0]))
+    accept_spans(round, sides[0], grades)
     return _store(round, sides, grades, is_hidden=False, explanation=explanation)
 
 

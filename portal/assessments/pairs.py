@@ -1,18 +1,17 @@
-"""The units of a pairwise round: drawing them, and their ties."""
+"""Drawing the units of a pairwise round."""
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
 from typing import NamedTuple
 
-from django.db.models import F, Q
+from django.db.models import Q
 from django.utils.text import Truncator
 from django.utils.translation import gettext_noop
 
-from portal.assessments.models import Assignment, Duty, Judgment, Round, State, Unit, UnitRun
+from portal.assessments.models import Judgment, Round, State, Unit, UnitRun
 from portal.runs.models import Run
 from scoring.pairs import choose_pairs
 from tasks.judging.base import key_of
-from tasks.judging.preferences import TIE
 from tasks.problems import Fault, Refused
 
 SEVERAL_RESPONSES = Fault(
@@ -23,7 +22,6 @@ SEVERAL_RESPONSES = Fault(
     ),
 )
 
-IDENTICAL = "identical outputs {number}"  # the assessors who give such outputs their ties
 EXCERPT = 55  # characters of each output in a pair's own text
 
 
@@ -43,7 +41,8 @@ def responses_of(round: Round) -> Responses:
     links = UnitRun.objects.filter(run__rounds=round, unit__first=None, unit__context="")
     sample, found = set(round.items), defaultdict[str, dict[int, Response]](dict)
     for run, *unit in links.order_by("pk").values_list("run", "unit", "unit__item", "unit__key"):
-        if (response := Response._make(unit)).item in sample or not sample:
+        response = Response._make(unit)
+        if response.item in sample or not sample:
             found[response.item][run] = response
     return dict(found)
 
@@ -144,25 +143,3 @@ def pair_of(first: Unit, second: Unit) -> Unit:
         first=first,
         second=second,
     )
-
-
-def record_ties(round: Round) -> None:
-    """Give each drawn pair of identical outputs as many ties as another pair gets judgments."""
-    identical = list(round.drawn_pairs.filter(first=F("second")).values_list("pk", flat=True))
-    if not identical:
-        return
-    others = round.units_to_assign()
-    held = Assignment.objects.filter(assessor__round=round, assessor__left_out=False)
-    usual = held.filter(unit__in=others).count() / max(others.count(), 1)
-    count = min(max(int(usual + 0.5), 1), round.copies)
-    names = [IDENTICAL.format(number=number) for number in range(1, count + 1)]
-    round.assessors.filter(duty=Duty.TIES).exclude(name__in=names).delete()
-    grades = dict.fromkeys(round.form.names, TIE)
-    for name in names:
-        assessor, _new = round.assessors.get_or_create(name=name, defaults={"duty": Duty.TIES})
-        given = set(assessor.judgments.values_list("unit", flat=True))
-        Judgment.objects.bulk_create(
-            Judgment(assessor=assessor, unit_id=unit, grades=grades, is_complete=True)
-            for unit in identical
-            if unit not in given
-        )

@@ -1,9 +1,11 @@
 """Finding the unit of a row that names a topic and a document, and no run."""
 
+from collections.abc import Iterable
+
 from django.utils.translation import gettext_noop
 
 from portal.assessments.models import Round
-from portal.assessments.units import parsed_task
+from portal.assessments.units import parsed_task, pool
 from tasks.common.parts import part_in_name
 from tasks.judging.files import JudgmentLine
 from tasks.problems import Fault, Refused, quoted
@@ -37,12 +39,27 @@ class DocumentFinder:
             part[round.pooling.topic_of(item, self._sheet)] = item
         self._named: dict[str, dict[str, str]] = {}  # the same, by the name of a file
 
-    def find(self, line: JudgmentLine) -> tuple[JudgmentLine, int, int]:
-        """Return the row, the id of its unit, and `NO_RUN`. A file's name may say its part."""
+    def item_of(self, line: JudgmentLine) -> str:
+        """Return the item of the row's topic. A file's name may say its part."""
         if (file := line.place.file) not in self._named:
             self._named[file] = self._items.get(part_in_name(file, self._items) or "", {})
-        item = self._named[file].get(line.item) or self._task_type.find_item(line.item, self._sheet)
-        if (unit := self._units.get((item, line.response))) is None:
+        return self._named[file].get(line.item) or self._task_type.find_item(line.item, self._sheet)
+
+    def find(self, line: JudgmentLine) -> tuple[JudgmentLine, int, int]:
+        """Return the row, the id of its unit, and `NO_RUN`."""
+        if (unit := self._units.get((self.item_of(line), line.response))) is None:
             names = {"document": quoted(line.response), "topic": quoted(line.item)}
             raise Refused(NOT_POOLED(line.place, **names))
         return line, unit, NO_RUN
+
+
+def pool_again(round: Round, lines: Iterable[JudgmentLine]) -> None:
+    """Add the rows' pairs that the pool lacks only because the qrels have them already."""
+    gold = parsed_task(round.task)[2]
+    if gold is None:
+        return
+    finder, qrels = DocumentFinder(round), round.pooling.qrels(gold)
+    named = {(finder.item_of(line), line.response) for line in lines}
+    lacking = named.difference(round.units.values_list("item", "text"))
+    if again := {(item, document) for item, document in lacking if document in qrels.get(item, ())}:
+        pool(round, round.runs.all(), again)

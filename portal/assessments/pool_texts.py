@@ -8,7 +8,8 @@ from django.db import transaction
 from django.utils.translation import gettext_noop
 
 from portal.accounts.models import User
-from portal.assessments.models import PooledText, Round
+from portal.assessments.assignments import update_assignments
+from portal.assessments.models import PooledText, Round, State
 from portal.assessments.units import parsed_task
 from tasks.common.parts import part_in_name
 from tasks.judging.base import key_of
@@ -66,6 +67,8 @@ def store_texts(round: Round, files: Sequence[File], organizer: User | None) -> 
     findings.raise_if_refused()
     if texts:
         _store(round, texts, organizer)
+        for each in round.task.rounds.filter(state=State.OPEN):  # they share the texts
+            update_assignments(each)
     return StoredTexts(len(texts), ignored)
 
 

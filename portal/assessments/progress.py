@@ -13,7 +13,7 @@ from django.utils.translation import gettext_noop
 
 from portal.accounts.mail import compose, deliver, send_to
 from portal.accounts.models import User
-from portal.assessments.assignments import runs_without_judgment
+from portal.assessments.assignments import runs_without_judgment, units_awaiting_text
 from portal.assessments.cache import remembered
 from portal.assessments.models import (
     Assessor,
@@ -48,6 +48,7 @@ class RoundProgress:
     whole: Progress
     units: int
     understaffed: int  # units with fewer assessors than the round asks for
+    awaiting_text: int  # pooled documents that are not handed out yet, and not counted above
     by_assessor: list[tuple[Assessor, Progress, datetime | None]]  # with their latest grade's time
     by_run: list[tuple[Run, Progress]]
 
@@ -55,6 +56,7 @@ class RoundProgress:
 class _Counts(NamedTuple):
     units: int
     understaffed: int
+    awaiting_text: int
     of_run: Mapping[int, Progress]
     latest: Mapping[int, datetime]
 
@@ -69,6 +71,7 @@ def round_progress(round: Round) -> RoundProgress:
         whole_of(round),
         counts.units,
         counts.understaffed,
+        counts.awaiting_text,
         [(a, of_assessor.get(a.pk, Progress()), counts.latest.get(a.pk)) for a in assessors],
         [(run, counts.of_run.get(run.pk, Progress())) for run in runs],
     )
@@ -154,7 +157,9 @@ def _count(round: Round) -> _Counts:
             for progress in filter(None, map(of_run.get, runs)):
                 progress.done, progress.total = progress.done - 1, progress.total - 1
     units = round.units.exclude(first=F("second")).count()
-    return _Counts(units, wanted.exclude(pk__in=staffed.values("unit")).count(), of_run, latest)
+    waiting = len(units_awaiting_text(round))
+    understaffed = wanted.exclude(pk__in=staffed.values("unit")).count() - waiting
+    return _Counts(units, understaffed, waiting, of_run, latest)
 
 
 def _assignments(round: Round) -> AssignmentQuerySet:

@@ -7,11 +7,13 @@ from django.utils.translation import gettext_noop
 from portal.accounts.models import User
 from portal.assessments.gold import correct_gold
 from portal.assessments.models import Judgment, Round, State
+from portal.assessments.ties import recorded_ties
 from portal.assessments.units import pool
 from portal.campaigns.models import Task
 from tasks.judging.base import AnyJudging, Form
 from tasks.judging.checks import read_rules
 from tasks.judging.form_editing import guidelines_for
+from tasks.judging.preferences import TIE
 from tasks.problems import Fault, Findings, Place, Refused
 
 NOT_JUDGED = Fault("not-judged", gettext_noop("People do not judge tasks of this type."))
@@ -78,6 +80,7 @@ def store_form(round: Round, form: Form, organizer: User | None) -> None:
         round.guidelines = guidelines_for(form, round.judging) or round.guidelines
     round.stored_form = form.stored()
     round.save(update_fields=["stored_form", "guidelines"])
+    recorded_ties(round).update(grades=dict.fromkeys(form.names, TIE))
     if has_other_units:
         round.units.clear()
         round.drawn_pairs.clear()
@@ -101,6 +104,7 @@ def require_same_questions(round: Round) -> None:
 
 def _answers(round: Round) -> Collection[dict[str, str]]:
     judgments = Judgment.objects.filter(assessor__round=round, is_current=True)
+    judgments = judgments.exclude(pk__in=recorded_ties(round))
     given = [grades | drafts for grades, drafts in judgments.values_list("grades", "drafts")]
     for holder in (round.adjudications, round.practice):
         given += holder.values_list("grades", flat=True)

@@ -160,8 +160,9 @@ def open_round(round: Round, organizer: User | None) -> None:
         raise Refused(NO_UNITS())
     if not round.assessors.at_work().exists():
         raise Refused(NO_ASSESSORS())
+    is_new = round.state == State.DRAFT  # its page has listed the documents without text
     _set_state(round, State.OPEN)
-    update_assignments(round)
+    update_assignments(round, without_text=is_new)
     round.log(organizer, gettext_noop("Opened round {round} of {task}"))
 
 

@@ -11,7 +11,7 @@ from portal.assessments.pair_view import pair_blocks, source_document
 from portal.assessments.pool_texts import text_of
 from portal.assessments.units import parsed_task, texts_of
 from tasks.item_view import Block, Document, Piece, Text
-from tasks.judging.questions import OUTPUT, Texts
+from tasks.judging.questions import OUTPUT, SOURCE, Texts
 
 SEGMENTS_AROUND = 100  # on each side; with more, the next unit would be slow to draw
 
@@ -28,7 +28,9 @@ def blocks_of(round: Round, unit: Unit, around: int = SEGMENTS_AROUND) -> Sequen
         return [*pair_blocks(*sides), *document]
     blocks = round.judging.show_unit(unit.plain(), sheet, None if round.hides_gold else gold)
     if round.form.has_spans:
-        blocks = _with_markable(blocks, texts_of(round, unit))
+        blocks = _with_markable(
+            blocks, texts_of(round, unit), round.judging.source(unit.item, sheet)
+        )
     if not unit.context:
         return blocks
     near = Unit.objects.filter(
@@ -42,9 +44,16 @@ def blocks_of(round: Round, unit: Unit, around: int = SEGMENTS_AROUND) -> Sequen
     return [*unfolded, Document(_("In its document"), segments, unit.position)]
 
 
-def _with_markable(blocks: Sequence[Block], texts: Texts) -> list[Block]:
-    """Name the last block that shows the output, and the first that shows the source."""
-    found = list(blocks)
+def _with_markable(blocks: Sequence[Block], texts: Texts, source: str) -> list[Block]:
+    """Name the last block that shows the output, and the first that shows the source.
+
+    `source` is the item's current one. The round's spans may refer to an earlier one.
+    """
+    found, is_corrected = list(blocks), texts.get(SOURCE) != source
+    labels = {
+        OUTPUT: _("Candidate"),
+        SOURCE: _("Source before its correction") if is_corrected else _("Source"),
+    }
     for name, text in texts.items():
         showing = [
             (index, block)
@@ -56,8 +65,7 @@ def _with_markable(blocks: Sequence[Block], texts: Texts) -> list[Block]:
             index, block = showing[-1 if name == OUTPUT else 0]
             found[index] = replace(block, pieces=[Piece(text)], markable=name)
         else:
-            label = _("Candidate") if name == OUTPUT else _("Source")
-            found.append(Text(label, [Piece(text)], markable=name))
+            found.append(Text(labels[name], [Piece(text)], markable=name))
     return found
 
 

@@ -1,13 +1,13 @@
 """Making units from runs."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 from django.db.models import QuerySet
 from django.utils.translation import gettext_noop
 
-from portal.assessments.models import Round, Unit, UnitRun
+from portal.assessments.models import Judgment, Round, Unit, UnitRun
 from portal.assessments.pairs import draw_pairs, require_one_response
 from portal.campaigns.models import Task
 from portal.campaigns.parse_cache import parsed_gold, parsed_sheet
@@ -19,8 +19,8 @@ from tasks.base import AnyTaskType
 from tasks.judging.base import Unit as PlainUnit
 from tasks.judging.base import key_of
 from tasks.judging.pools import Pair, pair_unit
-from tasks.judging.questions import Texts
-from tasks.problems import Fault, Refused
+from tasks.judging.questions import OUTPUT, SOURCE, Grades, Texts
+from tasks.problems import NOWHERE, Fault, Place, Refused
 
 UNREADABLE_RUN = Fault(
     "unreadable-run",
@@ -48,7 +48,24 @@ def parsed_task(task: Task) -> tuple[AnyTaskType, Any, Any]:
 
 
 def texts_of(round: Round, unit: Unit | PlainUnit) -> Texts:
-    return round.judging.texts(unit.item, unit.text, parsed_task(round.task)[1])
+    """Return the texts that the round's spans in this unit refer to."""
+    texts = round.judging.texts(unit.item, unit.text, parsed_task(round.task)[1])
+    marked = round.marked_sources.filter(item=unit.item).first() if round.form.has_spans else None
+    return {**texts, SOURCE: marked.text} if marked else texts
+
+
+def accept_spans(
+    round: Round, unit: Unit | PlainUnit, grades: Grades, place: Place = NOWHERE
+) -> None:
+    """Refuse a span outside its text. Keep a marked source, so that no correction moves a span."""
+    form = round.form
+    if not form.marks_source(grades):
+        form.check(grades, {OUTPUT: unit.text}, place)
+        return
+    texts = texts_of(round, unit)
+    form.check(grades, texts, place)
+    if SOURCE in texts:
+        round.marked_sources.get_or_create(item=unit.item, defaults={"text": texts[SOURCE]})
 
 
 def answers_of(run: Run) -> Any:
@@ -80,16 +97,16 @@ def documents_of(task: Task) -> Mapping[str, str]:
     return judging.documents(*parsed_task(task)[1:])
 
 
-def pool(round: Round, runs: Iterable[Run]) -> None:
+def pool(round: Round, runs: Iterable[Run], again: Collection[Pair] = ()) -> None:
     """Add the runs to the round, and their responses to its units.
 
     Equal responses are one unit, unless they are shown in their documents. A pairwise round's
-    units are pairs of them.
+    units are pairs of them. A pool leaves out what the qrels have, unless it is judged `again`.
     """
     if round.sample and not round.items:  # it was drafted before the task had items
         draw_sample(round)
     task, runs = round.task, list(runs)
-    needed, found = _top_documents(round, runs) if round.depth else _responses(round, runs)
+    needed, found = _top_documents(round, runs, again) if round.depth else _responses(round, runs)
     Unit.objects.bulk_create(needed, ignore_conflicts=True)
     ids = {row[1:]: row[0] for row in task.units.values_list("pk", "item", "key", "context")}
     unit_runs = (
@@ -114,33 +131,49 @@ def _responses(round: Round, runs: Iterable[Run]) -> tuple[Iterable[Unit], _Foun
     sample, documents = set(round.items), documents_of(round.task) if by_document else {}
     needed: dict[tuple[str, str, str], Unit] = {}
     found: _Found = defaultdict(dict)
+    # A judged segment stays in its document, even if the gold has changed that since.
+    contexts = _judged_contexts(round) if by_document else {}
     for run in runs:
         for together in _shown_together(run, documents):
             named = {(unit.item, unit.key, unit.context): unit for unit in together}
             judged = [name for name in named if not sample or name[0] in sample]
             needed |= named if judged else {}
-            for name in judged:
-                found[name][run.pk] = 0
+            for item, key, context in judged:
+                found[item, key, contexts.get((run.pk, item, key), context)][run.pk] = 0
     return needed.values(), found
 
 
-def _top_documents(round: Round, runs: Sequence[Run]) -> tuple[Iterable[Unit], _Found]:
-    """Return the same for a pool. It leaves out what the qrels have, unless this round has it."""
-    pooling, sample, ranks = (
-        round.pooling,
-        set(round.items),
-        defaultdict[Pair, dict[int, int]](dict),
-    )
+def _judged_contexts(round: Round) -> dict[tuple[int | None, str, str], str]:
+    """Return the context of each unit that the round has grades of, by their run, item and key."""
+    fields = "run", "unit__item", "unit__key", "unit__context"
+    rows = [
+        *Judgment.objects.filter(assessor__round=round).values_list(*fields),
+        *round.adjudications.values_list(*fields),
+    ]
+    return {(run, item, key): context for run, item, key, context in rows}
+
+
+def _top_documents(
+    round: Round, runs: Sequence[Run], again: Collection[Pair]
+) -> tuple[Iterable[Unit], _Found]:
+    """Return a pool's unsaved units, and their runs. What the round has or has judged stays."""
+    pooling, sample = round.pooling, set(round.items)
+    ranks: dict[Pair, dict[int, int]] = defaultdict(dict)
     for run in runs:
-        for rank, pair in pooling.top(answers_of(run), round.depth or 0):
-            if not sample or pair[0] in sample:
-                ranks[pair][run.pk] = rank
+        for rank, (item, document) in pooling.top(answers_of(run), round.depth or 0):
+            if not sample or item in sample:
+                ranks[item, document][run.pk] = rank
     gold = parsed_task(round.task)[2] if runs else None
-    qrels, own = pooling.qrels(gold) if gold else {}, set(round.units.values_list("item", "text"))
+    qrels = pooling.qrels(gold) if gold else {}
+    kept = {
+        *round.units.values_list("item", "key"),
+        *((item, key) for _run, item, key in _judged_contexts(round)),
+        *((item, key_of(document)) for item, document in again),
+    }
     units = [
         Unit(task_id=round.task_id, **vars(pair_unit(item, document)))
         for item, document in sorted(ranks)
-        if (item, document) in own or document not in qrels.get(item, ())
+        if document not in qrels.get(item, ()) or (item, key_of(document)) in kept
     ]
     return units, {(unit.item, unit.key, ""): ranks[unit.item, unit.text] for unit in units}
 

@@ -14,6 +14,7 @@ from portal.assessments import rounds
 from portal.assessments.assignments import add_assessors
 from portal.assessments.importing import apply_plan, plan_lines, read_file
 from portal.assessments.models import Duty, Round, State
+from portal.assessments.pool_gaps import pool_gaps
 from portal.assessments.pool_texts import pooled_documents, store_texts, without_text
 from portal.assessments.round_forms import (
     NOT_JUDGED,
@@ -48,6 +49,12 @@ NOT_ASSESSORS = Fault(
     ),
 )
 STAYS_A_DRAFT = Fault("stays-a-draft", gettext_noop("The round stays a draft. {reason}"))
+RUNS_NOT_ADDED = Fault(
+    "runs-not-added",
+    gettext_noop(
+        "The round is closed, so it lacks these runs: {runs}. To add them, open it again."
+    ),
+)
 WITHOUT_TEXT = Fault(
     "without-text",
     gettext_noop("Pooled documents without text: {count} ({documents}). Add them under texts."),
@@ -81,6 +88,8 @@ def load_judging(context: ImportContext, task: Task, spec: TaskSection) -> None:
         with context.validating(f"{task}.judging"):  # only now, since several may change together
             for round in task.rounds.all():
                 require_same_questions(round)
+        task.refresh_from_db()  # closing a round may have made gold
+    context.warn(task, *pool_gaps(task, task.proposed_basis or task.basis))
 
 
 @transaction.atomic
@@ -204,6 +213,9 @@ class _RoundImport:
         if redraws:
             people = User.objects.filter(pk__in=round.assessors.at_work().values("user"))
             rounds.plan_round(round, [*had, *new], list(people))
+        elif new and round.state == State.CLOSED:  # a pattern may match a run that came later
+            place, names = self.context.place.at(f"{self.key}.runs"), [run.name for run in new]
+            self.context.warn(self.task, RUNS_NOT_ADDED(place, runs=listed(names)))
         elif new:
             rounds.add_runs(round, new, self.organizer)
         return round

@@ -9,7 +9,6 @@ from weakref import WeakKeyDictionary
 from django.utils.translation import gettext as _
 
 from portal.assessments.counted_judgments import (
-    joint_form,
     judged_in,
     rounds_seen_by,
     tallies_by_run,
@@ -24,6 +23,7 @@ from portal.runs.eligibility import Purpose, counts
 from scoring.comparisons import Comparisons
 from scoring.tallies import Tallies
 from tasks.item_view import Block
+from tasks.judging.forms import Form
 from tasks.judging.head_to_head import head_to_head, strength_notes
 from tasks.judging.outcome import Judged
 from tasks.judging.scores import (
@@ -82,9 +82,10 @@ def with_human_scores(results: Results) -> Results:
     if judging is None or judging.outcome != "measures" or not (is_organizer or task.is_released):
         return results
     rounds = rounds_seen_by(results.viewer, task)
-    form = joint_form(rounds) if rounds else task_form(task)
     judged = judged_in(rounds, results.basis)
     values = judged.scores(results.scheme)
+    # Until there are scores, the primary measure may be one of a round that is still to come.
+    form = judged.form if values else Form.joint([task_form(task), judged.form])
     quality, *others = human_layouts(form, results.scheme.subsets, values.values())
     if any(round.state == State.OPEN for round in rounds):
         quality = replace(quality, title=_("Quality questions, while judging goes on"))

@@ -7,6 +7,7 @@ from typing import Self
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_noop
 
+from portal.assessments.pool_gaps import pool_gaps
 from portal.campaigns.models import OfficialRule, Task
 from portal.results.columns import bare_name, label_of
 from portal.results.official_runs import with_official_runs
@@ -125,6 +126,8 @@ class ResultView:
             notes.append(wording.format(measure=measure.label))
         for name in self.strengths:
             notes += strength_notes(results.comparisons(name), label_of(results.scheme, name))
+        if results.visibility is Visibility.WHOLE:
+            notes += (problem.message for problem in pool_gaps(results.task, results.basis))
         if results.task.official_rule != OfficialRule.ALL:
             rule = results.task.get_official_rule_display()
             notes.append(_("Only official runs have a rank: {rule}.").format(rule=rule))

@@ -78,7 +78,8 @@ class JudgmentLine:
 
 
 def key_columns(form: Form) -> list[str]:
-    return ["run", *["other_run"] * form.is_pairwise, "item", "assessor"]
+    runs = ["run", "other_run"] if form.is_pairwise else ["run"]
+    return [*runs, "item", "assessor"]
 
 
 def other_columns(form: Form) -> list[str]:

@@ -8,8 +8,9 @@ from tasks.i18n import gettext_noop
 from tasks.judging.errors import ErrorsQuestion
 from tasks.judging.grades import Question
 from tasks.judging.preferences import PreferenceQuestion
-from tasks.judging.questions import BaseQuestion, Grades, Texts
+from tasks.judging.questions import SOURCE, BaseQuestion, Grades, Texts
 from tasks.judging.sliders import NumberQuestion
+from tasks.judging.spans import errors_in
 from tasks.problems import NOWHERE, Fault, Place, Refused
 
 NO_SUCH_QUESTION = Fault("unknown-question", gettext_noop("The form has no such question."))
@@ -56,6 +57,12 @@ class Form:
         for question in self.questions:
             if question.has_spans and (answer := answers.get(question.name)):
                 question.check(answer.removeprefix(DRAFT), texts, place.at(question.name))
+
+    def marks_source(self, answers: Grades) -> bool:
+        """Return whether one of these canonical answers has a span in the source."""
+        marked = (answers[q.name] for q in self.questions if q.has_spans and q.name in answers)
+        errors = (error for answer in marked for error in errors_in(answer.removeprefix(DRAFT)))
+        return any(error.text == SOURCE for error in errors)
 
     def allows(self, answers: Grades) -> bool:
         try:

@@ -70,7 +70,8 @@ def judged_runs(
             by_run[run].append(judgment)
         if run not in unpublished:
             by_run[other_run].append(judgment._replace(grades=turned(judgment.grades)))
-            published += [each] * (other_run not in unpublished)
+        if run not in unpublished and other_run not in unpublished:
+            published.append(each)
     comparisons = {
         reading.name: _comparisons(reading, published, average_over)
         for reading in readings(form)

@@ -14,7 +14,14 @@ from portal.assessments.models.judgments import (
     Judgment,
 )
 from portal.assessments.models.links import LinkAcceptance, PersonalLink, handle_of
-from portal.assessments.models.rounds import ROUND_CLOSED, KnownUnit, Round, State, UnitClass
+from portal.assessments.models.rounds import (
+    ROUND_CLOSED,
+    KnownUnit,
+    MarkedSource,
+    Round,
+    State,
+    UnitClass,
+)
 from portal.assessments.models.units import PooledText, Unit, UnitRun
 
 __all__ = [
@@ -32,6 +39,7 @@ __all__ = [
     "Judgment",
     "KnownUnit",
     "LinkAcceptance",
+    "MarkedSource",
     "PersonalLink",
     "PooledText",
     "Round",

@@ -1,4 +1,4 @@
-"""Rounds, with their units of known answer and their equivalence classes."""
+"""Rounds, with their units of known answer, marked sources and equivalence classes."""
 
 import uuid
 from functools import cached_property
@@ -165,6 +165,20 @@ class KnownUnit(models.Model):
 
     def __str__(self) -> str:
         return str(self.unit)
+
+
+class MarkedSource(models.Model):
+    """An item's source as it was when the round got its first span in it. Gold may be corrected."""
+
+    round = models.ForeignKey(Round, models.CASCADE, related_name="marked_sources")
+    item = models.TextField()
+    text = models.TextField(blank=True)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["round", "item"], name="one_marked_source")]
+
+    def __str__(self) -> str:
+        return f"{self.item}: {self.text[:40]}"
 
 
 class UnitClass(models.Model):

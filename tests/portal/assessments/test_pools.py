@@ -15,7 +15,14 @@ from portal.assessments.pool_texts import store_texts
 from portal.assessments.progress import round_progress
 from portal.assessments.queue import queue_of
 from portal.assessments.review import Selection, select_units
-from portal.assessments.rounds import add_runs, close_round, open_round, save_settings, set_form
+from portal.assessments.rounds import (
+    add_runs,
+    close_round,
+    open_round,
+    plan_round,
+    save_settings,
+    set_form,
+)
 from portal.assessments.unit_view import blocks_of
 from portal.assessments.units import runs_by_unit
 from portal.campaign_file.exporter import export_campaign
@@ -90,6 +97,7 @@ def test_an_assessor_takes_whole_topics_and_sees_no_run_or_rank(pooled, world):
 
 
 def test_participants_may_judge_topics_that_their_own_runs_answer(pooled):
+    assert refusal(pooled.open, 1, "rival") == "task-still-open"
     pooled.task.closes = timezone.now()
     pooled.task.save()
     assert {name for name, *_pair in to_do(pooled.open(1, "rival"))} == {"rival"}
@@ -117,6 +125,49 @@ def test_a_deeper_pool_hands_out_only_new_pairs_also_after_closing(pooled, world
     close_round(round, None)
     assert sum(map(len, pooled.qrels().values())) == len(FIRST | SECOND)
     assert (pooled.task.basis.gold.number, pooled.task.proposed_basis.gold.number) == (1, 2)
+
+
+def test_a_new_document_waits_for_its_text_unless_it_is_handed_out(pooled, world):
+    round, client = pooled.draft(1, "assessor", runs=pooled.runs[:1]), world.client("organizer")
+    store_texts(round, [json_lines("a.jsonl", {"id": "N01", "text": "A bridge"})], None)
+    open_round(round, None)
+    add_assessors(round, [world.users["organizer"]], None)
+    assert len(to_do(round)) == 3  # also the two without text
+    pooled.judge(round)
+
+    deepen(round, 2)
+    progress = round_progress(round)
+    assert (to_do(round), progress.awaiting_text, progress.understaffed) == (set(), 3, 0)
+    store_texts(round, [json_lines("b.jsonl", {"id": "N04", "text": "A road"})], None)
+    assert [document for *_, document in to_do(round)] == ["N04"]
+    assert 'name="hand_out"' in client.get(round.get_absolute_url()).text
+    client.post(round.url("round-pool"), {"hand_out": ""})
+    assert {document for *_, document in to_do(round)} == {"N04", "N06", "N08"}
+
+
+def test_the_tables_say_how_much_of_the_scored_topics_pool_is_not_judged(pooled, world):
+    def notes():
+        return " ".join(map(str, ResultView.over(pooled.results(), {}).table().notes))
+
+    round = pooled.draft(1)
+    import_file(round, text_file("ann.txt", "1 0 N01 2", "2 0 N05 1", "2 0 N06 0"), None)
+    page = world.client("organizer").post(round.url("round-close"), follow=True)
+    assert "not relevant: 3 of 6." in page.text
+    assert "not relevant: 3 of 6." in notes()
+    import_file(round, text_file("ann.txt", "1 0 N03 0", "1 0 N04 0", "2 0 N03 0"), None)
+    world.score()
+    accept_proposal(pooled.task, None)
+    assert "not relevant" not in notes()
+
+
+def test_a_file_may_judge_pairs_that_the_qrels_have_and_a_draft_keeps_them(pooled):
+    set_gold(pooled.task, [text_file("qrels.txt", "1 0 N01 3", "1 0 N03 0", "1 0 OLD 1")], None)
+    round = pooled.draft(1)
+    assert refusal(import_file, round, text_file("ann.txt", "1 0 OLD 1"), None) == "not-pooled"
+    import_file(round, text_file("ann.txt", "1 0 N01 2"), None)
+    plan_round(round, pooled.runs, [])
+    assert pairs(round.units) == FIRST - {("1", "N03")}
+    assert round.judgments().count() == 1
 
 
 def test_rounds_of_different_depths_each_know_their_own_runs(pooled):
@@ -332,7 +383,8 @@ def test_the_campaign_file_has_depth_grades_texts_and_qrels(db):
         refusal(load, TOML + 'questions = [{ name = "a", kind = "number" }]') == "not-qrels-grades"
     )
 
-    round, _warnings = load(TOML + 'judgments = "nist.txt"\nstate = "closed"')
+    round, warnings = load(TOML + 'judgments = "nist.txt"\nstate = "closed"')
+    assert warnings == ["pool-not-judged"]
     assert (round.state, round.depth, round.task.basis.gold.number) == ("closed", 2, 1)
     toml = members_of(export_campaign(round.task.campaign, True, True))["campaign.toml"].decode()
     assert ("depth = 2" in toml, 'form = "0-2"' in toml) == (True, True)

@@ -9,6 +9,8 @@ import pytest
 from django.urls import reverse
 from django.utils import timezone
 
+from portal.assessments.assignments import set_left_out
+from portal.assessments.counted_judgments import counted_judgments
 from portal.assessments.judgments import adjudicate, record_judgment
 from portal.assessments.models import Assignment, Judgment, Unit
 from portal.assessments.progress import round_progress
@@ -28,6 +30,8 @@ from portal.statistics.correlation import Comparison
 from portal.statistics.significance import computed
 from portal.statistics.significance_input import Method, SignificanceInput
 from portal.teams.membership import join_team
+from tasks.judging.forms import Form
+from tasks.judging.preferences import PreferenceQuestion
 from tasks.judging.standard_forms import STANDARD_FORMS
 from tasks.reading.files import File
 from tests.needs import ROOT
@@ -158,6 +162,27 @@ def test_a_pair_of_texts_is_judged_once_and_identical_ones_tie(unjudged):
     assert scores_of(copy) == scores
 
 
+def test_identical_outputs_count_as_often_as_the_other_pairs_are_judged(unjudged):
+    def ties():
+        return [row.grades for row in counted_judgments(round) if "identical" in row.assessor]
+
+    round = unjudged.open("pairwise", "ann", "bob", pairs_per_item=6)
+    identical = round.units.count() - round.units_to_assign().count()
+    assert (identical > 1, ties()) == (True, [])
+    set_form(round, form := Form((PreferenceQuestion("style", "Style"),)), None)
+    for held in Assignment.objects.filter(assessor__name="ann"):
+        record_judgment(held.assessor, held.unit, {"style": "first"})
+    close_round(round, None)
+    assert ties() == [{"style": "tie"}] * identical
+
+    copy = create_round(round.task, round.runs.all(), [], None, form, in_results=False)
+    boss = unjudged.client("boss", Role.ORGANIZER)
+    import_file(copy, File("export.csv", exported(boss, round)), None)
+    assert scores_of(copy) == scores_of(round)
+    set_left_out(round.assessors.get(name="ann"), True, None)
+    assert ties() == []
+
+
 def test_a_late_run_and_an_imported_pair_leave_the_other_work_alone(unjudged):
     *early, late = map(unjudged.run, RUNS)
     people, fields = [unjudged.person("ann")], {"copies": 1, "pairs_per_item": 1}
@@ -234,8 +259,8 @@ def test_a_hidden_run_moves_no_other_and_the_archive_verifies(compared, tmp_path
     assert compared.scores("qq.strength") == by_choix(rest, [RUNS[0], *RUNS[2:]])
     assert compared.scores("qq.win_rate") == pytest.approx(win_rates(ROWS) | win_rates(rest))
 
-    close_round(pilot := compared.open("pairwise", "ann", in_results=True), None)
-    assert pilot.judgments().exists()  # the ties
+    prefer_longer(pilot := compared.open("pairwise", "ann", in_results=True))
+    close_round(pilot, None)
     members = archived(compared.campaign, with_gold=True)
     passed, report = verified(members, tmp_path)
     assert passed, report

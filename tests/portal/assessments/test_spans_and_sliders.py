@@ -13,6 +13,8 @@ from portal.assessments.judgments import record_judgment
 from portal.assessments.models import Judgment
 from portal.assessments.queue import queue_of
 from portal.assessments.review import Selection, select_units
+from portal.assessments.rounds import create_round, plan_round
+from portal.assessments.unit_view import blocks_of, marked_errors
 from portal.campaigns.models import Role, Task
 from portal.ops.erase_account import erase
 from portal.paper.build import build_paper
@@ -49,6 +51,12 @@ def csv(header, *rows):
 def score_all(translated):
     score_here(Scoring.objects.all())
     accept_proposal(translated.task, None)
+
+
+def correct_gold(translated, old, new):
+    gold = (FOLDER / "gold.jsonl").read_text().replace(old, new, 1)
+    set_gold(translated.task, [File("gold.jsonl", gold.encode())], None)
+    score_all(translated)
 
 
 def test_an_assessor_goes_through_one_runs_document_in_order(translated):
@@ -109,6 +117,35 @@ def test_a_span_outside_its_text_is_refused_by_row(translated):
         "errors",
     )
     assert Judgment.objects.count() == before
+
+
+def test_a_span_in_the_source_stays_in_place_when_the_gold_is_corrected(translated):
+    def markable(round):
+        blocks = blocks_of(round, round.units.get(item="2", runs=run))
+        return next(block.pieces[0].text for block in blocks if block.markable == "source")
+
+    round, run = translated.open("esa", "ann"), translated.run("KAEDE-01")
+    unit = round.units.get(item="2", runs=run)
+    grades = {"errors": json.dumps([TOWN | {"in": "source", "end": 10}]), "score": "20"}
+    record_judgment(round.assessors.get(), unit, grades)
+    correct_gold(translated, "ケーキがおいしかった。", "うまい。")
+
+    round = translated.task.rounds.get(pk=round.pk)
+    record_judgment(round.assessors.get(), unit, grades | {"score": "30"})
+    (marked,) = marked_errors(round, run.pk, "2", with_names=True)
+    assert marked.notes[0][0].text == "おいしかった"
+    assert_export_changes_nothing(translated.client("boss", Role.ORGANIZER), round)
+    assert markable(round) == "ケーキがおいしかった。"
+    assert markable(translated.open("esa", "ann")) == "うまい。"
+
+
+def test_a_draft_keeps_its_judgments_when_the_gold_changes_their_document(translated):
+    runs = list(translated.task.runs.all())
+    round = create_round(translated.task, runs, [], None)
+    import_file(round, csv("score", "KAEDE-01,1,ann,25", "KAEDE-01,4,ann,50"), None)
+    correct_gold(translated, '"document": "bridge"', '"document": "cafe"')
+    plan_round(round := translated.task.rounds.get(pk=round.pk), runs, [])
+    assert (len(counted_judgments(round)), round.units.count()) == (2, 15)
 
 
 def test_a_column_that_is_left_out_changes_nothing_else(translated):
@@ -172,9 +209,7 @@ def test_a_tag_that_is_added_or_changed_later_is_averaged_over(db):
     Tab(boss, translated.task.url("rounds"), "average_over").save(average_over="domain")
     assert translated.scores("qq.score") == means_of_means()
 
-    gold = (FOLDER / "gold.jsonl").read_bytes().replace(b"news", b"social", 1)
-    set_gold(translated.task, [File("gold.jsonl", gold)], None)
-    score_all(translated)
+    correct_gold(translated, "news", "social")
     assert translated.scores("qq.score") == means_of_means(social="123")
 
     set_options(translated.task, {}, None)

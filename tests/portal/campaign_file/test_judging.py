@@ -6,11 +6,12 @@ import pytest
 
 from portal.assessments.assignments import drop
 from portal.assessments.models import Assignment, Judgment, Round
+from portal.assessments.round_forms import task_form
 from portal.assessments.rounds import close_round
 from portal.campaign_file.exporter import export_campaign
 from portal.campaign_file.importer import import_campaign
 from portal.campaign_file.paths import open_bundle
-from portal.campaigns.models import Campaign
+from portal.campaigns.models import Campaign, Task
 from tasks.reading.archives import zip_members
 from tasks.reading.files import File
 from tests.portal.judged import problems_of
@@ -72,6 +73,12 @@ def test_a_round_opens_once_its_assessors_have_the_role_and_no_decision_is_undon
     )
 
 
+def test_a_closed_round_does_not_take_a_run_that_its_pattern_matches_later():
+    translated = Translated(ROUND + 'state = "closed"\nruns = "AOBA-01"')
+    assert translated.load(ROUND + 'state = "closed"\nruns = "AOBA-*"') == ["runs-not-added"]
+    assert Round.objects.get(title="Second").runs.count() == 1
+
+
 def test_new_weights_reach_the_rounds_that_follow_the_tasks_form():
     translated = Translated(ROUND)
     assert translated.scores("domain=social.qq.errors")["KAEDE-01"] == 5 / 2
@@ -119,3 +126,11 @@ def test_an_export_imports_again_here_and_on_another_site(flags):
     assert settings(export_campaign(copy, **flags)) == settings(archive)
     forms = [round.form for round in Round.objects.filter(from_campaign_file=False)]
     assert forms[:3] == forms[3:]
+
+
+def test_an_export_has_the_form_that_the_imported_judgments_need():
+    archive = export_campaign(Translated(TOML).campaign, with_gold=True)
+    Campaign.objects.update(slug="original")
+    task = Task.objects.of(import_campaign(*open_bundle(File("export.zip", archive)))).get()
+    assert (task_form(task).names, task.primary) == (["errors", "score"], "qq.score")
+    assert task.rounds.last().form.names == ["tone", "fluency"]

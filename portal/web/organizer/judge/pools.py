@@ -6,6 +6,7 @@ from django.shortcuts import redirect
 from django.template.response import TemplateResponse
 from django.utils.translation import gettext as _
 
+from portal.assessments.assignments import update_assignments
 from portal.assessments.models import Round
 from portal.assessments.pool_texts import Documents, pooled_documents, store_texts, without_text
 from portal.downloads import download_all
@@ -22,6 +23,10 @@ IDS_SHOWN = 200
 def page(request: HttpRequest, viewer: Viewer, round: Round) -> HttpResponse:
     if not round.depth:
         raise Http404
+    if "hand_out" in request.POST:
+        with catch_refusal(request):
+            update_assignments(round, without_text=True)
+        return redirect(round)
     form = DropzoneForm(request.POST, request.FILES) if request.method == "POST" else DropzoneForm()
     with catch_refusal() as problems:
         if form.is_valid():

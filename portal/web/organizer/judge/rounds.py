@@ -16,6 +16,7 @@ from portal.accounts.models import User
 from portal.assessments import assignments, rounds
 from portal.assessments.checks import check_results, count_by_assessor
 from portal.assessments.models import Duty, Round, State
+from portal.assessments.pool_gaps import pool_gaps
 from portal.assessments.pool_texts import pooled_documents, without_text
 from portal.assessments.progress import remind, round_progress
 from portal.assessments.tags import set_average_over, tag_names
@@ -100,6 +101,8 @@ def start(request: HttpRequest, viewer: Viewer, round: Round) -> str:
 @round_action
 def close(request: HttpRequest, viewer: Viewer, round: Round) -> None:
     rounds.close_round(round, viewer.person)
+    for problem in pool_gaps(round.task, round.task.proposed_basis or round.task.basis):
+        messages.warning(request, problem.message)
 
 
 @round_page
