@@ -30,9 +30,10 @@ test-postgresql: .venv/installed-dev
 		tests/browser/test_assessing.py tests/browser/test_campaign.py tests/browser/test_upload.py \
 		--ignore tests/portal/cli/test_submit.py --ignore tests/portal/ops/backups/test_commands.py
 
-# Installs PyTorch, and downloads a small model from Hugging Face.
+# Installs PyTorch, and downloads two small models from Hugging Face.
 test-models: .venv/installed-models
-	OMP_NUM_THREADS=1 $(PYTEST) -m models tests/portal/external/test_bertscore.py
+	OMP_NUM_THREADS=1 $(PYTEST) -m models tests/portal/external/test_bertscore.py \
+		tests/portal/cli/test_assess_real_model.py
 
 faults: .venv/installed-dev
 	$(PYTEST) -m faults tests/deploy tests/faults

@@ -113,6 +113,7 @@ class Scheme:
     optional: Collection[str] = ()  # measures that a run lacks where they are undefined
     resampled: Resampled | None = None  # items, unless it says otherwise
     sample: Coverage | None = None  # where only a judged sample is scored: its items, and all items
+    gold_note: str = ""  # set by the site, where a model gave some of the gold's grades
 
     @cached_property
     def _by_name(self) -> dict[str, Measure]:

@@ -39,6 +39,7 @@ NOT_RUN = {
         EXTERNAL_SCORES,
         "python3 -m venv",
     ): "it needs COMET's model; the page says that it is untried",
+    ("docs/reference/models.md", "export"): "tests/portal/cli/test_assess_real_model.py",
     ("docs/reference/paper.md", "apt-get install"): "it changes the machine",
     ("docs/reference/writing-a-task-type.md", "pip install"): "tests/site/test_plug_in.py",
 }

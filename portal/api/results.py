@@ -11,10 +11,11 @@ from rest_framework.response import Response
 
 from portal.api.base import PublicRoute
 from portal.api.parsing import PageQuery, Pagination
-from portal.api.run_serializers import SCOPE
+from portal.api.run_serializers import SCOPE, GradingModelSerializer
 from portal.api.tasks import variant_names
 from portal.campaigns.models import Task
 from portal.results.columns import UNKNOWN_MEASURE
+from portal.results.model_scores import models_behind
 from portal.results.official_runs import undecided_runs, with_official_runs
 from portal.results.results import Results
 from portal.results.standings import standings
@@ -55,6 +56,7 @@ class ResultsSerializer(serializers.Serializer[Any]):
     measure = serializers.CharField(help_text="The measure that the runs are ranked by.")
     variant = serializers.CharField(allow_null=True)
     scope = serializers.CharField(help_text=SCOPE)
+    models = GradingModelSerializer(many=True)
     count = serializers.IntegerField()
     next = serializers.URLField(allow_null=True)
     previous = serializers.URLField(allow_null=True)
@@ -81,6 +83,7 @@ class TaskResults(PublicRoute):
             "measure": measure,
             "variant": variant or next(iter(variant_names(task)), None),
             "scope": results.visibility.value,
+            "models": models_behind(results),
             "count": len(rows),
             "next": None,
             "previous": None,

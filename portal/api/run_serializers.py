@@ -9,6 +9,7 @@ from rest_framework import serializers
 
 from portal.api.fields import AnswersField, ProblemSerializer, StoredFileSerializer, UploadField
 from portal.forms import with_paths
+from portal.results.model_scores import models_behind
 from portal.results.results import Results
 from portal.runs.descriptions import LONGEST_DESCRIPTION, questions_of
 from portal.runs.models import Run, Scoring
@@ -70,6 +71,15 @@ class CheckedSerializer(serializers.Serializer[Any]):
     warnings = ProblemSerializer(many=True)
 
 
+class GradingModelSerializer(serializers.Serializer[Any]):
+    """A model that gave the measures `model.NAME.…`, or some of the gold's grades."""
+
+    name = serializers.CharField()
+    model = serializers.CharField(allow_blank=True)
+    prompt = serializers.CharField(allow_blank=True, help_text="Its SHA-256, if it is known.")
+    in_gold = serializers.IntegerField(help_text="How many of the gold's grades it gave.")
+
+
 class AwaitedSerializer(serializers.Serializer[Scoring]):
     script = serializers.CharField(source="script.name")
     status = serializers.CharField(help_text="`waiting`, `scoring` or `failed`.")
@@ -129,9 +139,10 @@ class RunSerializer(ListedRunSerializer):
     measures = serializers.SerializerMethodField(help_text="`null` while you may see none.")
     primary = serializers.SerializerMethodField(help_text="The name of the primary measure.")
     scope = serializers.SerializerMethodField(help_text=SCOPE)
+    models = serializers.SerializerMethodField()
 
     class Meta(ListedRunSerializer.Meta):
-        fields = [*ListedRunSerializer.Meta.fields, "primary", "scope", "measures"]
+        fields = [*ListedRunSerializer.Meta.fields, "primary", "scope", "measures", "models"]
 
     @property
     def results(self) -> Results:
@@ -140,6 +151,10 @@ class RunSerializer(ListedRunSerializer):
 
     def get_measures(self, run: Run) -> dict[str, float | None] | None:
         return self.results.entries[run.pk].measures or None
+
+    @extend_schema_field(GradingModelSerializer(many=True))
+    def get_models(self, run: Run) -> list[dict[str, Any]]:
+        return models_behind(self.results)
 
     def get_primary(self, run: Run) -> str:
         return self.results.primary

@@ -2,7 +2,19 @@ from django.contrib.auth.decorators import login_not_required
 from django.urls import path, re_path
 from django.views.generic import TemplateView
 
-from portal.api import account, campaigns, files, results, runs, schema, scorer, scores, tasks, team
+from portal.api import (
+    account,
+    assess,
+    campaigns,
+    files,
+    results,
+    runs,
+    schema,
+    scorer,
+    scores,
+    tasks,
+    team,
+)
 from portal.api.base import NoSuchRoute
 from portal.teams.access import CAMPAIGN, TASK
 
@@ -54,6 +66,9 @@ urlpatterns = [
     path(f"{CLAIM}renew/", scorer.renew, name="scorer-renew"),
     path(f"{CLAIM}give-back/", scorer.give_back, name="scorer-give-back"),
     path(f"{CLAIM}report/", scorer.report, name="scorer-report"),
+    path("assess/", assess.plan, name="model-plan"),
+    path("assess/units/<uuid:token>/", assess.unit, name="model-unit"),
+    path("assess/units/<uuid:token>/reply/", assess.reply, name="model-reply"),
     path("", login_not_required(TemplateView.as_view(template_name="api/docs.html")), name="api"),
     *(path(route, view.as_view(), name=f"api-{name}") for name, route, view in ROUTES),
     re_path("", NoSuchRoute.as_view(), name="api-unknown"),

@@ -1,7 +1,7 @@
 """The judgments that count, as plain rows, and the tallies, scores and verdicts made of them."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Mapping, Sequence
 from functools import cache
 from itertools import groupby
 from operator import itemgetter
@@ -43,6 +43,9 @@ class CountedJudgment(NamedTuple):
     grades: Grades  # equal grades share one object
     seconds: float | None  # unknown for a judgment from a file
     runs: Sequence[Subject]  # for a pair, each is two runs
+
+
+RowsOf = Callable[[Round], Sequence[CountedJudgment]]
 
 
 def counted_judgments(
@@ -122,17 +125,23 @@ def joint_form(rounds: Iterable[Round]) -> Form:
     return Form.joint(round.form for round in rounds)
 
 
-def judged_in(rounds: Sequence[Round], basis: Basis | None = None) -> Judged[int]:
+def judged_in(
+    rounds: Sequence[Round],
+    basis: Basis | None = None,
+    rows_of: RowsOf = counted_judgments,
+    whose: Hashable = "people",
+) -> Judged[int]:
     """Return what the rounds' judgments say of each run, by its id.
 
-    The items' tags are those of the task's basis, unless another is given.
+    The items' tags are those of the task's basis, unless another is given. For other rows than
+    the people's, `whose` names them in the cache.
     """
     if not rounds:
         return Judged(Form(()), {}, {})
     task, unpublished = rounds[0].task, _unpublished(rounds)
     tags_from = basis.pk if basis else task.basis_id, task.sheet_id, repr(task.options)
-    key = "judged", task.average_over, tags_from, unpublished
-    return remembered(rounds, key, lambda: _judged(rounds, basis or task.basis, unpublished))
+    key, basis = ("judged", whose, task.average_over, tags_from, unpublished), basis or task.basis
+    return remembered(rounds, key, lambda: _judged(rounds, rows_of, basis, unpublished))
 
 
 def tallies_by_run(rounds: Sequence[Round], basis: Basis | None = None) -> Mapping[int, Tallies]:
@@ -221,12 +230,12 @@ def _by_adjudication(
 
 
 def _judged(
-    rounds: Sequence[Round], basis: Basis | None, unpublished: Collection[int]
+    rounds: Sequence[Round], rows_of: RowsOf, basis: Basis | None, unpublished: Collection[int]
 ) -> Judged[int]:
     task, graded, compared = rounds[0].task, defaultdict(list), []
     parse, fresh = cache(from_json), item_tags(task, basis)
     for round in rounds:
-        rows = counted_judgments(round)  # first, since a late run may bring more units at any time
+        rows = rows_of(round)  # first, since a late run may bring more units at any time
         listed = round.units.values_list("pk", "item", as_text("tags")).iterator()
         units = {pk: (intern(item), fresh.get(item, parse(tags))) for pk, item, tags in listed}
         for unit, assessor, grades, _seconds, runs in rows:

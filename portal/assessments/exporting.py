@@ -34,7 +34,7 @@ def judgment_lines(round: Round) -> list[JudgmentLine]:
         for row in adjudications.values_list(*about, "grades", "comment", "name")
     ]
 
-    subjects, units = subjects_by_unit(round), _unit_cells(round)
+    subjects, units = subjects_by_unit(round), unit_cells(round)
     names = {run.pk: run.name for run in round.runs.select_related("team")}
     if round.depth:  # a document is listed once, whichever runs gave it
         subjects, names = dict.fromkeys(subjects, (NO_RUN,)), {NO_RUN: ""}
@@ -61,7 +61,7 @@ def judgment_lines(round: Round) -> list[JudgmentLine]:
     return sorted(lines.values(), key=attrgetter("run", "other_run", "item", "assessor"))
 
 
-def _unit_cells(round: Round) -> dict[int, dict[str, Any]]:
+def unit_cells(round: Round) -> dict[int, dict[str, Any]]:
     if round.form.is_pairwise:
         pairs = round.units.values_list("pk", "item", "first__text", "second__text")
         return {pk: {"item": i, "response": a, "other_response": b} for pk, i, a, b in pairs}

@@ -1,14 +1,16 @@
 """Making the task's next gold from a round's verdicts."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from contextlib import suppress
+from typing import Any
 
 from django.utils.translation import gettext_noop
 
 from portal.accounts.models import User
 from portal.assessments.counted_judgments import counted_judgments, verdicts
 from portal.assessments.equivalence_classes import with_classes
-from portal.assessments.models import Round, State
+from portal.assessments.model_judgments import model_verdicts
+from portal.assessments.models import ModelAssessor, Round, State
 from portal.assessments.units import judgeable_runs, parsed_task, units_of
 from portal.runs.rescoring import set_gold
 from tasks.judging.base import Unit, Verdict
@@ -25,17 +27,24 @@ NOT_CORRECTED = Fault(
 
 def make_gold(round: Round, organizer: User | None) -> None:
     """Make the next gold version. The round's verdicts replace those of its earlier closing."""
-    decided = with_classes(round, verdicts(round))
-    task_type, sheet, gold = parsed_task(round.task)
-    units = [*(verdict.unit for verdict in decided), *_retracted_units(round)]
+    task, decided = round.task, with_classes(round, verdicts(round))
+    task_type, sheet, gold = parsed_task(task)
+    latest, own = task.proposed_basis or task.basis, {m.name for m in round.model_assessors.all()}
+    models = latest.gold.by_models if latest else []
+    retracted = _retracted_units(round, own.intersection(label.name for label, _count in models))
+    units = [*(verdict.unit for verdict in decided), *retracted]
     rest = round.judging.gold_without(units, gold) if gold else None
+    models = [(label, count) for label, count in models if label.name not in own]
+    for model in round.model_assessors.filter(fills_gold=True):
+        if filled := _fill(model, decided, rest):
+            decided, models = [*decided, *filled], [*models, (model.label, len(filled))]
     if not decided and rest == gold:
         return
     judged = set(round.items or task_type.items(sheet)) - _unjudged_items(round, decided)
     files = round.judging.gold_from(
         round.judging.for_gold(decided, round.form), judged, sheet, rest
     )
-    set_gold(round.task, files, organizer, round.task.latest_options, round.title)
+    set_gold(task, files, organizer, task.latest_options, round.title).set_models(models)
     round.gold_lacks_sample = False
     round.save(update_fields=["gold_lacks_sample"])
 
@@ -49,11 +58,28 @@ def correct_gold(round: Round, organizer: User | None) -> None:
             raise Refused(NOT_CORRECTED(), *refusal.problems) from refusal
 
 
-def _retracted_units(round: Round) -> list[Unit]:
-    """Return the units that had a verdict here, and now have none here or in a closed round."""
+def _fill(model: ModelAssessor, decided: Sequence[Verdict], gold: Any) -> list[Verdict]:
+    """Return and note the model's verdicts on the pairs that people and the qrels lack."""
+    qrels = model.round.pooling.qrels(gold) if gold else {}
+    judged = {(verdict.unit.item, verdict.unit.text) for verdict in decided}
+    judged |= {(item, document) for item in qrels for document in qrels[item]}
+    own = model_verdicts(model).items()
+    filled = {pk: each for pk, each in own if (each.unit.item, each.unit.text) not in judged}
+    Filled = ModelAssessor.filled_units.through
+    rows = (Filled(modelassessor_id=model.pk, unit_id=pk) for pk in filled)
+    Filled.objects.bulk_create(rows, ignore_conflicts=True)
+    return list(filled.values())
+
+
+def _retracted_units(round: Round, models: Collection[str]) -> list[Unit]:
+    """Return the units that had a verdict here, and now have no person's here or in a closed round.
+
+    `models` names those of the round's models whose grades the gold has.
+    """
     ids = {
         *round.judgments().filter(assessor__left_out=True).values_list("unit", flat=True),
         *round.earlier_adjudications.values_list("unit", flat=True),
+        *round.model_assessors.filter(name__in=models).values_list("filled_units", flat=True),
     }
     for each in {round, *round.task.rounds.filter(state=State.CLOSED)} if ids else ():
         ids -= {row.unit for row in counted_judgments(each)}

@@ -14,6 +14,7 @@ from portal.assessments.pool_matching import TWO_GRADES, DocumentFinder
 from portal.assessments.subjects import Subject
 from tasks.judging.base import Grades
 from tasks.judging.files import ADJUDICATION, JudgmentLine, name_key
+from tasks.judging.model_scores import MODEL_PREFIX
 from tasks.problems import Fault, Findings, Refused
 
 CONFLICT = Fault(
@@ -32,6 +33,11 @@ REPEATED = Fault(
 )
 OWN_TEAM = Fault(
     "own-team", gettext_noop("{assessor} is in a team that gave this response. Remove the row.")
+)
+
+MODELS_ROW = Fault(
+    "models-row",
+    gettext_noop("{assessor} is a model, and no person. Import its grades on the page Models."),
 )
 
 
@@ -59,7 +65,7 @@ def match_lines(
 ) -> dict[RowKey, MatchedRow]:
     """Return the distinct rows by key, and add new assessors. Refuse if there are any problems."""
     lines = list(lines)
-    units = _finder(round, lines)
+    units = unit_finder(round, lines)
     assessors = _AssessorFinder(round)
     distinct: dict[RowKey, MatchedRow] = {}
     for typed in map(assessors.anonymize, lines):
@@ -83,7 +89,7 @@ def match_lines(
     return distinct
 
 
-def _finder(
+def unit_finder(
     round: Round, lines: Iterable[JudgmentLine]
 ) -> DocumentFinder | PairFinder | UnitFinder:
     if round.depth:
@@ -115,6 +121,8 @@ class _AssessorFinder:
     def find(self, line: JudgmentLine, unit: int) -> Assessor:
         name = name_key(line.assessor)
         if name not in self._known:
+            if name.startswith(MODEL_PREFIX) and name not in self._users:
+                raise Refused(MODELS_ROW(line.place.at("assessor"), assessor=line.assessor))
             self._known[name] = self._add(line.assessor, self._users.get(name))
         assessor = self._known[name]
         is_own = self._team_of.get(assessor.user_id) in self._teams[unit]

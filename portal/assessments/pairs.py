@@ -92,6 +92,7 @@ def draw_pairs(round: Round, runs: Collection[Run]) -> None:
 def _imported_pairs(round: Round) -> list[int]:
     judged = Judgment.objects.filter(assessor__round=round).values("unit")
     named = Q(pk__in=judged) | Q(pk__in=round.adjudications.values("unit"))
+    named |= Q(pk__in=round.model_assessors.filter(is_imported=True).values("judgments__unit"))
     pairs, sample = round.task.units.filter(named, first__isnull=False), set(round.items)
     return [pk for pk, item in pairs.values_list("pk", "item") if item in sample or not sample]
 

@@ -6,7 +6,7 @@ from django.utils.translation import gettext_noop
 
 from portal.accounts.models import User
 from portal.assessments.gold import correct_gold
-from portal.assessments.models import Judgment, Round, State
+from portal.assessments.models import Judgment, ModelJudgment, Round, State
 from portal.assessments.ties import recorded_ties
 from portal.assessments.units import pool
 from portal.campaigns.models import Task
@@ -106,6 +106,7 @@ def _answers(round: Round) -> Collection[dict[str, str]]:
     judgments = Judgment.objects.filter(assessor__round=round, is_current=True)
     judgments = judgments.exclude(pk__in=recorded_ties(round))
     given = [grades | drafts for grades, drafts in judgments.values_list("grades", "drafts")]
-    for holder in (round.adjudications, round.practice):
+    by_models = ModelJudgment.objects.filter(assessor__round=round, failure__isnull=True)
+    for holder in (round.adjudications, round.practice, by_models):
         given += holder.values_list("grades", flat=True)
     return given

@@ -7,6 +7,7 @@ from typing import Any
 import tomli_w
 from django.db import models
 
+from portal.assessments.models import ModelAssessor
 from portal.campaign_file import schema
 from portal.campaign_file.external_scores import (
     awaits_measures,
@@ -21,6 +22,7 @@ from portal.campaigns.models import Campaign, FileSet, Resource, Task
 from portal.results.standings import standings
 from portal.runs.models import Run
 from portal.teams.permissions import Viewer
+from tasks.judging.model_scores import model_measures
 from tasks.reading.archives import pack
 from tasks.reading.files import Encoding, File, may_be_litter
 
@@ -94,7 +96,7 @@ class _Exporter:
         table = {
             **task_settings(task),
             **external_settings(task, scores.measures),
-            **judging_settings(task),
+            **judging_settings(task, self.with_gold),
             "scores": [file.name for file in score_tables],
             "gold": self._add(f"{folder}/gold", gold),
             "sheets": self._add(f"{folder}/sheets", sheet),
@@ -159,6 +161,8 @@ def _drop_absent_measures(task: Task, table: Table, exported: Collection[str]) -
     imported = task.external_columns.filter(is_imported=True).values_list("name", flat=True)
     scheme = task.scheme()
     names = {name for name in imported if name not in exported and not scheme.measure(name)}
+    for model in ModelAssessor.objects.filter(round__task=task):  # no grades are exported
+        names.update(measure.name for measure in model_measures(model.label, model.round.form))
     prefixes = ["", *(f"{subset.name}." for subset in scheme.subsets)]
     gone, means = {prefix + name for prefix in prefixes for name in names}, table["derived_columns"]
     if task.basis and not awaits_measures(task):

@@ -28,6 +28,7 @@ from portal.assessments.units import judgeable_runs, pool
 from portal.campaign_file.import_context import ImportContext
 from portal.campaign_file.judging_forms import read_form
 from portal.campaign_file.known_units import UNKNOWN_RUN, load_known_units
+from portal.campaign_file.model_assessors import label_gold, load_models, load_task_models
 from portal.campaign_file.paths import files_at
 from portal.campaign_file.schema import RoundSection, TaskSection
 from portal.campaigns.models import Role, Task
@@ -76,10 +77,12 @@ DRAFT_ONLY = ("sample", "seed", "pairs_per_item", "participants_assess", "contex
 
 def load_judging(context: ImportContext, task: Task, spec: TaskSection) -> None:
     known = _known_rounds(task, spec.rounds)
+    label_gold(context, task, spec)
     if "judging" in spec.model_fields_set or spec.rounds:
         _load_forms(context, task, spec, known)
     for file in files_at(context.source, [spec.judgments] if spec.judgments else [], spec.encoding):
         context.warn(task, *import_judgments(task, file, context.organizer, spec.judging.depth))
+    load_task_models(context, task, spec)
     for number, (section, round) in enumerate(zip(spec.rounds, known, strict=True), start=1):
         if spec.judging.depth and not section.depth:
             section = section.model_copy(update={"depth": spec.judging.depth})
@@ -180,6 +183,7 @@ class _RoundImport:
         paths = [spec.judgments] if spec.judgments else []
         for file in files_at(context.source, paths, of_task.encoding):
             context.warn(self.task, *_import_file(round, file, self.organizer))
+        load_models(context, round, spec.models, self.key, of_task.encoding)
         if round.state == State.DRAFT:  # so that a later import undoes no organizer's decision
             self._start(round)
         if round.depth and round.state != State.CLOSED:

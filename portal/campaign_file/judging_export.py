@@ -13,7 +13,7 @@ from portal.runs.models import Run
 from tasks.judging.base import Form
 
 
-def judging_settings(task: Task) -> dict[str, Any]:
+def judging_settings(task: Task, with_gold: bool = False) -> dict[str, Any]:
     """Return the key `judging`."""
     judging = task.task_type().judging()
     if judging is None or judging.has_fixed_form:
@@ -22,6 +22,8 @@ def judging_settings(task: Task) -> dict[str, Any]:
     keys = {} if form == judging.form else form_keys(form, judging)
     keys |= {"average_over": task.average_over} if task.average_over else {}
     keys |= {"depth": imported.depth} if imported and imported.depth else {}
+    if with_gold and task.basis and (graders := task.basis.gold.by_models):
+        keys["gold_models"] = [label._asdict() | {"grades": count} for label, count in graders]
     return {"judging": keys} if keys else {}
 
 

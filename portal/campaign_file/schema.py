@@ -19,6 +19,7 @@ from portal.campaigns.times import validate_year
 from portal.runs.models import LONGEST_LABEL
 from tasks.external.script_output import measure_name
 from tasks.judging.form_editing import MOST_QUESTIONS
+from tasks.judging.model_scores import MODEL_NAME
 from tasks.judging.pools import DEEPEST
 from tasks.judging.preferences import MOST_PAIRS, USUAL_PAIRS
 from tasks.judging.questions import NAME
@@ -165,9 +166,26 @@ class FormSection(Section):
     weights: Lines = ""
 
 
+class ModelSection(Section):
+    name: str
+    judgments: str = ""  # without it, `formalrun assess` asks the model
+    model: str = ""
+    prompt: str = ""  # a path
+    fills_gold: bool = False
+
+
+class GoldModelSection(Section):
+    name: Annotated[str, Field(pattern=f"^{MODEL_NAME}$")]
+    model: Annotated[str, Field(max_length=200, pattern=r"^[^\x00-\x1f]*$")] = ""
+    prompt: Annotated[str, Field(pattern="^[0-9a-f]{0,64}$")] = ""  # a digest
+    grades: Count
+
+
 class JudgingSection(FormSection):
     average_over: str = ""
     depth: Depth = None  # for the file's rounds that give none
+    models: list[ModelSection] = []  # of the round that the task's `judgments` makes
+    gold_models: list[GoldModelSection] = []
 
 
 class ResponseSection(Section):
@@ -208,6 +226,7 @@ class RoundSection(FormSection):
     practice: list[PracticeSection] = []
     checks: list[CheckSection] = []
     judgments: str = ""
+    models: list[ModelSection] = []
 
 
 class TaskSection(Section):

@@ -12,6 +12,7 @@ from collections.abc import Sequence
 from portal import garbage
 from portal.cli import (
     archive,
+    assess,
     backup,
     campaign,
     correlate,
@@ -29,7 +30,7 @@ from portal.cli import (
 from tasks.problems import Refused
 
 FOR_EVERYONE = (serve, score, correlate, submit, team)
-FOR_ORGANIZERS = (campaign, user, scorer, export, archive)
+FOR_ORGANIZERS = (campaign, user, scorer, assess, export, archive)
 FOR_OPERATORS = (web, worker, outbox, backup)
 REFUSED = 1
 INTERRUPTED = 130

@@ -39,9 +39,9 @@ RETRYING = Fault("retrying", gettext_noop("Trying again in {seconds} s ({reason}
 PAUSES = (0.5, 1, 2, 4)  # seconds before each further try
 LONGEST_PAUSE = 60
 TIMEOUT = httpx.Timeout(300, connect=10)  # an upload is checked before it is answered
-_OUT_OF_SERVICE = (502, 503, 504)
-_NEVER_SENT = (httpx.ConnectError, httpx.ConnectTimeout)
-_LOOPBACK = ("localhost", "127.0.0.1", "::1")
+OUT_OF_SERVICE = (502, 503, 504)
+NEVER_SENT = (httpx.ConnectError, httpx.ConnectTimeout)
+LOOPBACK = ("localhost", "127.0.0.1", "::1")
 
 Progress = Callable[[int, int], None]  # bytes sent, and bytes in all
 
@@ -49,7 +49,7 @@ Progress = Callable[[int, int], None]  # bytes sent, and bytes in all
 class Client:
     def __init__(self, url: str, token: str) -> None:
         self.url = url.rstrip("/").removesuffix("/api/v1")
-        address = _address(self.url)
+        address = checked_address(self.url, NO_URL)
         if not re.fullmatch(r"[!-~]+", token):
             raise UsageError(NO_TOKEN())
         # Redirects are not followed, so the token goes to no other address than the given one.
@@ -57,7 +57,7 @@ class Client:
             base_url=f"{self.url}/api/v1/",
             headers={"Authorization": f"Token {token}", "Accept-Language": _language()},
             timeout=TIMEOUT,
-            trust_env=address.host not in _LOOPBACK,  # no proxy can reach those
+            trust_env=address.host not in LOOPBACK,  # no proxy can reach those
         )
 
     def __enter__(self) -> Self:
@@ -112,11 +112,11 @@ class Client:
                 response = self._http.send(build())
             except httpx.RequestError as error:
                 reason = str(error).rstrip(".") or type(error).__name__
-                if pause is None or not (repeatable or isinstance(error, _NEVER_SENT)):
+                if pause is None or not (repeatable or isinstance(error, NEVER_SENT)):
                     raise Refused(UNREACHABLE(url=self.url, reason=reason)) from error
             else:
                 asked = _retry_after(response)
-                is_down = repeatable and response.status_code in _OUT_OF_SERVICE
+                is_down = repeatable and response.status_code in OUT_OF_SERVICE
                 if pause is None or not (asked or is_down):
                     return response
                 pause, reason = asked or pause, response.reason_phrase
@@ -136,14 +136,14 @@ class Client:
         raise Refused(*problems)
 
 
-def _address(url: str) -> httpx.URL:
+def checked_address(url: str, fault: Fault) -> httpx.URL:
     try:
         address = httpx.URL(url)
         host = re.fullmatch(rb"[\w.:-]+", address.host.encode("idna"))
     except (httpx.InvalidURL, UnicodeError) as error:
-        raise UsageError(NO_URL()) from error
+        raise UsageError(fault()) from error
     if address.scheme not in ("http", "https") or not host or (address.port or 0) > 65535:
-        raise UsageError(NO_URL())
+        raise UsageError(fault())
     return address
 
 

@@ -3,6 +3,7 @@
 import argparse
 import json
 import os
+import re
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
@@ -20,6 +21,8 @@ Json = dict[str, Any]
 UNWRITABLE = Fault(
     "unwritable", gettext_noop("This cannot be written: {reason}. Choose another path.")
 )
+
+_CONTROL_CHARACTER = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 
 class UsageError(Refused):
@@ -83,6 +86,11 @@ def show(message: str, stream: TextIO | None = None) -> None:
         print(message, file=stream, flush=True)
     except BrokenPipeError:  # a reader such as `head` has left, which must not stop the work
         os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+
+
+def printable(text: str) -> str:
+    """Return another's text without the characters that control a terminal."""
+    return _CONTROL_CHARACTER.sub("\ufffd", re.sub(r"\r\n?", "\n", text))
 
 
 def print_json(**fields: Any) -> None:

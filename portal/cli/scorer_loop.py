@@ -1,7 +1,6 @@
 """The loop behind `formalrun scorer`: claim a run, have it scored, and report the result."""
 
 import json
-import re
 import threading
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -10,7 +9,7 @@ from typing import Any, NamedTuple
 
 import httpx
 
-from portal.cli.common import say, show
+from portal.cli.common import printable, say, show
 from tasks.external.script_output import Fields
 from tasks.i18n import gettext_noop
 from tasks.problems import Fault, Place, Problem, Refused
@@ -21,8 +20,6 @@ NO_ANSWER = Fault("scorer-refused", gettext_noop("The site did not answer as it 
 
 POLL_SECONDS = 5
 RENEW_SECONDS = 10
-
-_CONTROL_CHARACTER = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 Texts = dict[str, list[Any]]
 
@@ -117,7 +114,7 @@ def _score(claim: Claim, score: Callable[[Claim], Result]) -> None:
 def _print(claim: Claim, outcome: str, *details: str) -> None:
     """Print a run's outcome. A script may quote the run, which must not control the terminal."""
     text = "\n".join([f"{claim.run}: {outcome}", *filter(None, details)])
-    show(_CONTROL_CHARACTER.sub("\ufffd", re.sub(r"\r\n?", "\n", text)))
+    show(printable(text))
 
 
 def _is_transient(error: Exception) -> bool:

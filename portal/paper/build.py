@@ -14,6 +14,7 @@ from portal.paper.figures import figure_exhibits
 from portal.paper.judging_tables import judging_exhibits
 from portal.paper.keys import LONGEST_KEY, keys_for
 from portal.paper.kit.model import Figure, Paper
+from portal.paper.model_tables import model_exhibits, with_gold_note
 from portal.paper.models import Choice
 from portal.paper.numbers import table_numbers
 from portal.paper.prose import Draft
@@ -82,7 +83,7 @@ class Contents:
 
     def _exhibits_of(self, tasks: Iterable[Task]) -> dict[str, Exhibit]:
         with translation.override(LANGUAGE):
-            offered = list(self._offered(tasks))
+            offered = [with_gold_note(self.scope, each) for each in self._offered(tasks)]
         keys = keys_for([exhibit.key for exhibit in offered])
         return {key: replace(each, key=key) for key, each in zip(keys, offered, strict=True)}
 
@@ -97,5 +98,6 @@ class Contents:
             if not scope.team:
                 yield from significance_exhibits(scope, task)
                 yield from judging_exhibits(scope, task)
+                yield from model_exhibits(scope, task)
                 yield from reusability_exhibits(scope, task)
                 yield from figure_exhibits(scope, task)

@@ -91,6 +91,8 @@ class Draft:
                 text = f"The primary measure is {label}{better}."
                 yield Paragraph(text, task.full_title)
                 yield from self._sample(task)
+                if results.scheme.gold_note:
+                    yield Paragraph(results.scheme.gold_note)
                 yield from (Paragraph(f"Signature: {each}") for each in results.signatures)
 
     def _sample(self, task: Task) -> Iterator[Paragraph]:

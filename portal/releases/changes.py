@@ -23,6 +23,7 @@ from portal.releases.archive.record import Ranking, Record, Run, Task
 from portal.results.what_moved import Move, changed_scores, moves_table
 from scoring.ranks import ranks
 from tasks.judging.base import Form
+from tasks.judging.model_scores import gold_note
 from tasks.judging.questions import Reading
 from tasks.judging.scores import answered_readings
 from tasks.scheme import WHOLE
@@ -58,6 +59,7 @@ class CompactTask:
         self.task, self.judgments = task, _grades(task)
         self._runs = {r.name: zlib.compress(r.model_dump_json().encode(), 1) for r in task.runs}
         self.form = Form.joint(r.form for r in task.rounds if r.outcome == "measures")
+        self.models = set(task.model_labels())
         task.rounds = []
         for scoring in (scoring for run in task.runs for scoring in run.scorings):
             scoring.breakdowns = {}
@@ -115,7 +117,7 @@ class _TaskChanges:
 
     def section(self) -> Section:
         sentences = [*self._basis(), *self._external(), *self._runs(), *self._judgments()]
-        sentences += self._scores()
+        sentences += [*self._models(), *self._scores()]
         tables = [*self._rank_tables(), *islice(self._external_tables(), MOST_EXTERNAL_TABLES)]
         if not (sentences or tables):
             remark = _("Its gold, runs, judgments, scores and ranks are the same.")
@@ -225,6 +227,14 @@ class _TaskChanges:
         if counts:
             wording = _("Judgments: {added} added, {changed} changed, {gone} gone.")
             yield wording.format_map(counts)
+
+    def _models(self) -> Iterator[str]:
+        before, after = self._before.models, self._after.models
+        if added := [str(label) for label in after - before]:
+            yield _("Grades added that are not people's: {models}").format(models=_join(added))
+        old, new = (task.basis.models if task.basis else [] for task in (self.old, self.new))
+        if new and old != new:
+            yield gold_note([(each.label, each.grades) for each in new])
 
     def _scores(self) -> Iterator[str]:
         if counts := self._changed_by_run:

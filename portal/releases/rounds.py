@@ -2,7 +2,7 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from functools import cache, partial
 from operator import attrgetter
 
@@ -10,17 +10,24 @@ from django.db.models import Q
 from django.utils.crypto import salted_hmac
 
 from portal.assessments.counted_judgments import (
+    CountedJudgment,
     adjudications_by_run,
     by_unit,
     counted_judgments,
     grades_by_run,
 )
-from portal.assessments.models import Round, State
-from portal.assessments.subjects import runs_in, subjects_by_unit
+from portal.assessments.model_judgments import failure_counts, model_rows, models_with_grades
+from portal.assessments.models import Adjudication, Round, State
+from portal.assessments.subjects import Subject, runs_in, subjects_by_unit
 from portal.assessments.tags import ItemTags, item_tags
 from portal.campaigns.models import Task
 from portal.releases.archive import record
 from tasks.judging.scores import readings
+
+_MODEL_FIELDS = (
+    *("name", "model", "answered_as", "is_imported"),
+    *("prompt", "prompt_digest", "parameters"),
+)
 
 
 def recorded_rounds(task: Task, run_names: Mapping[int, str]) -> list[record.Round]:
@@ -36,10 +43,41 @@ def recorded_rounds(task: Task, run_names: Mapping[int, str]) -> list[record.Rou
 
 def _round(round: Round, number: int, run_names: Mapping[int, str], tags: ItemTags) -> record.Round:
     """Return a round with grades under pseudonyms, and with no comments or timings."""
-    alias, unit_runs = cache(partial(pseudonym, round.task)), subjects_by_unit(round)
-    given = dict(by_unit(counted_judgments(round, adjudicated=False, runs=unit_runs)))
-    adjudications = adjudications_by_run(round, unit_runs)
-    classes = dict(round.classes.values_list("unit", "number"))
+    alias, subjects = cache(partial(pseudonym, round.task)), subjects_by_unit(round)
+    given = counted_judgments(round, adjudicated=False, runs=subjects)
+    rows = (row._replace(assessor=alias(row.assessor)) for row in given)
+    units = partial(_units, round, run_names, tags)
+    return record.Round(
+        number=number,
+        title=round.title,
+        outcome=round.judging.outcome,
+        form=round.form,
+        guidelines=round.guidelines,
+        seed=round.seed,
+        depth=round.depth,
+        sample=round.items,
+        by_participants=_has_competing_assessors(round),
+        units=units(rows, adjudications_by_run(round, subjects)),
+        other_numbers=_other_numbers(round, run_names.keys(), alias),
+        models=[
+            record.Model(
+                **{name: getattr(model, name) for name in _MODEL_FIELDS},
+                failures=dict(sorted(failure_counts(model).items())),
+                units=units(model_rows(model, subjects), {}),
+            )
+            for model in models_with_grades([round])
+        ],
+    )
+
+
+def _units(
+    round: Round,
+    run_names: Mapping[int, str],
+    tags: ItemTags,
+    rows: Iterable[CountedJudgment],
+    adjudications: Mapping[int, Mapping[Subject, Adjudication]],
+) -> list[record.Unit]:
+    given, classes = dict(by_unit(rows)), dict(round.classes.values_list("unit", "number"))
     units: list[record.Unit] = []
     for unit in round.units.select_related("first", "second").iterator():
         response = {"text": unit.text, "details": unit.details, "class": classes.get(unit.pk)}
@@ -52,7 +90,7 @@ def _round(round: Round, number: int, run_names: Mapping[int, str], tags: ItemTa
             if all(pk in run_names for pk in runs_in(subject))
         }
         for run in sorted(named, key=named.__getitem__):
-            judgments = dict(sorted((alias(who), dict(g)) for who, g in graded[run].items()))
+            judgments = dict(sorted((who, dict(g)) for who, g in graded[run].items()))
             adjudication = final[run].grades if run in final else None
             grades = json.dumps([judgments, adjudication, named[run][1:]], sort_keys=True)
             if grades not in alike:
@@ -69,19 +107,7 @@ def _round(round: Round, number: int, run_names: Mapping[int, str], tags: ItemTa
                 )
             alike[grades].runs.append(named[run][0])
         units += alike.values()
-    return record.Round(
-        number=number,
-        title=round.title,
-        outcome=round.judging.outcome,
-        form=round.form,
-        guidelines=round.guidelines,
-        seed=round.seed,
-        depth=round.depth,
-        sample=round.items,
-        by_participants=_has_competing_assessors(round),
-        units=sorted(units, key=attrgetter("item", "key", "runs", "other_run")),
-        other_numbers=_other_numbers(round, run_names.keys(), alias),
-    )
+    return sorted(units, key=attrgetter("item", "key", "runs", "other_run"))
 
 
 def _other_numbers(

@@ -17,6 +17,7 @@ from portal.releases.archive.report import is_same_number
 from portal.results.derived_columns import DerivedSource
 from portal.results.external import IMPORTED, ExternalSource
 from portal.results.human import JudgmentSource
+from portal.results.model_scores import ModelSource
 from portal.results.results import Results
 from portal.results.sources import ScoreSource
 from portal.runs.models import Run, Scoring, Status
@@ -50,9 +51,11 @@ class RunScores:
         """Return the fields of `record.Run` that hold scores."""
         scorings = self._scorings[run.pk] if run.status == Status.SCORED else []
         scripts: list[record.Scoring] = []
-        human, imported, derived = Values(), Values(), Values()
+        human, models, imported, derived = Values(), Values(), Values(), Values()
         for source in (source for source in self.results.sources if run.pk in source.values):
             match source:
+                case ModelSource():
+                    models |= source.values[run.pk]
                 case JudgmentSource():
                     human |= source.values[run.pk]
                 case DerivedSource():
@@ -66,6 +69,7 @@ class RunScores:
             "scorings": scorings,
             "scripts": scripts,
             "human": human,
+            "models": models,
             "imported": imported,
             "derived": derived,
             "partial_in": sorted(self.results.entries[run.pk].partial_in),

@@ -107,6 +107,8 @@ def _task(results: Results) -> record.Task:
     rounds = recorded_rounds(task, {run.pk: run.name for run in results.runs})
     for round in rounds:
         round.title, round.guidelines = _cleaned([round.title, round.guidelines])
+        for model in round.models:
+            model.prompt = _cleaned(model.prompt)
     recorded = record.Task(
         name=str(task),
         title=settings.pop("title"),
@@ -137,6 +139,10 @@ def _basis(task: Task) -> record.Basis | None:
         gold=_stored(basis.gold.files),
         outline=basis.outline,
         signature=basis.signature,
+        models=[
+            record.ModelInGold(name=name, model=model, prompt_digest=prompt, grades=count)
+            for (name, model, prompt), count in basis.gold.by_models
+        ],
     )
 
 

@@ -89,7 +89,7 @@ def with_human_scores(results: Results) -> Results:
     quality, *others = human_layouts(form, results.scheme.subsets, values.values())
     if any(round.state == State.OPEN for round in rounds):
         quality = replace(quality, title=_("Quality questions, while judging goes on"))
-    own = [_titled(layout, task.average_over) for layout in (quality, *others)]
+    own = [titled(layout, task.average_over) for layout in (quality, *others)]
     leads = any(task.primary == shown.measure for layout in own for shown in layout.columns)
     automatic = results.scheme.layouts
 
@@ -126,7 +126,7 @@ def with_human_scores(results: Results) -> Results:
     return replace(results, scheme=scheme, less_judged=less_judged)
 
 
-def _titled(layout: Layout, average_over: str) -> Layout:
+def titled(layout: Layout, average_over: str) -> Layout:
     title = _("{title} (mean of the means by {tag})").format(title=layout.title, tag=average_over)
     return replace(layout, title=title) if average_over else layout
 
@@ -172,9 +172,7 @@ def score_table(round: Round) -> Table:
         is_part = scheme.part_of(measure) != WHOLE  # then a run with a value has entered it
         return {r.name for r in runs if counts(r, Purpose.STATISTICS, is_part or not r.is_partial)}
 
-    table = result_table(
-        scheme, _titled(layout, round.task.average_over), entries, layout.ranked_by
-    )
+    table = result_table(scheme, titled(layout, round.task.average_over), entries, layout.ranked_by)
     rows = [Row(row.cells[1:]) for row in table.rows]
     texts = (
         text

@@ -7,7 +7,8 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_noop
 
 from portal.assessments.counted_judgments import scored_rounds
-from portal.assessments.models import State
+from portal.assessments.model_judgments import models_with_grades
+from portal.assessments.models import Round, State
 from portal.assessments.progress import whole_of
 from portal.assessments.rounds import upgrade_steps
 from portal.campaigns.models import Task
@@ -29,10 +30,7 @@ BEING_JUDGED = Fault(
 def reasons_not_final(task: Task) -> list[Problem]:
     """Return what keeps the task out of a release. An archive only warns of it."""
     unfinished = _scorings(task).filter(status__in=OUTSTANDING)
-    being_judged = any(
-        round.state == State.OPEN or (round.state == State.DRAFT and round.judgments().exists())
-        for round in scored_rounds(task)
-    )
+    being_judged = any(map(_is_being_judged, scored_rounds(task)))
     reasons = [
         (NOT_PUBLISHED, not task.is_released),
         (BEING_SCORED, unfinished.exists()),
@@ -61,6 +59,12 @@ def not_final_warnings(task: Task) -> Iterator[str]:
         if progress.left:
             text = _("The round “{round}” lacks {left} of its {total} judgments.")
             yield text.format(round=round.title, left=progress.left, total=progress.total)
+
+
+def _is_being_judged(round: Round) -> bool:
+    if round.state == State.DRAFT:
+        return round.judgments().exists() or models_with_grades([round]).exists()
+    return round.state == State.OPEN
 
 
 def _scorings(task: Task) -> QuerySet[Scoring]:

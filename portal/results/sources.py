@@ -1,7 +1,8 @@
 """`ScoreSource`: what tables, statistics and the paper know of any measure, wherever it is from.
 
-There are five kinds: the task's type (`automatic_scores.py`), a script and the imported table
-(`external.py`), judgments (`human.py`), and derived columns (`derived_columns.py`).
+There are six kinds: the task's type (`automatic_scores.py`), a script and the imported table
+(`external.py`), judgments (`human.py`), a model's grades (`model_scores.py`), and derived columns
+(`derived_columns.py`).
 """
 
 from collections.abc import Collection, Hashable, Iterator, Mapping, Sequence
@@ -41,6 +42,7 @@ class ScoreSource:
     partial_in: Mapping[int, Collection[str]] = field(default_factory=dict)
     notes: Mapping[int, Sequence[str]] = field(default_factory=dict)  # footnotes on runs
     signatures: Collection[str] = ()
+    remark: str = ""  # a note under each table that shows one of its measures
 
     def digest(self, run: int, measure: str) -> str | None:
         """Return a digest of the tallies behind the run's value, or `None` if there are none."""

@@ -5,6 +5,7 @@ from portal.results.automatic_scores import automatic_results
 from portal.results.custom_columns import with_custom_columns
 from portal.results.external import with_external_scores
 from portal.results.human import with_human_scores
+from portal.results.model_scores import with_model_scores
 from portal.results.official_runs import with_official_runs
 from portal.results.results import Results
 from portal.runs.models import Run, RunQuerySet, Status
@@ -67,4 +68,5 @@ def _take_statuses_from(basis: Basis, runs: list[Run]) -> None:
 
 
 def _with_other_sources(results: Results, breakdowns: bool = False) -> Results:
-    return with_custom_columns(with_external_scores(with_human_scores(results), breakdowns))
+    judged = with_model_scores(with_human_scores(results))
+    return with_custom_columns(with_external_scores(judged, breakdowns))

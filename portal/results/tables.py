@@ -124,6 +124,7 @@ class ResultView:
             )
             wording = wording if measure.is_directed else _(NO_DIRECTION)
             notes.append(wording.format(measure=measure.label))
+        notes += filter(None, (results.source_of(c.measure).remark for c in self.layout.columns))
         for name in self.strengths:
             notes += strength_notes(results.comparisons(name), label_of(results.scheme, name))
         if results.visibility is Visibility.WHOLE:

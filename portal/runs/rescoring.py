@@ -9,7 +9,7 @@ from django.db.models import QuerySet
 from django.utils.translation import gettext_noop
 
 from portal.accounts.models import User
-from portal.campaigns.models import Basis, FileSet, Task
+from portal.campaigns.models import Basis, FileSet, GoldVersion, Task
 from portal.campaigns.parse_cache import parsed_gold, parsed_sheet
 from portal.campaigns.task_files import make_basis, sheet_from
 from portal.jobs.queues import LONG
@@ -39,10 +39,11 @@ def set_gold(
     organizer: User | None,
     options: Mapping[str, Any] | None = None,
     note: str = "",
-) -> None:
-    """Propose new gold, or put it in force at once if no run has a score to lose."""
+) -> GoldVersion:
+    """Propose new gold, or put it in force at once if no run has a score to lose. Return it."""
     basis = make_basis(task, files, task.options if options is None else options, note)
     _prepare_basis(task, basis, organizer)()
+    return basis.gold
 
 
 def _prepare_basis(task: Task, basis: Basis, organizer: User | None) -> Finish:

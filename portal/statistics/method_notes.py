@@ -74,7 +74,7 @@ def design_notes(analysis: Analysis, names: Iterable[str]) -> list[Note]:
         else _("Resampled: {unit} (n = {units:,}); {trials:,} trials; seed {seed}.")
     )
     designs = [wording.format(measures=", ".join(of), **d._asdict()) for d, of in labels.items()]
-    remarks.append(study.results.scheme.sample_note)
+    remarks += [study.results.scheme.sample_note, study.results.scheme.gold_note]
     return [Note(text) for text in dict.fromkeys([*designs, *remarks]) if text]
 
 

@@ -3,7 +3,7 @@
 import hashlib
 from collections import defaultdict
 from collections.abc import Callable, Mapping
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from functools import cached_property
 from operator import attrgetter
 
@@ -19,8 +19,9 @@ from portal.runs.models import Run, Source, Status
 from portal.statistics.models import ReusabilityResult
 from portal.teams.models import Team
 from tasks.analysis.reusability import LeaveOut, Reusability, ReusabilityReport
+from tasks.judging.model_scores import gold_note
 from tasks.judging.pools import Pair, Pooling
-from tasks.tables.model import Table
+from tasks.tables.model import Note, Table
 
 VERSION = 1  # raise it whenever the same input would give other numbers
 
@@ -108,7 +109,9 @@ class PoolStudy:
         runs = {run.pk: run_name(run) for run in self._runs}
         teams = {run.team_id: team_name(run.team) for run in self._runs}
         label = label_of(self._scheme, self.measure)
-        return ReusabilityReport(numbers, label, runs, teams).tables()
+        tables = ReusabilityReport(numbers, label, runs, teams).tables()
+        notes = [Note(note)] if (note := gold_note(self._basis.gold.by_models)) else []
+        return {name: replace(each, notes=[*each.notes, *notes]) for name, each in tables.items()}
 
     def _compute(self) -> Reusability:
         pooling, given = self._rounds[0].pooling, defaultdict[int, set[Pair]](set)

@@ -125,6 +125,7 @@ def result_table(
     }
     notes[:0] = [Note(text, mark) for mark, text in wordings.items() if mark in used]
     notes += [Note(scheme.sample_note)] if scheme.sample else []
+    notes += [Note(scheme.gold_note)] if scheme.gold_note else []
     return Table(layout.title, columns, rows, notes)
 
 

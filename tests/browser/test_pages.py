@@ -43,6 +43,7 @@ FRAGMENTS = {
 NO_PAGES = {"questions", "sample", "documents", "archive", "paper-kit", "team-invite"}
 QRELS = {"reusability", "reusability-file"}  # they need a closed pool; see test_relevance
 LINKS = {"link-screen", "link-unit", "link-classes"}  # see test_personal_links
+MODELS = {"round-model", "round-model-grades", "round-models-file"}  # see test_models
 CHECKED_ON_OTHER_SITES = {"data-agreement", "first-staff"}  # test_participant and test_campaign
 
 
@@ -123,7 +124,7 @@ def unseen_pages(crawler, page, demo):
     become(page, demo, "organizer")
     resolver = get_resolver()
     known = crawler.pages | crawler.files | FRAGMENTS | NO_PAGES | QRELS | CHECKED_ON_OTHER_SITES
-    for name in set(all_route_names(resolver)) - known - LINKS:
+    for name in set(all_route_names(resolver)) - known - LINKS - MODELS:
         [(_, parameters)], *_ = resolver.reverse_dict[name]
         path = reverse(name, kwargs={each: ARGUMENTS.get(each, 1) for each in parameters})
         if not path.startswith("/api/"):

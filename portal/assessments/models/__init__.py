@@ -14,6 +14,7 @@ from portal.assessments.models.judgments import (
     Judgment,
 )
 from portal.assessments.models.links import LinkAcceptance, PersonalLink, handle_of
+from portal.assessments.models.model_assessors import ModelAssessor, ModelJudgment
 from portal.assessments.models.rounds import (
     ROUND_CLOSED,
     KnownUnit,
@@ -40,6 +41,8 @@ __all__ = [
     "KnownUnit",
     "LinkAcceptance",
     "MarkedSource",
+    "ModelAssessor",
+    "ModelJudgment",
     "PersonalLink",
     "PooledText",
     "Round",

@@ -134,8 +134,10 @@ class Round(models.Model):
         )
 
     def has_judgments(self) -> bool:
-        """Return whether it holds any judgment or adjudication, whether that counts or not."""
-        return Judgment.objects.filter(assessor__round=self).exists() or self.adjudications.exists()
+        """Return whether it holds any judgment, adjudication or model's grade, counted or not."""
+        by_models = self.model_assessors.filter(judgments__isnull=False)
+        held = Judgment.objects.filter(assessor__round=self), self.adjudications, by_models
+        return any(rows.exists() for rows in held)
 
     def lock(self) -> None:
         """Lock the round and invalidate its cache. Call this before any change to its records."""

@@ -1,5 +1,6 @@
 """A task, its gold versions, and the bases that its runs are scored on."""
 
+from collections.abc import Iterable
 from datetime import datetime
 from typing import Any
 
@@ -15,6 +16,7 @@ from portal.campaigns.models.campaign import Campaign, Phase
 from portal.campaigns.models.content import Audience
 from portal.campaigns.models.files import FileSet
 from tasks.base import AnyTaskType, Variant, signature_parts
+from tasks.judging.model_scores import ModelLabel
 from tasks.registry import stored_type
 from tasks.scheme import Scheme
 from tasks.scorer import variant_types
@@ -198,6 +200,7 @@ class GoldVersion(models.Model):
     files = models.ForeignKey(FileSet, models.PROTECT, related_name="+")
     digest = models.CharField(max_length=64)  # of the unpacked files, as in signatures
     note = models.TextField(_("what changed"), blank=True)
+    model_grades = models.JSONField(default=list, blank=True)  # see `by_models`
     created = models.DateTimeField(default=timezone.now)
 
     class Meta:
@@ -206,6 +209,15 @@ class GoldVersion(models.Model):
 
     def __str__(self) -> str:
         return f"{self.task} v{self.number}"
+
+    @property
+    def by_models(self) -> list[tuple[ModelLabel, int]]:
+        """The models whose grades it has, each with the number of those."""
+        return [(ModelLabel(*label), count) for *label, count in self.model_grades]
+
+    def set_models(self, graders: Iterable[tuple[ModelLabel, int]]) -> None:
+        self.model_grades = [[*label, count] for label, count in graders]
+        self.save(update_fields=["model_grades"])
 
 
 class Basis(models.Model):

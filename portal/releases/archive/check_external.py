@@ -80,7 +80,7 @@ def _check_names(task: Task, report: Report) -> None:
     """Check that no external score, which is taken on trust, replaces one that is computed."""
     for run in task.runs:
         by_type = (name for s in run.scorings[:1] if not s.script for name in s.measures)
-        taken, place = {*by_type, *run.human}, f"{task.name}, {run.name}"
+        taken, place = {*by_type, *run.human, *run.models}, f"{task.name}, {run.name}"
         for script, values in [*((s.script, s.measures) for s in run.scripts), ("", run.imported)]:
             columns = {
                 column["name"]

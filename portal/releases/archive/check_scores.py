@@ -50,7 +50,7 @@ class _Rescoring:
             (name, unit.item): key
             for round in self.task.rounds
             if round.outcome == "measures"
-            for unit in round.units
+            for unit in round.all_units()
             for names, key in ((unit.runs, unit.key), ([unit.other_run], unit.other_key))
             for name in names
         }

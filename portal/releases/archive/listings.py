@@ -5,6 +5,7 @@ from itertools import chain
 
 from portal.releases.archive.record import Record, Run, Task
 from scoring.measures import Values
+from tasks.judging.model_scores import ModelLabel
 from tasks.tables.csv import as_text
 
 Row = list[str]
@@ -27,6 +28,7 @@ def _scores(task: Task, run: Run) -> Iterator[Row]:
     sources = [("scorer", scoring.variant, scoring.measures) for scoring in run.scorings]
     sources += [("script", scoring.script, scoring.measures) for scoring in run.scripts]
     sources += [("human", "", run.human), ("imported", "", run.imported)]
+    sources += [("model", label.signature, _of(label, run.models)) for label in task.model_labels()]
     sources += [("derived", "", run.derived), ("rank", "", ranks)]
     for source, variant, values in sources:
         for name, value in values.items():
@@ -34,9 +36,13 @@ def _scores(task: Task, run: Run) -> Iterator[Row]:
             yield [*labels, "" if value is None else repr(value)]
 
 
+def _of(label: ModelLabel, values: Values) -> Values:
+    return {name: value for name, value in values.items() if f".{label.assessor}." in f".{name}"}
+
+
 def _judgments(task: Task, has_pairs: bool) -> Iterator[Row]:
     for round in task.rounds:
-        for unit in round.units:
+        for unit in round.all_units():
             final = {"adjudication": unit.adjudication} if unit.adjudication else {}
             runs = ["\n".join(unit.runs), *[unit.other_run] * has_pairs]
             for assessor, grades in (unit.judgments | final).items():

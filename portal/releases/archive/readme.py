@@ -1,7 +1,10 @@
 """Writes the README of an archive. It is in English, and holds no score."""
 
+from django.utils import translation
+
 from portal.releases.archive.record import Record, Task
 from tasks.judging.base import JUDGED_SAMPLE
+from tasks.judging.model_scores import gold_note
 from tasks.tables.markdown import escape
 
 _TEXT = """\
@@ -34,10 +37,10 @@ With formalrun installed, and with no server or database:
 
     formalrun verify ARCHIVE.zip{gold_flag}
 
-It checks every digest, scores each run again, computes the human scores from the judgments, and
-names each number that differs and whatever it could not check. External scores, from a script or
-an imported table, are computed from their item values or the sums of those, which it takes on
-trust.{gold_advice}
+It checks every digest, scores each run again, computes people's and models' scores from their
+grades, and names each number that differs and whatever it could not check. External scores, from a
+script or an imported table, are computed from their item values or the sums of those, which it
+takes on trust.{gold_advice}
 `sha256sum -c SHA256SUMS` checks the unpacked files alone.
 
 ## Left out
@@ -60,6 +63,7 @@ Ask the organizers for the gold. PATH is a file, a zip or a folder, and the opti
 gold, sheets and documents are found in it by their digests, whatever they are called."""
 
 
+@translation.override("en")
 def readme(record: Record) -> str:
     lacks_gold = any(f.path is None for t in record.tasks if t.basis for f in t.basis.gold)
     header = ["| task | title | type | runs | gold | sheets | documents |", "|---" * 7 + "|"]
@@ -70,7 +74,7 @@ def readme(record: Record) -> str:
         software=record.software,
         version=record.version,
         tasks="\n".join([*header, *map(_row, record.tasks)]),
-        samples="".join(map(_sample, record.tasks)),
+        samples="".join(_sample(task) + _models(task) for task in record.tasks),
         gold_flag=" --gold PATH" if lacks_gold else "",
         gold_advice=_GOLD_ADVICE if lacks_gold else "",
     )
@@ -91,6 +95,14 @@ def _sample(task: Task) -> str:
         return ""
     wording = "\nThe scores of `{}` are over the {} of {} items that were judged.\n"
     return wording.format(task.name, *sample)
+
+
+def _models(task: Task) -> str:
+    wording = "\nIn `{}`, the assessor and the measures `{}` are not people's ({}).\n"
+    lines = [wording.format(task.name, x.assessor, _text(str(x))) for x in task.model_labels()]
+    if task.basis and (note := gold_note([(m.label, m.grades) for m in task.basis.models])):
+        lines.append(f"\nThe gold of `{task.name}`: {_text(note)}\n")
+    return "".join(lines)
 
 
 def _text(text: str) -> str:

@@ -11,6 +11,7 @@ from pydantic_core import from_json
 
 from scoring.measures import Values
 from tasks.judging.base import Form
+from tasks.judging.model_scores import ModelLabel
 
 FORMAT = "formalrun-archive"
 VERSION = 3  # every earlier version stays readable
@@ -36,12 +37,29 @@ class Stored(Part):
     encoding: str | dict[str, str] = ""  # of what is not Unicode; written only if there is one
 
 
+class Labelled(Part):
+    """Says which model gave some grades."""
+
+    name: str
+    model: str
+    prompt_digest: str
+
+    @property
+    def label(self) -> ModelLabel:
+        return ModelLabel(self.name, self.model, self.prompt_digest)
+
+
+class ModelInGold(Labelled):
+    grades: int
+
+
 class Basis(Part):
     gold_version: int
     gold_digest: str
     gold: list[Stored]
     outline: dict[str, Any]
     signature: str
+    models: list[ModelInGold] = []
 
 
 class Scoring(Part):
@@ -72,6 +90,7 @@ class Run(Upload):
     human: Values
     imported: Values
     derived: Values
+    models: Values = {}
     scripts: list[Scoring] = []  # all but the one in `scorings`, where the type has no scorer
     partial_in: list[str] = []  # the measures in which it lacks items, and so has no rank
     item_values: Stored | None = None  # of its external measures
@@ -94,7 +113,7 @@ class Run(Upload):
     @property
     def scores(self) -> Values:
         """Return the scores from all sources, as the result tables show them."""
-        return self.automatic | self.human | self.external | self.derived
+        return self.automatic | self.human | self.models | self.external | self.derived
 
     @property
     def stages(self) -> list[Upload]:
@@ -114,6 +133,17 @@ class Unit(Part):
     # Only in a pairwise round: the second response, which each of `runs` is compared with.
     other_key: str = ""
     other_run: str = ""
+
+
+class Model(Labelled):
+    """A model that graded a round's units. Its grades are apart from people's."""
+
+    answered_as: str
+    prompt: str
+    parameters: dict[str, Any]
+    is_imported: bool
+    failures: dict[str, int]  # how many have each code
+    units: list[Unit]
 
 
 def _read_form(value: Any) -> Form:
@@ -136,6 +166,11 @@ class Round(Part):
     # By pseudonym, the numbers given to runs that are left out. Each z-score rests on them too.
     other_numbers: dict[str, list[dict[str, str]]] = {}
     depth: int | None = None  # of a pool of ranked documents
+    models: list[Model] = []
+
+    def all_units(self) -> Iterator[Unit]:
+        """Yield the units with people's grades, and then those with each model's."""
+        return chain(self.units, *(model.units for model in self.models))
 
 
 class Mean(Part):
@@ -174,6 +209,9 @@ class Task(Part):
     def organizer_files(self) -> Iterator[Stored]:
         return chain(self.basis.gold if self.basis else [], *self.sheets, self.documents)
 
+    def model_labels(self) -> Iterator[ModelLabel]:
+        return (model.label for round in self.rounds for model in round.models)
+
     def uploads(self) -> Iterator[Upload]:
         return (stage for run in self.runs for stage in run.stages)
 
@@ -209,7 +247,8 @@ class Record(Part):
         for task in plain["tasks"]:
             _validate_in_place(task["runs"], Run)
             for round in task["rounds"]:
-                _validate_in_place(round["units"], Unit)
+                for graded in (round, *round.get("models", ())):
+                    _validate_in_place(graded["units"], Unit)
         return cls.model_validate(plain)
 
     def write(self, stream: IO[bytes]) -> None:

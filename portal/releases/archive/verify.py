@@ -9,6 +9,7 @@ from typing import Any
 
 from portal.releases.archive.check_digests import ArchiveFiles
 from portal.releases.archive.check_external import check_external
+from portal.releases.archive.check_judged import check_human_scores, check_model_scores
 from portal.releases.archive.check_scores import check_scorings
 from portal.releases.archive.reader import find_left_out, open_archive
 from portal.releases.archive.record import Record, Run, Stored, Task
@@ -19,8 +20,8 @@ from scoring.measures import Values
 from scoring.ranks import ranks
 from tasks.external.item_values import external_measure
 from tasks.judging.base import Form
-from tasks.judging.outcome import Compared, judged_runs
-from tasks.judging.scores import Graded, with_human_measures
+from tasks.judging.model_scores import model_measures
+from tasks.judging.scores import with_human_measures
 from tasks.problems import Refused
 from tasks.registry import type_names
 from tasks.scheme import Scheme
@@ -54,7 +55,8 @@ def _check_task(record: Record, task: Task, fetch: Fetch, report: Report) -> Non
             _mark_script_scorings(task, has_scorer=bool(scorer.variants))
             check_scorings(scorer, report, same_version)
             form = Form.joint(round.form for round in task.rounds if round.outcome == "measures")
-            _check_human_scores(task, scheme, form, report)
+            check_human_scores(task, scheme, form, report)
+            check_model_scores(task, scheme, report)
             whole = _with_columns(with_human_measures(scheme, form), task)
             _check_who_is_ranked(task, whole, unranked_teams, report)
         else:
@@ -74,30 +76,6 @@ def _mark_script_scorings(task: Task, has_scorer: bool) -> None:
     """Let the type say whether `scorings` are a script's. An older record names no script."""
     for scoring in (scoring for run in task.runs for scoring in run.scorings):
         scoring.script = "" if has_scorer else scoring.script or "main"
-
-
-def _check_human_scores(task: Task, scheme: Scheme, form: Form, report: Report) -> None:
-    """Check the human scores. An adjudication replaces the grades in each judgment of its unit."""
-    graded: dict[str | None, list[Graded]] = defaultdict(list)
-    compared: list[Compared[str | None]] = []
-    for round in (round for round in task.rounds if round.outcome == "measures"):
-        for unit in round.units:
-            for assessor, grades in (unit.judgments or {"": {}}).items():
-                judgment = Graded(
-                    unit.item, unit.tags, grades | (unit.adjudication or {}), assessor
-                )
-                for name in unit.runs:
-                    if unit.other_run:
-                        compared.append(Compared(name, unit.other_run, judgment))
-                    else:
-                        graded[name].append(judgment)
-        for assessor, given in round.other_numbers.items():
-            graded[None] += (Graded("", {}, grades, assessor) for grades in given)
-    scores = judged_runs(form, graded, compared, task.average_over).scores(scheme)
-    for run in task.runs:
-        computed = scores.get(run.name, {})
-        report.compare(task.name, run.name, "human scores", run.human.items(), computed.items())
-        report.recomputed += len(run.human)
 
 
 def _check_means(task: Task, report: Report) -> None:
@@ -137,7 +115,9 @@ def _check_ranks(task: Task, report: Report) -> None:
 def _with_columns(scheme: Scheme, task: Task) -> Scheme:
     columns = (column for column in task.columns if not scheme.measure(column["name"]))
     external = (external_measure(c["name"], c["label"], c["higher_is_better"]) for c in columns)
-    return replace(scheme, measures=[*scheme.measures, *external])
+    graders = ((model.label, round.form) for round in task.rounds for model in round.models)
+    by_models = (measure for each in graders for measure in model_measures(*each))
+    return replace(scheme, measures=[*scheme.measures, *by_models, *external])
 
 
 def _check_who_is_ranked(

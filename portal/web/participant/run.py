@@ -96,6 +96,7 @@ def _context(viewer: Viewer, run: Run) -> dict[str, Any]:
         "progress": _progress(run, awaited),
         "visibility": results.visibility.value,
         "sample_note": results.scheme.sample_note,
+        "gold_note": results.scheme.gold_note,
         "primary": primary,
         "primary_cell": printed(column, measures[results.primary]) if primary else None,
         "tables": [_own_table(results, layout) for layout in shown_layouts(results)],

@@ -8,12 +8,14 @@ from portal.web.organizer.judge import (
     judgments,
     known_units,
     links,
+    model_assessors,
     pools,
     round_setup,
     rounds,
 )
 
 ROUND = f"{TASK}rounds/<int:round_id>/"
+MODEL = f"{ROUND}models/<int:model_id>/"
 FILE = "<slug:name>.<slug:extension>"
 
 urlpatterns = [
@@ -50,6 +52,12 @@ urlpatterns = [
     path(f"{ROUND}files/", importing.files, name="round-files"),
     path(f"{ROUND}judgments.csv", judgments.export, {"kind": "csv"}, name="round-csv"),
     path(f"{ROUND}judgments.xlsx", judgments.export, {"kind": "xlsx"}, name="round-xlsx"),
+    path(f"{ROUND}models/", model_assessors.of_round, name="round-models"),
+    path(f"{ROUND}models/{FILE}", model_assessors.table_file, name="round-models-file"),
+    path(MODEL, model_assessors.page, name="round-model"),
+    path(f"{MODEL}token/", model_assessors.replace_token, name="round-model-token"),
+    path(f"{MODEL}change/", model_assessors.change, name="round-model-change"),
+    path(f"{MODEL}grades.<slug:kind>", model_assessors.export, name="round-model-grades"),
     path(f"{TASK}agreement/", agreement.page, name="agreement"),
     path(f"{TASK}agreement/{FILE}", agreement.as_file, name="agreement-file"),
     path(f"{TASK}correlation/", correlation.overview, name="correlation"),
