@@ -43,7 +43,7 @@ FRAGMENTS = {
 NO_PAGES = {"questions", "sample", "documents", "archive", "paper-kit", "team-invite"}
 QRELS = {"reusability", "reusability-file"}  # they need a closed pool; see test_relevance
 LINKS = {"link-screen", "link-unit", "link-classes"}  # see test_personal_links
-MODELS = {"round-model", "round-model-grades", "round-models-file"}  # see test_models
+MODELS = {"round-model", "round-model-grades", "round-models-file"}  # the demo has no model
 CHECKED_ON_OTHER_SITES = {"data-agreement", "first-staff"}  # test_participant and test_campaign
 
 
