@@ -9,7 +9,7 @@ from hatchling.builders.hooks.plugin.interface import BuildHookInterface
 
 ASSETS = (
     *("templates", "static"),
-    *("examples/preferences", "examples/relevance", "examples/translation"),
+    *(f"examples/{name}" for name in ("model-assessor", "preferences", "relevance", "translation")),
 )
 
 

@@ -9,6 +9,8 @@ from django.utils.crypto import salted_hmac
 from django.utils.translation import gettext_noop
 
 from portal.accounts.models import User
+from portal.assessments.model_files import import_model
+from portal.assessments.models import Round, State
 from portal.campaign_file.importer import import_campaign
 from portal.campaign_file.paths import Bundle
 from portal.campaigns.models import Audience, Campaign, FileSet, Role
@@ -27,7 +29,8 @@ NOT_EMPTY = Fault(
     gettext_noop("This folder holds a real site. Give the demo a folder of its own."),
 )
 
-JUDGED_EXAMPLES = ("translation", "preferences", "relevance")  # hatch_build.py packs them too
+EXAMPLES = settings.ASSETS / "examples"  # hatch_build.py lists those that a wheel has
+JUDGED_EXAMPLES = ("translation", "preferences", "relevance")
 
 
 def demo_password() -> str:
@@ -62,14 +65,22 @@ def _create() -> None:
     score_here(Scoring.objects.all())
     add_rounds(campaigns, people[Role.ORGANIZER], people[Role.ASSESSOR])
     open_drafts(examples, people[Role.ORGANIZER], people[Role.ASSESSOR])
+    _add_model(examples[0], people[Role.ORGANIZER])
     queue_reports(campaigns[0], people[Role.ORGANIZER])
 
 
 def _load_example(name: str, people: dict[str, User]) -> Campaign:
-    campaign = _load(read_paths([settings.ASSETS / "examples" / name]), people)
+    campaign = _load(read_paths([EXAMPLES / name]), people)
     campaign.slug = f"demo-{name}"  # so that the example itself can still be imported
     campaign.save(update_fields=["slug"])
     return campaign
+
+
+def _add_model(translation: Campaign, organizer: User) -> None:
+    """Put a made-up model's grades beside the people's."""
+    round = Round.objects.get(task__phase__campaign=translation, state=State.CLOSED)
+    (grades,) = read_paths([EXAMPLES / "model-assessor" / "model-grades.csv"])
+    import_model(round, name="judge", file=grades, organizer=organizer, model="made-up-7b")
 
 
 def _load(files: list[File], people: dict[str, User]) -> Campaign:

@@ -2,6 +2,7 @@
 
 import json
 from urllib.parse import urlsplit
+from uuid import uuid4
 
 from django.urls import get_resolver, reverse
 from playwright.sync_api import expect
@@ -30,6 +31,7 @@ ORGANIZER = [
 ]
 ERRORS = {f"{CAMPAIGN}/organize/": 403, "/nowhere/": 404}
 ARGUMENTS = {"campaign": "demo", "phase": "formal", "task": "summarization", "extension": "csv"}
+ARGUMENTS["token"] = uuid4()
 # Routes that the walk cannot reach, and that give HTML when they are tried.
 FRAGMENTS = {
     "job",
@@ -43,7 +45,6 @@ FRAGMENTS = {
 NO_PAGES = {"questions", "sample", "documents", "archive", "paper-kit", "team-invite"}
 QRELS = {"reusability", "reusability-file"}  # they need a closed pool; see test_relevance
 LINKS = {"link-screen", "link-unit", "link-classes"}  # see test_personal_links
-MODELS = {"round-model", "round-model-grades", "round-models-file"}  # the demo has no model
 CHECKED_ON_OTHER_SITES = {"data-agreement", "first-staff"}  # test_participant and test_campaign
 
 
@@ -105,6 +106,9 @@ def walk(crawler, page, demo):
     yield from crawler.crawl(*ORGANIZER, *prepare_as_organizer(page, demo))
     page.goto(f"{demo.url}/campaigns/demo-relevance/phases/formal/tasks/search/rounds/")
     yield from crawler.crawl(page.get_by_role("link", name="The pool").get_attribute("href"))
+    page.goto(f"{demo.url}/campaigns/demo-translation/phases/formal/tasks/translation/rounds/")
+    judged = page.get_by_role("link", name="Judgments from the campaign file").get_attribute("href")
+    yield from crawler.crawl(f"{judged}models/")
     become(page, demo, "assessor")
     page.goto(f"{demo.url}/campaigns/demo-kbp/assess/")
     pool = page.get_by_role("main").locator("a.btn").first.get_attribute("href")
@@ -124,7 +128,7 @@ def unseen_pages(crawler, page, demo):
     become(page, demo, "organizer")
     resolver = get_resolver()
     known = crawler.pages | crawler.files | FRAGMENTS | NO_PAGES | QRELS | CHECKED_ON_OTHER_SITES
-    for name in set(all_route_names(resolver)) - known - LINKS - MODELS:
+    for name in set(all_route_names(resolver)) - known - LINKS:
         [(_, parameters)], *_ = resolver.reverse_dict[name]
         path = reverse(name, kwargs={each: ARGUMENTS.get(each, 1) for each in parameters})
         if not path.startswith("/api/"):
