@@ -14,7 +14,8 @@ from tests.needs import ROOT
 PLUGIN = [
     *("TaskType", "Option", "File", "decode", "Fault", "Place", "Findings", "Refused", "Checked"),
     *("Coverage", "Tally", "Tallies", "Measure", "ratio", "Scheme", "Resampled", "Layout"),
-    *("Shown", "Text"),
+    *("Shown", "Text", "ROW_OPTIONS", "Fields", "Catalog", "read_gold_catalog", "read_catalog"),
+    *("read_inputs", "match_run", "part_subsets", "with_tags"),
 ]
 OFFERED = [
     *("scoring.rouge.rouge", "scoring.rouge.Score", "scoring.rouge.MEASURES"),
@@ -54,6 +55,16 @@ PARAMETERS = {
     "Layout": "name title columns",
     "Shown": "measure label * decimals",
     "Text.plain": "label text",
+    "Fields.of": "options",
+    "Catalog.tags_of": "self item",
+    "Catalog.outline": "self",
+    "Catalog.write": "self stem row_of",
+    "read_gold_catalog": "files fields answers",
+    "read_catalog": "files fields findings answers",
+    "read_inputs": "rows fields answers",
+    "match_run": "files catalog findings columns",
+    "part_subsets": "outline",
+    "with_tags": "scheme outline",
 }
 MANUAL = (ROOT / "docs/reference/python.md").read_text(encoding="utf-8")
 
