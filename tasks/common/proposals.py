@@ -37,6 +37,7 @@ _LONGEST_CELL = 80
 _SHORT_INPUT = re.compile(
     "target|aspect|topic|entity|term|word|head|tail|option|choice|image|audio"
 )
+_SOURCE = re.compile("source|src|input|prompt")
 _DOUBT = 0.9  # what is left of a confidence; a factor keeps the types in their order
 _FEWEST_SORTED = 5  # rows for each answer, below which an order may be chance
 
@@ -108,6 +109,8 @@ def guess(
     if is_named and roles.inputs:
         others = [name for name in others if _may_be_input(name, found.values(name))]
     has_rivals = any(not REMARK.search(fold(name)) for name in others)
+    if not is_named and len(roles.inputs) > 1:  # a text beside a source may be its reference
+        has_rivals |= any(_SOURCE.match(fold(name)) for name in roles.inputs)
     is_clear = found.structure.is_clear and found.has_clear_ids
     is_sure = is_clear and not has_rivals and not _part_reveals(found, roles)
     return proposal if is_sure else proposal.in_doubt()

@@ -87,6 +87,7 @@ UNSURE = {
     "language-may-be-the-answer": table("id text lang", IDS, TEXTS, ["en", "de"] * 4),
     "part-tells-the-label": table("id text dataset label", IDS, TEXTS, MOODS, FLAGS),
     "another-text": table("id text corrected label", IDS, TEXTS, SUMMARIES, MOODS),
+    "text-may-be-the-reference": table("id source text domain", IDS, TEXTS, SUMMARIES, MOODS),
     "target-may-be-an-input": table("id target text label", IDS, ["Tax", "Sea"] * 4, TEXTS, MOODS),
     "grades": table("id text rating", IDS, TEXTS, [1, 2, 3, 4] * 2),
     "one-row-per-rater": table("id rater_id label", [1, 1, 2, 2] * 2, NUMBERS, MOODS),
