@@ -21,6 +21,7 @@ from portal.assessments.models import ModelAssessor, Unit
 from portal.assessments.models.model_assessors import LONGEST_MODEL
 from portal.digests import short_digest
 from portal.teams.access import View
+from tasks.judging.model_scores import plain_name
 from tasks.problems import Fault, Refused
 from tasks.reading.records import storable
 
@@ -38,7 +39,6 @@ _STATUSES = {NO_MODEL_TOKEN.code: 401, NO_SUCH_UNIT.code: 404, BAD_REQUEST.code:
 LONGEST_PARAMETERS = 20_000
 
 Text = Annotated[str, AfterValidator(storable)]
-Name = Annotated[str, Field(max_length=LONGEST_MODEL, pattern=r"^[^\x00-\x1f]*$")]
 Body = TypeVar("Body", bound=BaseModel)
 
 
@@ -50,7 +50,7 @@ def _storable_json(parameters: dict[str, Any]) -> dict[str, Any]:
 
 
 class SetupBody(BaseModel):
-    model: Annotated[Name, Field(min_length=1)]
+    model: Annotated[str, Field(min_length=1, max_length=LONGEST_MODEL, pattern=r"^[^\x00-\x1f]*$")]
     parameters: Annotated[dict[str, Any], AfterValidator(_storable_json)] = {}
 
     @property
@@ -66,7 +66,8 @@ class ReplyBody(SetupBody):
     prompt: str  # the digest that the unit was asked with
     text: Text = ""
     finish_reason: Text = ""
-    answered_as: Name = ""
+    # It is mended, since a refused reply would stay in the journal and stop every later command.
+    answered_as: Annotated[str, AfterValidator(lambda name: plain_name(name)[:LONGEST_MODEL])] = ""
     error: Text = ""
     is_interrupted: bool = False
 

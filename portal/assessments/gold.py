@@ -29,7 +29,9 @@ def make_gold(round: Round, organizer: User | None) -> None:
     """Make the next gold version. The round's verdicts replace those of its earlier closing."""
     task, decided = round.task, with_classes(round, verdicts(round))
     task_type, sheet, gold = parsed_task(task)
-    latest, own = task.proposed_basis or task.basis, {m.name for m in round.model_assessors.all()}
+    latest = task.proposed_basis or task.basis
+    # Imported gold may have the grades of another model with the same name.
+    own = {model.name for model in round.model_assessors.all() if model.filled_units.exists()}
     models = latest.gold.by_models if latest else []
     retracted = _retracted_units(round, own.intersection(label.name for label, _count in models))
     units = [*(verdict.unit for verdict in decided), *retracted]

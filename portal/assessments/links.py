@@ -18,6 +18,7 @@ from portal.assessments.models import Assessor, Duty, PersonalLink, Round
 from portal.teams.data_agreement import require_current_text
 from tasks.judging.files import LONGEST_NAME, name_key
 from tasks.problems import Fault, Findings, Place, quoted
+from tasks.reading.records import storable
 
 BAD_LINE = Fault(
     "bad-invitee",
@@ -138,7 +139,7 @@ def _invitees(lines: str, findings: Findings) -> Iterator[_Invitee]:
         rest = re.sub(r"<\s*>|\(\s*\)", "", _ADDRESS.sub("", line))
         email = "".join(addresses[:1])
         name = " ".join(rest.split()).strip(' ,;"、，') or email
-        is_readable = len(addresses) < 2 and len(name) <= LONGEST_NAME and "\0" not in line
+        is_readable = len(addresses) < 2 and len(name) <= LONGEST_NAME and storable(line) == line
         if not (is_readable and "@" not in rest and (not email or _is_address(email))):
             findings.refuse(BAD_LINE(Place(line=number), value=quoted(line), limit=LONGEST_NAME))
         elif name:

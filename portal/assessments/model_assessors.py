@@ -10,7 +10,7 @@ from portal.accounts.models import User, hash_secret
 from portal.assessments.gold import correct_gold
 from portal.assessments.models import ModelAssessor, Round
 from portal.assessments.rounds import NO_POOL
-from portal.campaigns.models import Role
+from portal.campaigns.models import Role, Task
 from portal.teams.permissions import Viewer
 from tasks.judging.model_scores import MODEL_NAME
 from tasks.problems import Fault, Place, Refused
@@ -27,6 +27,12 @@ IN_THE_GOLD = Fault(
     gettext_noop(
         "The gold has grades of this model. Take them out first: stop using them in the gold, "
         "close the round, and accept the new scores."
+    ),
+)
+NAME_IN_GOLD = Fault(
+    "name-taken",
+    gettext_noop(
+        "The gold has the grades of another model called {name}. Add this one under another name."
     ),
 )
 ANOTHER_FILLS = Fault(
@@ -56,10 +62,9 @@ def add_model(
 @transaction.atomic
 def remove_model(model: ModelAssessor, organizer: User | None) -> None:
     """Remove the model with its token and all its grades."""
-    round, task = model.round, model.round.task
+    round = model.round
     round.lock()
-    bases = filter(None, (task.basis, task.proposed_basis))
-    if any(label.name == model.name for basis in bases for label, _count in basis.gold.by_models):
+    if model.name in _names_in_gold(round.task) and model.filled_units.exists():
         raise Refused(IN_THE_GOLD())
     model.delete()
     action = gettext_noop("Removed the model {name} from round {round} of {task}")
@@ -73,6 +78,8 @@ def set_fills_gold(model: ModelAssessor, fills: bool, organizer: User | None) ->
     round.lock()
     if fills and not round.depth:
         raise Refused(NO_POOL(Place(field="fills_gold")))
+    if fills and model.name in _names_in_gold(round.task) and not model.filled_units.exists():
+        raise Refused(NAME_IN_GOLD(name=model.name))
     others = round.model_assessors.filter(fills_gold=True).exclude(pk=model.pk)
     if fills and (other := others.first()):
         raise Refused(ANOTHER_FILLS(name=other.name))
@@ -86,6 +93,11 @@ def set_fills_gold(model: ModelAssessor, fills: bool, organizer: User | None) ->
         round.log(organizer, action, name=model.name)
         correct_gold(round, organizer)
     model.fills_gold = fills
+
+
+def _names_in_gold(task: Task) -> set[str]:
+    bases = filter(None, (task.basis, task.proposed_basis))
+    return {label.name for basis in bases for label, _count in basis.gold.by_models}
 
 
 def issue_token(model: ModelAssessor, organizer: User) -> str:

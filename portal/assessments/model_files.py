@@ -30,6 +30,7 @@ from tasks.judging.files import (
     name_key,
     read_rows,
 )
+from tasks.judging.model_scores import plain_name
 from tasks.judging.pool_files import read_pool_judgments
 from tasks.judging.pools import grade_values
 from tasks.problems import Fault, Findings, Place, Problem, Refused, quoted
@@ -57,7 +58,7 @@ def import_model(
     round: Round, name: str, file: File, organizer: User | None, model: str = "", prompt: str = ""
 ) -> tuple[ModelAssessor, Sequence[Problem]]:
     """Make the file's rows the grades of the model `name`. Return it, and any warnings."""
-    if len(model := " ".join(storable(model).split()) or name) > LONGEST_MODEL:
+    if len(model := plain_name(model) or name) > LONGEST_MODEL:
         raise Refused(BAD_TEXT(Place(field="model"), limit=LONGEST_MODEL))
     round.lock()
     assessor, findings = add_model(round, name, organizer, is_imported=True), Findings()

@@ -7,11 +7,13 @@ from django.utils.translation import gettext_noop
 from portal.assessments.model_assessors import add_model, set_fills_gold
 from portal.assessments.model_files import import_model
 from portal.assessments.models import Round
+from portal.assessments.rounds import NO_POOL
 from portal.campaign_file.import_context import ImportContext
 from portal.campaign_file.paths import files_at
 from portal.campaign_file.schema import ModelSection, TaskSection
 from portal.campaigns.models import Task
 from tasks.judging.model_scores import ModelLabel
+from tasks.judging.pools import Pooling
 from tasks.problems import Fault, Place, Refused
 from tasks.reading.archives import pack
 from tasks.reading.files import Encoding, File
@@ -55,8 +57,10 @@ def load_task_models(context: ImportContext, task: Task, spec: TaskSection) -> N
 
 def label_gold(context: ImportContext, task: Task, spec: TaskSection) -> None:
     """Record whose grades the file's gold has, so that an exported campaign keeps that label."""
-    if spec.judging.gold_models:
+    if "gold_models" in spec.judging.model_fields_set:
         with context.validating(f"{task}.judging"):
+            if not isinstance(task.task_type().judging(), Pooling):  # no table would show it
+                raise Refused(NO_POOL(Place(field="gold_models")))
             _require(spec.gold, "gold_models", "gold")
         if basis := task.proposed_basis or task.basis:
             given = spec.judging.gold_models

@@ -128,11 +128,15 @@ def make_basis(
     outline = reader.outline(gold)
     with transaction.atomic():
         task.lock()
+        latest = task.proposed_basis or task.basis
         version = _same_version(task, stored, digest) or task.gold_versions.create(
-            digest=digest, number=task.gold_versions.count() + 1, files=stored, note=note
+            digest=digest,
+            number=task.gold_versions.count() + 1,
+            files=stored,
+            note=note,
+            model_grades=latest.gold.model_grades if latest else [],  # a correction still has them
         )
-        latest = task.proposed_basis or task.basis or task
-        versions = {**latest.script_versions, **(script_versions or {})}
+        versions = {**(latest or task).script_versions, **(script_versions or {})}
         # The default is left out, so that going back to it finds the earlier basis.
         default = str(reader.options.get("script_version", "1"))
         versions = {name: each for name, each in versions.items() if each != default}

@@ -128,9 +128,9 @@ class ChatEndpoint:
                 content = "".join(part["text"] for part in content if part["type"] == "text")
             finish = "length" if len(content) > LONGEST_REPLY else choice.get("finish_reason")
             return {
-                "text": self._clean(content[:LONGEST_REPLY]),
+                "text": self._clean(content),
                 "finish_reason": self._clean(str(finish or "")),
-                "answered_as": " ".join(self._clean(str(answer.get("model") or "")).split())[:200],
+                "answered_as": self._clean(str(answer.get("model") or "")),
             }
         except (ValueError, LookupError, TypeError, AttributeError):
             self._refuse(NOT_FOUND, f"HTTP {response.status_code}, without choices")
@@ -154,8 +154,9 @@ class ChatEndpoint:
         raise Refused(fault(url=self._clean(str(url)), reason=self._clean(reason))) from None
 
     def _clean(self, text: str) -> str:
-        """Return the text without the key, which some endpoints repeat in their errors."""
-        return storable(text.replace(self._key, "[key]") if is_secret(self._key) else text)
+        """Return what the site can take of a text, without the key, which an error may repeat."""
+        text = text.replace(self._key, "[key]") if is_secret(self._key) else text
+        return storable(text[:LONGEST_REPLY])
 
 
 def _described(error: httpx.RequestError) -> str:

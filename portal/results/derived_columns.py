@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from portal.campaigns.models import OfficialRule, Task
 from portal.results.columns import bare_name
+from portal.results.model_scores import ModelSource
 from portal.results.official_runs import with_official_runs
 from portal.results.results import Results
 from portal.results.sources import ScoreSource
@@ -93,8 +94,15 @@ def usable_columns(results: Results) -> list[Derived]:
         # Measures with opposite directions have no plain mean.
         normalise = column.normalise or len(directions(scheme, names)) > 1
         if not normalise or (all(map(scheme.is_directed, names)) and _is_whole_table(results)):
-            usable.append(column._replace(normalise=normalise))
+            usable.append(column._replace(normalise=normalise, label=_label(results, column)))
     return usable
+
+
+def _label(results: Results, column: Derived) -> str:
+    """Return the column's label, with that of each model whose grades are in the mean."""
+    sources = map(results.source_of, column.measures)
+    models = dict.fromkeys(s.model.label for s in sources if isinstance(s, ModelSource))
+    return " ".join([column.label, *(f"({model})" for model in models)])
 
 
 def with_means(results: Results, columns: Sequence[Derived]) -> Results:

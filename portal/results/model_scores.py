@@ -40,8 +40,6 @@ class ModelSource(JudgmentSource):
 
 def with_model_scores(results: Results) -> Results:
     """Add each model's scores. The embargo is that of the human scores."""
-    if filling := _in_gold(results):
-        return _with_gold_note(results, gold_note(filling))
     if not (results.viewer.is_organizer or results.task.is_released):
         return results
     rounds = {round.pk: round for round in rounds_seen_by(results.viewer, results.task)}
@@ -63,8 +61,10 @@ def _in_gold(results: Results) -> list[tuple[ModelLabel, int]]:
     return results.basis.gold.by_models if is_pooled and is_seen and results.basis else []
 
 
-def _with_gold_note(results: Results, note: str) -> Results:
-    """Add the note, and a header over each column, since CSV has no notes."""
+def with_gold_label(results: Results) -> Results:
+    """Label the scores on gold that a model has filled: by a note, and by a header for CSV."""
+    if not (note := gold_note(_in_gold(results))):
+        return results
     header = _("Gold with a model's grades")
     layouts = [
         replace(layout, columns=[replace(c, group=(header, *c.group)) for c in layout.columns])

@@ -5,7 +5,7 @@ from portal.results.automatic_scores import automatic_results
 from portal.results.custom_columns import with_custom_columns
 from portal.results.external import with_external_scores
 from portal.results.human import with_human_scores
-from portal.results.model_scores import with_model_scores
+from portal.results.model_scores import with_gold_label, with_model_scores
 from portal.results.official_runs import with_official_runs
 from portal.results.results import Results
 from portal.runs.models import Run, RunQuerySet, Status
@@ -69,4 +69,4 @@ def _take_statuses_from(basis: Basis, runs: list[Run]) -> None:
 
 def _with_other_sources(results: Results, breakdowns: bool = False) -> Results:
     judged = with_model_scores(with_human_scores(results))
-    return with_custom_columns(with_external_scores(judged, breakdowns))
+    return with_gold_label(with_custom_columns(with_external_scores(judged, breakdowns)))

@@ -204,11 +204,8 @@ class ModelStudy:
     def _scored(self, qrels: Qrels) -> list[list[float | None]]:
         """Return each run's id, with its score on people's qrels and on the model's."""
         round, pooling, scheme = self.round, self.round.pooling, self.round.task.scheme()
-        (task_type, sheet, _gold), (question,), golds = (
-            parsed_task(round.task),
-            round.form.names,
-            [],
-        )
+        task_type, sheet, _gold = parsed_task(round.task)
+        (question,), golds = round.form.names, []
         for side in (0, 1):
             decided = [Verdict(pair_unit(*pair), {question: given[side]}) for pair, *given in qrels]
             files = pooling.gold_from(pooling.for_gold(decided, round.form), (), sheet, None)

@@ -43,6 +43,11 @@ class ModelLabel(NamedTuple):
         return f"{subset}{self.assessor}.{bare}"
 
 
+def plain_name(model: str) -> str:
+    """Return a model's name as one line, without control characters."""
+    return " ".join("".join(c if c.isprintable() else " " for c in model).split())
+
+
 def model_measures(label: ModelLabel, form: Form) -> list[Measure]:
     return [
         replace(measure, name=label.renamed(measure.name), label=f"{measure.label} ({label})")

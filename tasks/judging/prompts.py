@@ -16,6 +16,7 @@ from tasks.judging.grades import Question
 from tasks.judging.preferences import FIRST, SECOND, TIE, PreferenceQuestion
 from tasks.judging.questions import BaseQuestion, number_text
 from tasks.judging.sliders import NumberQuestion
+from tasks.reading.records import storable
 
 VERSION = 1  # raise it whenever the same unit would be sent in other words
 # These only decide whether an answer is cut off, so they may be raised under one name.
@@ -41,7 +42,7 @@ Answer with a list of the errors, or with [] if there are none. An error is an o
 - "occurrence": if the text has these words more than once, which you mean, counted from 1.
 - "severity": one of {severities}."""
 # The start of what a server's tokenizer may read as a control token: <|im_end|>, </s>, [INST].
-_CONTROL_TOKEN = re.compile(r"<(?=\S)|\[(?=/?[A-Z_]{3,}\])")
+_CONTROL_TOKEN = re.compile(r"<(?=\S)|\[(?=/?[A-Z_]{3,}\]|\|)")
 
 
 def instructions(form: Form, guidelines: str) -> str:
@@ -55,7 +56,7 @@ def instructions(form: Form, guidelines: str) -> str:
 
 
 def unit_message(form: Form, blocks: Sequence[Block]) -> str:
-    text = json.dumps(_parts(blocks), ensure_ascii=False, indent=1)
+    text = storable(json.dumps(_parts(blocks), ensure_ascii=False, indent=1))
     escaped = _CONTROL_TOKEN.sub(lambda found: f"\\u{ord(found[0]):04x}", text)
     return _UNIT.format(unit=escaped, keys=_listed(form.names))
 

@@ -25,7 +25,7 @@ QUOTE_REPEATED = Fault(
     gettext_noop("The text has the quote {value} several times, and the reply does not say which."),
 )
 
-_THOUGHTS = re.compile(r"\A\s*<think>.*?</think>", re.DOTALL)
+_THOUGHTS = re.compile(r"\A\s*<think>.*?(</think>|\Z)", re.DOTALL)  # no answer, even if unfinished
 _FENCE_START, _FENCE_END = re.compile(r"\A```(?:json)?", re.IGNORECASE), "```"
 _UNSPACED_SCRIPTS = "\u0e00"  # from Thai on, where Chinese and Japanese are too
 

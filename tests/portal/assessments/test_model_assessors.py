@@ -11,6 +11,7 @@ from django.utils import timezone
 from scipy import stats
 
 from portal.accounts.sessions import signed_out_everywhere
+from portal.assessments.links import invite_assessors
 from portal.assessments.model_assessors import add_model
 from portal.assessments.model_files import import_model
 from portal.assessments.models import Judgment, ModelJudgment, Round
@@ -84,6 +85,9 @@ def test_imported_grades_are_measures_of_their_own_and_are_labelled(example):
     tables = build_paper(example.campaign).tables
     keys = "model-judge-quality", "models-agreement-1", "models-ranks-1"
     assert [key for key in keys if label not in repr(tables[f"formal-translation-{key}"])] == []
+    mean = {"name": "both", "label": "Both", "measures": ["qq.score", "model.judge.score"]}
+    Task.objects.update(derived_columns=[mean])
+    assert example.results().scheme.measure("both").label == f"Both ({label})"
     before = list(ModelJudgment.objects.values())
     example.load(TOML)
     assert list(ModelJudgment.objects.values()) == before
@@ -162,6 +166,8 @@ def test_an_import_is_whole_or_nothing_and_an_export_is_no_persons(example):
     assert (round.model_assessors.count(), ModelJudgment.objects.count()) == (1, 15)
     assert refusal(add_model, round, "judge", None) == "name-taken"
     assert refusal(add_model, round, "a.b", None) == "bad-name"
+    labelled = 'judging.gold_models = [{ name = "judge", grades = 1 }]\noptions ='
+    assert refusal(example.load, TOML.replace("options =", labelled)) == "no-pool"
 
     url = round.url("round-model-grades", model_id=round.model_assessors.get().pk, kind="xlsx")
     export = File("export.xlsx", boss.get(url).getvalue())
@@ -230,6 +236,28 @@ def test_one_name_never_has_two_models_or_two_prompts(translated):
     Round.objects.filter(pk=round.pk).update(guidelines="Be strict.")
     assert code_of(model.reply(third, prompt, text="70")) == "other-prompt"
     assert [judgment.grades for judgment in model.model.graded()] == [{"score": "70"}]
+
+
+@pytest.mark.both_databases
+def test_text_that_a_database_refuses_is_mended_or_refused(translated):
+    model, round = asked(translated, "da")
+    plan, odd = model.plan().json(), "a\0\x1b" + "b" * 300
+    (first, second, *_), prompt = plan["to_ask"], plan["prompt"]
+    for fields in ({"error": odd}, {"text": odd}, {"text": '{"score": "\\ud800\\u0000"}'}):
+        assert model.reply(first, prompt, **fields).json()["failure"]
+    graded = model.reply(second, prompt, text="70", finish_reason=odd, answered_as=odd)
+    assert graded.json() == {"failure": None}
+    setups = {"model": "a\0"}, {"model": "b" * 201}, {"model": "\ud800"}, {"parameters": {odd: 1}}
+    assert {code_of(model.plan(**setup)) for setup in setups} == {"bad-request"}
+
+    file = text_file("grades.csv", "run,item,score", "AOBA-01,1,5")
+    imported, _ = import_model(round, "other", file, None, "a\0\x1b\ud800b", "\0\ud800")
+    assert imported.model == "a b"
+    assert refusal(import_model, round, "other", file, None, "b" * 201)
+    assert refusal(import_model, round, "other", File("a\0.csv", file.data + b"\0,\0,\0"), None)
+    for name in ("a\0", "\ud800", "b" * 151):
+        assert refusal(add_model, round, name, None) == "bad-name"
+        assert refusal(invite_assessors, round, name, None) == "bad-invitee"
 
 
 def test_a_preference_names_the_text_whichever_side_it_was_on(translated, tmp_path):

@@ -7,7 +7,7 @@ from scipy import stats
 from portal.assessments.judgments import record_judgment
 from portal.assessments.model_assessors import remove_model, set_fills_gold
 from portal.assessments.model_files import import_model
-from portal.assessments.rounds import close_round, open_round
+from portal.assessments.rounds import close_round, create_round, open_round
 from portal.paper.build import build_paper
 from portal.results.standings import standings
 from portal.results.tables import ResultView
@@ -15,6 +15,7 @@ from portal.runs.rescoring import accept_proposal
 from tasks.reading.files import read_paths
 from tests.portal.assessments.asked_model import AskedModel, text_under
 from tests.portal.assessments.pool_task import add_pool_task, all_correct, judged_round
+from tests.portal.assessments.uploads import import_file
 from tests.portal.judged import problems_of, refusal
 from tests.portal.pooled import FOLDER, RELEVANT, Pooled, llmjudge, read_qrels, text_file
 from tests.portal.releases.archive.zips import archived, record_of, verified
@@ -124,6 +125,55 @@ def test_a_model_fills_only_what_no_person_judged_and_that_gold_is_labelled(worl
     world.score()
     accept_proposal(pooled.task, None)
     assert pooled.results().scheme.gold_note == ""
+    remove_model(model, None)
+
+
+@pytest.fixture
+def filled(world):
+    """A task whose qrels are all a model's."""
+    pooled = Pooled.example(world)
+    round = pooled.draft(1)
+    model, _ = import_model(round, "judge", qrels_file(round, lambda *pair: 3), None)
+    set_fills_gold(model, True, None)
+    close_round(round, None)
+    return pooled
+
+
+def latest_label(task):
+    task.refresh_from_db()
+    return (task.proposed_basis or task.basis).gold.by_models
+
+
+def test_a_corrected_gold_keeps_the_label_unless_the_organizer_denies_it(filled, world):
+    task, boss = filled.task, world.client("organizer")
+    label = latest_label(task)
+
+    def upload(grade, **more):
+        file = as_upload(qrels_file(task.rounds.get(), lambda *pair: grade))
+        boss.post(task.url("task-files"), {"kind": "gold", "gold-upload": file, **more})
+        assert filled.qrels("qrels")["1"]["N01"] == grade
+        return latest_label(task), "without_models" in boss.get(task.url("task-files")).text
+
+    assert upload(2) == (label, True)
+    assert upload(1, **{"gold-without_models": "on"}) == ([], False)
+
+
+def test_a_mean_on_a_models_gold_has_the_header_that_csv_shows(filled):
+    filled.task.derived_columns = [{"name": "m", "label": "Mean", "measures": ["AP", "nDCG@3"]}]
+    filled.task.save(update_fields=["derived_columns"])
+    last = ResultView.over(filled.results(), {}).table().columns[-1]
+    assert last.full_label == "Gold with a model's grades Mean"
+
+
+def test_a_new_model_with_the_name_in_imported_gold_leaves_that_label(filled, world):
+    _viewer, task = world.exported_and_imported(filled.task)
+    label = latest_label(task)
+    round = create_round(task, task.runs.all(), [], None, title="Deeper", depth=2)
+    model, _ = import_model(round, "judge", qrels_file(round, lambda *pair: 1), None)
+    assert refusal(set_fills_gold, model, True, None) == "name-taken"
+    import_file(round, qrels_file(round, lambda *pair: 0), None)
+    close_round(round, None)
+    assert latest_label(task) == label != []
     remove_model(model, None)
 
 

@@ -157,6 +157,12 @@ def test_it_stops_at_a_run_of_errors_and_at_another_model(model):
     assert (status, len(mock.requests), "this is mock-1" in printed) == (1, 2, True)
 
 
+def test_an_error_too_long_for_the_site_does_not_block_the_journal(model):
+    with endpoint(lambda request: (400, {"error": "x" * 3_000_000})) as mock:
+        model.assess(mock.url, "--limit", "1")
+    assert model.failed().count() == 1
+
+
 def test_a_reply_outlives_a_lost_connection_to_the_site(model, site):
     def respond(request):
         site.is_down = request.number == 1

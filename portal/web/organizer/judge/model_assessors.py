@@ -11,6 +11,7 @@ from django.shortcuts import get_object_or_404, redirect
 from django.template.response import TemplateResponse
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
+from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
 from portal.assessments import model_assessors
@@ -54,6 +55,7 @@ class ImportModelForm(NameForm):
     )
 
 
+@never_cache
 @round_page
 def of_round(request: HttpRequest, viewer: Viewer, round: Round) -> HttpResponse:
     does = request.POST.get("does")
@@ -124,6 +126,7 @@ def _page(request: HttpRequest, model: ModelAssessor, key: str = "") -> HttpResp
     return TemplateResponse(request, "organizer/judge/model.html", context)
 
 
+@never_cache
 @round_page
 @require_POST
 def replace_token(

@@ -60,6 +60,14 @@ class GoldForm(UploadForm):
         help_text=gettext_lazy("The whole gold: one file, several, or a zip."),
     )
     note = forms.CharField(label=gettext_lazy("What changed"), required=False, max_length=2000)
+    without_models = forms.BooleanField(
+        label=gettext_lazy("No model gave any grade in these files"),
+        help_text=gettext_lazy(
+            "The latest gold has a model's grades. Unless you tick this, the new gold keeps that "
+            "label."
+        ),
+        required=False,
+    )
 
 
 class PublishedGoldForm(GoldForm):
@@ -99,6 +107,10 @@ def files(request: HttpRequest, viewer: Viewer, task: Task) -> HttpResponse:
     is_published = gold_is_visible(task)
     classes = FORMS | {"gold": PublishedGoldForm} if is_published else FORMS
     form = classes[kind](*sent(request))
+    shown = {name: form if name == kind else blank() for name, blank in classes.items()}
+    latest = task.proposed_basis or task.basis
+    if not (latest and latest.gold.by_models):
+        del shown["gold"].fields["without_models"]
 
     def store() -> str:
         upload = form.sent_files()
@@ -109,7 +121,10 @@ def files(request: HttpRequest, viewer: Viewer, task: Task) -> HttpResponse:
             messages.success(request, _("Saved."))
             return request.path
         with reporting_discards(request, viewer.campaign):
-            set_gold(task, upload, viewer.user, task.latest_options, form.cleaned_data["note"])
+            note = form.cleaned_data["note"]
+            version = set_gold(task, upload, viewer.user, task.latest_options, note)
+        if form.cleaned_data.get("without_models"):
+            version.set_models([])
         if task.proposed_basis:
             return task.url("rescoring")
         assert task.basis
@@ -122,7 +137,7 @@ def files(request: HttpRequest, viewer: Viewer, task: Task) -> HttpResponse:
         form,
         store,
         "task_files",
-        forms={name: form if name == kind else blank() for name, blank in classes.items()},
+        forms=shown,
         is_published=is_published,
         sheet_warning=task.task_type().made_sheet_warning,
         mismatches=mismatches(task),
