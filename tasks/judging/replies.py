@@ -27,6 +27,7 @@ QUOTE_REPEATED = Fault(
 
 _THOUGHTS = re.compile(r"\A\s*<think>.*?(</think>|\Z)", re.DOTALL)  # no answer, even if unfinished
 _FENCE_START, _FENCE_END = re.compile(r"\A```(?:json)?", re.IGNORECASE), "```"
+_TWO_NUMBERS = re.compile(r"\d[,，]\d")  # or one with a decimal comma
 _UNSPACED_SCRIPTS = "\u0e00"  # from Thai on, where Chinese and Japanese are too
 
 
@@ -81,6 +82,8 @@ def _read(question: BaseQuestion, value: Any, texts: Texts) -> str:
         if len(value) > MOST_ERRORS:
             raise Refused(TOO_MANY(place, limit=MOST_ERRORS))
         value = [_located(error, texts, place) for error in value]
+    elif isinstance(value, str) and _TWO_NUMBERS.search(value):
+        raise Refused(AMBIGUOUS(place))
     return question.read(value if isinstance(value, str) else json.dumps(value), place)
 
 

@@ -46,6 +46,7 @@ def test_one_answer_is_read(reply):
         (GRADE, '{"grade": null}', "not-an-answer"),
         (ESA, '{"score": 80}', "not-an-answer"),
         (GRADE, '{"grade": 2, "grade": 3}', "ambiguous"),
+        (DA, "70,80", "ambiguous"),
         (GRADE, '"grade": 1, or else {"grade": 2}', "ambiguous"),
         (MQM, '[{"start": 0, "end": 1, "severity": "major"}]', "bad-errors"),
         (MQM, '[{"quote": "dog", "severity": "major"}]', "quote-not-found"),
