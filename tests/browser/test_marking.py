@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 
 from tasks.reading.archives import pack
 from tasks.reading.files import File
-from tests.browser.actions import chosen, follow, press
+from tests.browser.actions import create_campaign, follow, open_for_organizer
 from tests.chromium import sign_in
 
 FAMILY = "👨‍👩‍👧"
@@ -55,21 +55,10 @@ def open_round(page, site):
     )
     run = lines("AOBA-01.jsonl", ({"text": text} for text in OUTPUTS))
     archive = pack([File("campaign.toml", CAMPAIGN), gold, run])
-    page.goto(f"{site.url}/new-campaign/")
-    page.get_by_label("Title").fill("Marking")
-    page.get_by_label("Short name").fill("marking")
-    page.get_by_label("Everything in a zip").check()
-    page.locator("[name=archive]").set_input_files(chosen("marking.zip", archive))
-    press(page, "Create the campaign")
-    expect(page.get_by_text("This campaign is a draft")).to_be_visible()
+    create_campaign(page, site, "marking", archive)
     page.goto(f"{site.url}/campaigns/marking/phases/formal/tasks/texts/rounds/")
     follow(page, "Spans")
-    page.get_by_role("navigation", name="Round").get_by_role("link", name="Settings").click()
-    page.get_by_label("organizer", exact=True).check()
-    press(page, "Save")
-    press(page, "Open the round")
-    expect(page.get_by_text("The round is open.")).to_be_visible()
-    return page.url
+    return open_for_organizer(page)
 
 
 def stored(page, round_url, status="counted"):

@@ -4,7 +4,7 @@ from playwright.sync_api import expect
 
 from tasks.reading.archives import pack
 from tasks.reading.files import read_paths
-from tests.browser.actions import chosen, follow, press
+from tests.browser.actions import create_campaign, follow, press
 from tests.browser.usability import PHONE, faults_of
 from tests.chromium import sign_in
 from tests.needs import ROOT
@@ -13,13 +13,7 @@ from tests.needs import ROOT
 def invite_to_pilot(page, site):
     """Make a draft campaign, invite two people to its round with a check, and return the links."""
     archive = pack(read_paths([ROOT / "examples/translation"]))
-    page.goto(f"{site.url}/new-campaign/")
-    page.get_by_label("Title").fill("Guests")
-    page.get_by_label("Short name").fill("guests")
-    page.get_by_label("Everything in a zip").check()
-    page.locator("[name=archive]").set_input_files(chosen("guests.zip", archive))
-    press(page, "Create the campaign")
-    expect(page.get_by_text("This campaign is a draft")).to_be_visible()
+    create_campaign(page, site, "guests", archive)
     page.goto(f"{site.url}/campaigns/guests/phases/formal/tasks/translation/rounds/")
     follow(page, "MQM pilot", "Personal links")
     page.get_by_label("Names").fill("Ann\nBo")

@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 
 from tasks.reading.archives import pack
 from tasks.reading.files import File
-from tests.browser.actions import chosen, follow, press
+from tests.browser.actions import create_campaign, follow, open_for_organizer
 from tests.chromium import sign_in
 from tests.needs import ROOT
 
@@ -18,21 +18,10 @@ def open_round(page, site):
     """Open the example's pilot for the organizer, and return its address."""
     paths = (path for path in FOLDER.rglob("*") if path.is_file())
     archive = pack([File(str(path.relative_to(FOLDER)), path.read_bytes()) for path in paths])
-    page.goto(f"{site.url}/new-campaign/")
-    page.get_by_label("Title").fill("Pairs")
-    page.get_by_label("Short name").fill("pairs")
-    page.get_by_label("Everything in a zip").check()
-    page.locator("[name=archive]").set_input_files(chosen("pairs.zip", archive))
-    press(page, "Create the campaign")
-    expect(page.get_by_text("This campaign is a draft")).to_be_visible()
+    create_campaign(page, site, "pairs", archive)
     page.goto(f"{site.url}/campaigns/pairs/phases/formal/tasks/headlines/rounds/")
     follow(page, "Pilot")
-    page.get_by_role("navigation", name="Round").get_by_role("link", name="Settings").click()
-    page.get_by_label("organizer", exact=True).check()
-    press(page, "Save")
-    press(page, "Open the round")
-    expect(page.get_by_text("The round is open.")).to_be_visible()
-    return page.url
+    return open_for_organizer(page)
 
 
 def sides(page):

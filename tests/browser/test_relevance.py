@@ -4,7 +4,7 @@ from playwright.sync_api import expect
 
 from tasks.reading.archives import pack
 from tasks.reading.files import File, read_paths
-from tests.browser.actions import chosen, follow, press
+from tests.browser.actions import create_campaign, follow, open_for_organizer, press
 from tests.browser.usability import PHONE, faults_of
 from tests.chromium import sign_in
 from tests.portal.pooled import FOLDER, RELEVANT, TOML, read_qrels
@@ -15,13 +15,7 @@ TASK = "/campaigns/pool/phases/formal/tasks/search"
 def open_round(page, site):
     toml = File("campaign.toml", TOML.replace('texts = "documents.jsonl"', "").encode())
     archive = pack([toml, *(file for file in read_paths([FOLDER]) if file.name != toml.name)])
-    page.goto(f"{site.url}/new-campaign/")
-    page.get_by_label("Title").fill("Pool")
-    page.get_by_label("Short name").fill("pool")
-    page.get_by_label("Everything in a zip").check()
-    page.locator("[name=archive]").set_input_files(chosen("pool.zip", archive))
-    press(page, "Create the campaign")
-    expect(page.get_by_text("This campaign is a draft")).to_be_visible()
+    create_campaign(page, site, "pool", archive)
     page.goto(f"{site.url}{TASK}/rounds/")
     follow(page, "The pool")
     expect(page.get_by_text("9 pooled documents have no text")).to_be_visible()
@@ -30,12 +24,7 @@ def open_round(page, site):
     page.locator("[name=file]").set_input_files(FOLDER / "documents.jsonl")
     press(page, "Upload")
     expect(page.get_by_text("Texts stored: 9.")).to_be_visible()
-    page.get_by_role("navigation", name="Round").get_by_role("link", name="Settings").click()
-    page.get_by_label("organizer", exact=True).check()
-    press(page, "Save")
-    press(page, "Open the round")
-    expect(page.get_by_text("The round is open.")).to_be_visible()
-    return page.url
+    return open_for_organizer(page)
 
 
 def test_a_pool_is_judged_by_keyboard_and_a_lost_connection_loses_nothing(page, demo):

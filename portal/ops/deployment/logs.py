@@ -7,7 +7,7 @@ import traceback
 
 from django.conf import settings
 
-_KEY = re.compile(r"(/(?:join|link|welcome|quickstart|units|confirm-email|reset/key)/)[^/\s\"']+")
+_KEY = re.compile(r"(/(?:join|link|welcome|quickstart|folder|units|confirm-email|reset/key)/)[^/\s\"']+")
 
 
 class RedactingFormatter(logging.Formatter):
