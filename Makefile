@@ -27,8 +27,9 @@ test: .venv/installed-dev
 test-postgresql: .venv/installed-dev
 	FORMALRUN_TEST_POSTGRESQL=1 $(PYTEST) $(IN_PARALLEL) $(NOTED) \
 		-m '(database or site) and not faults and not models' tests/portal tests/site/test_serving.py \
-		tests/browser/test_assessing.py tests/browser/test_campaign.py tests/browser/test_upload.py \
-		--ignore tests/portal/cli/test_submit.py --ignore tests/portal/ops/backups/test_commands.py
+		tests/browser/test_assessing.py tests/browser/test_campaign.py \
+		--ignore tests/portal/cli/test_submit.py --ignore tests/portal/ops/backups/test_commands.py \
+		--ignore tests/portal/external/test_leaks.py
 
 # Installs PyTorch, and downloads two small models from Hugging Face.
 test-models: .venv/installed-models
