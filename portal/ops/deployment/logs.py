@@ -7,7 +7,8 @@ import traceback
 
 from django.conf import settings
 
-_KEY = re.compile(r"(/(?:join|link|welcome|quickstart|folder|units|confirm-email|reset/key)/)[^/\s\"']+")
+_BEFORE_KEY = "join|link|welcome|quickstart|folder|units|confirm-email|reset/key"
+_KEY = re.compile(rf"(/(?:{_BEFORE_KEY})/)[^/\s\"']+")
 
 
 class RedactingFormatter(logging.Formatter):
