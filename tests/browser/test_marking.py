@@ -133,6 +133,8 @@ def test_errors_are_marked_by_keyboard_mouse_and_touch_and_none_is_lost(page, br
     shows(page, 2)
     expect(page.locator(".error-list li")).to_have_count(1)
     page.unroute("**/grades/")
+    # The text moves up when the warning goes, so take its positions after that.
+    expect(page.get_by_text("Saved", exact=True)).to_be_visible()
 
     page.mouse.move(*point(page, "town", 0.01))
     page.mouse.down()
