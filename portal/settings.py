@@ -132,6 +132,7 @@ WORKER_MODULES = [
     "portal.runs.scoring_queue",
     "portal.statistics.correlation_jobs",
     "portal.statistics.jobs",
+    "portal.statistics.model_agreement",
     "portal.statistics.reusability",
     "portal.paper.jobs",
     "portal.releases.archive_jobs",
