@@ -90,7 +90,8 @@ def detect_scheme(sentences: Sequence[Sequence[str]]) -> str:
         return "IOBES"
     rare, usual = ("IOE1", "IOE2") if "E" in used else ("IOB1", "IOB2")
     # The two have the same prefixes. A few faulty tags must not turn one into the other.
-    is_rare = count_ill_formed(sentences, usual) > 10 * count_ill_formed(sentences, rare)
+    faulty = count_ill_formed(sentences, usual)
+    is_rare = faulty > 0 and faulty > 10 * count_ill_formed(sentences, rare)
     return rare if is_rare else usual
 
 

@@ -15,7 +15,7 @@ from pydantic import AfterValidator, BaseModel, Field, ValidationError
 
 from portal.assessments import model_requests
 from portal.assessments.model_assessors import model_with_token
-from portal.assessments.model_judgments import model_progress, model_units
+from portal.assessments.model_judgments import model_progress
 from portal.assessments.model_requests import Reply, Setup
 from portal.assessments.models import ModelAssessor, Unit
 from portal.assessments.models.model_assessors import LONGEST_MODEL
@@ -132,7 +132,7 @@ def reply(request: HttpRequest, model: ModelAssessor, token: UUID) -> JsonRespon
 
 
 def _unit(model: ModelAssessor, token: UUID) -> Unit:
-    if (found := model_units(model.round).filter(token=token).first()) is None:
+    if (found := model.round.units_to_judge().filter(token=token).first()) is None:
         raise Refused(NO_SUCH_UNIT())
     return found
 

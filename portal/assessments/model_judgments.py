@@ -6,13 +6,13 @@ from functools import cache
 from operator import itemgetter
 from typing import NamedTuple
 
-from django.db.models import Exists, F, OuterRef, Q, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils.translation import gettext as _
 from pydantic_core import from_json
 
 from portal.assessments.cache import remembered
 from portal.assessments.counted_judgments import CountedJudgment, judged_in
-from portal.assessments.models import ModelAssessor, ModelJudgment, Round, Unit
+from portal.assessments.models import ModelAssessor, ModelJudgment, Round
 from portal.assessments.subjects import SubjectsByUnit, subject_of, subjects_by_unit
 from portal.assessments.units import texts_of
 from portal.campaigns.columns import as_text
@@ -28,11 +28,6 @@ class ModelProgress(NamedTuple):
     units: int
     graded: int
     failed: int
-
-
-def model_units(round: Round) -> QuerySet[Unit]:
-    """Return the units that a model may be asked about. Identical outputs tie without asking."""
-    return round.units.exclude(first=F("second"))
 
 
 def models_with_grades(rounds: Iterable[Round]) -> QuerySet[ModelAssessor]:
@@ -56,7 +51,7 @@ def model_rows(
         if runs := [each for each in subjects.get(unit, ()) if named in (None, each)]:
             rows.append(CountedJudgment(unit, name, parse(grades), None, runs))
     if rows and round.form.is_pairwise and not model.is_imported:
-        ties, pairs = dict.fromkeys(round.form.names, TIE), round.units.filter(first=F("second"))
+        ties, pairs = dict.fromkeys(round.form.names, TIE), round.identical_pairs()
         identical = sorted(
             pairs.order_by("key").values_list("item", "pk"),
             key=lambda row: item_order(round, row[0]),
@@ -85,7 +80,7 @@ def model_verdicts(model: ModelAssessor) -> dict[int, Verdict]:
 
 def model_progress(model: ModelAssessor) -> ModelProgress:
     def count() -> ModelProgress:
-        units = model_units(model.round)
+        units = model.round.units_to_judge()
         graded, failed = (
             units.filter(pk__in=rows.values("unit")).count()
             for rows in (model.graded(), model.failed())

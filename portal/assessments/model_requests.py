@@ -11,7 +11,7 @@ from django.db import transaction
 from django.utils import translation
 from django.utils.translation import gettext_noop
 
-from portal.assessments.model_judgments import item_order, model_units
+from portal.assessments.model_judgments import item_order
 from portal.assessments.models import ModelAssessor, ModelJudgment, State, Unit
 from portal.assessments.pair_view import is_turned, turned_blocks
 from portal.assessments.pool_texts import pooled_documents, without_text
@@ -99,7 +99,7 @@ def units_to_ask(model: ModelAssessor, with_failed: bool) -> tuple[list[UUID], i
     item's units stay together, so that a limit treats all runs alike.
     """
     round, done = model.round, model.graded() if with_failed else model.judgments.all()
-    units = model_units(round).exclude(pk__in=done.values("unit"))
+    units = round.units_to_judge().exclude(pk__in=done.values("unit"))
     rows = usable = list(units.values_list("item", "text", "token"))
     if round.depth and (missing := without_text(round, pooled_documents(round))):
         sheet = parsed_task(round.task)[1]

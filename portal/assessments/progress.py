@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from django.conf import settings
 from django.db import transaction
-from django.db.models import Count, F, Max, Q
+from django.db.models import Count, Max, Q
 from django.utils import timezone
 from django.utils.translation import gettext_noop
 
@@ -156,7 +156,7 @@ def _count(round: Round) -> _Counts:
             runs = {run for each in lacking for run in runs_in(each)} - judged
             for progress in filter(None, map(of_run.get, runs)):
                 progress.done, progress.total = progress.done - 1, progress.total - 1
-    units = round.units.exclude(first=F("second")).count()
+    units = round.units_to_judge().count()
     waiting = len(units_awaiting_text(round))
     understaffed = wanted.exclude(pk__in=staffed.values("unit")).count() - waiting
     return _Counts(units, understaffed, waiting, of_run, latest)

@@ -6,7 +6,6 @@ from typing import Any
 
 from django.utils.translation import gettext as _
 
-from portal.assessments.counted_judgments import rounds_seen_by
 from portal.assessments.model_judgments import (
     model_judged,
     model_marks,
@@ -39,10 +38,9 @@ class ModelSource(JudgmentSource):
 
 
 def with_model_scores(results: Results) -> Results:
-    """Add each model's scores. The embargo is that of the human scores."""
-    if not (results.viewer.is_organizer or results.task.is_released):
-        return results
-    rounds = {round.pk: round for round in rounds_seen_by(results.viewer, results.task)}
+    """Add each model's scores. Only the rounds of the human scores count, and so their embargo."""
+    human = (source for source in results.sources if isinstance(source, JudgmentSource))
+    rounds = {round.pk: round for source in human for round in source.rounds}
     for model in models_with_grades(rounds.values()) if rounds else ():
         model.round = rounds[model.round_id]
         results = _with_model(results, model)

@@ -4,7 +4,6 @@ from collections import defaultdict
 from collections.abc import Mapping
 from statistics import median
 
-from django.db.models import F
 from django.utils.translation import get_language
 from django.utils.translation import gettext as _
 
@@ -34,7 +33,7 @@ def _report(round: Round, runs: frozenset[int]) -> AgreementReport:
 def _read_judgments(round: Round, runs: frozenset[int]) -> tuple[Annotations, dict[str, float]]:
     """Return the grades and each assessor's median seconds. The rows are freed on return."""
     units, times = [], defaultdict(list)
-    identical = set(round.units.filter(first=F("second")).values_list("pk", flat=True))
+    identical = set(round.identical_pairs().values_list("pk", flat=True))
     for unit, given in by_unit(counted_judgments(round, adjudicated=False)):
         rows = [
             row._replace(runs=[each for each in row.runs if runs.issuperset(runs_in(each))])

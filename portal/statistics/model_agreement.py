@@ -7,7 +7,6 @@ from functools import cached_property
 from operator import itemgetter
 from typing import NamedTuple
 
-from django.db.models import F
 from django.utils.translation import get_language
 from django.utils.translation import gettext as _
 
@@ -138,7 +137,7 @@ class ModelStudy:
         return _narrowed(rows, lambda _unit, runs: self._published.issuperset(runs_in(runs)))
 
     def _agreement(self, own: Rows) -> list[Agreement]:
-        identical = set(self.round.units.filter(first=F("second")).values_list("pk", flat=True))
+        identical = set(self.round.identical_pairs().values_list("pk", flat=True))
         rows = sorted([*_shared(self._given, own), *_shared(own, self._given)], key=itemgetter(0))
         grouped = (given for unit, given in by_unit(rows) if unit not in identical)
         units = [grades for given in grouped for grades in comparable_grades(given)]

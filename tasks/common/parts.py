@@ -1,7 +1,7 @@
 """A task's parts, such as languages: how file names give them, and their result tables."""
 
 import re
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 
 from tasks.base import Outline
 from tasks.i18n import gettext as _
@@ -78,6 +78,13 @@ def part_layouts(parts: Sequence[Subset], measure: str, label: str) -> list[Layo
     columns = [Shown(f"{part.name}.{measure}", part.label) for part in parts]
     title = _("{measure} by part").format(measure=label)
     return [Layout("by-part", title, columns)] if parts else []
+
+
+def same_or_by_part(names: Mapping[str, str]) -> str:
+    """Return the name that all parts have, or each part's if they differ."""
+    if len(distinct := set(names.values())) == 1:
+        return distinct.pop()
+    return ",".join(f"{part}={name}" for part, name in names.items())
 
 
 def listed(names: Iterable[str], most: int = 12) -> str:

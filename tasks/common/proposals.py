@@ -9,7 +9,6 @@ from typing import Any, Protocol, runtime_checkable
 from tasks.common.catalog import Catalog
 from tasks.common.rows import Row
 from tasks.common.survey import REMARK, ColumnSurvey, Roles, are_texts
-from tasks.common.survey import survey as survey
 from tasks.i18n import gettext as _
 from tasks.i18n import gettext_noop
 from tasks.reading.files import File

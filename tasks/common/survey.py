@@ -110,10 +110,6 @@ class ColumnSurvey:
             inputs = texts
         return Roles(self.ids, inputs, answers, self.part)
 
-    def options(self, answers: Iterable[str]) -> dict[str, Any]:
-        """Return likely values for `ROW_OPTIONS`."""
-        return self.options_for(self.roles(answers))
-
     def options_for(self, roles: Roles) -> dict[str, Any]:
         own = {"id": join_names(roles.ids or ["id"]), "inputs": join_names(roles.inputs)}
         aligned = {} if roles.ids else {"aligned": True}

@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Callable, Collection, Hashable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Hashable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from statistics import fmean
@@ -96,11 +96,6 @@ def tally_runs(
         found[run] = _tallies(own, {name: n[start:end] for name, n in numbers.items()}, strata)
         start = end
     return found
-
-
-def tally_judgments(form: Form, judgments: Iterable[Graded]) -> Tallies:
-    """Return the tallies of a run that is judged alone."""
-    return tally_runs(form, {"": list(judgments)})[""]
 
 
 def _numbers(reading: Reading, given: Sequence[Graded]) -> Numbers:

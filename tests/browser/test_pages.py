@@ -30,8 +30,13 @@ ORGANIZER = [
     "/accounts/reauthenticate/",
 ]
 ERRORS = {f"{CAMPAIGN}/organize/": 403, "/nowhere/": 404}
-ARGUMENTS = {"campaign": "demo", "phase": "formal", "task": "summarization", "extension": "csv"}
-ARGUMENTS["token"] = uuid4()
+ARGUMENTS = {
+    "campaign": "demo",
+    "phase": "formal",
+    "task": "summarization",
+    "extension": "csv",
+    "token": uuid4(),
+}
 # Routes that the walk cannot reach, and that give HTML when they are tried.
 FRAGMENTS = {
     "job",

@@ -121,6 +121,13 @@ class Round(models.Model):
     def checks(self) -> models.QuerySet["KnownUnit"]:
         return self.known_units.filter(is_hidden=True)
 
+    def identical_pairs(self) -> models.QuerySet[Unit]:
+        return self.units.filter(first=models.F("second"))
+
+    def units_to_judge(self) -> models.QuerySet[Unit]:
+        """Return its units, without the pairs whose outputs are identical."""
+        return self.units.exclude(first=models.F("second"))
+
     def units_to_assign(self) -> models.QuerySet[Unit]:
         """Return its units. Of pairs, only those that it drew and whose outputs differ."""
         if self.form.is_pairwise:

@@ -9,6 +9,7 @@ from scoring.tallies import Tallies, Tally
 from tasks.base import DECIDED, Checked, ItemTexts, Outline, TaskType
 from tasks.common.format_file import read_format, write_format
 from tasks.common.options import FORMAT_OPTIONS
+from tasks.common.parts import same_or_by_part
 from tasks.common.proposals import Proposal, preview_table, previewed_items
 from tasks.common.survey import ColumnSurvey, Roles
 from tasks.common.tags import with_tags
@@ -225,10 +226,7 @@ class Generation(TaskType[Gold, Sheet, Texts]):
 
 def _tokenizers(gold: Gold) -> str:
     """Return the tokenizer's name, or each part's if they differ."""
-    names = {part: settings.tokenizer for part, settings in gold.settings.items()}
-    if len(set(names.values())) == 1:
-        return next(iter(names.values()))
-    return ",".join(f"{part}={name}" for part, name in names.items())
+    return same_or_by_part({part: settings.tokenizer for part, settings in gold.settings.items()})
 
 
 def _copy(source: str) -> str:

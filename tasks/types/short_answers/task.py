@@ -9,6 +9,7 @@ from scoring.tokenizers import TOKENIZERS
 from tasks.base import DECIDED, Checked, ItemTexts, Outline, TaskType
 from tasks.common.format_file import read_format, write_format
 from tasks.common.options import FORMAT_OPTIONS, Fields
+from tasks.common.parts import same_or_by_part
 from tasks.common.proposals import Proposal, preview_table, previewed_items
 from tasks.common.survey import ColumnSurvey, Roles
 from tasks.common.tags import with_tags
@@ -89,7 +90,7 @@ class ShortAnswers(TaskType[Gold, Sheet, Answers]):
         return tally_answers(answers, gold)
 
     def outline(self, gold: Gold) -> Outline:
-        decided = {DECIDED: {"chosen_tokenizer": _tokenizers(gold)}}
+        decided = {DECIDED: {"chosen_tokenizer": same_or_by_part(gold.tokenizers)}}
         return {**gold.sheet.catalog.outline(), **outline_questions(gold), **decided}
 
     def scheme(self, outline: Outline) -> Scheme:
@@ -135,7 +136,7 @@ class ShortAnswers(TaskType[Gold, Sheet, Answers]):
             item: {label: " | ".join(gold.references[item]) or _("Unanswerable")}
             for item in previewed_items(sheet.catalog)
         }
-        notes = [_("Tokenizer: {name}.").format(name=_tokenizers(gold))]
+        notes = [_("Tokenizer: {name}.").format(name=same_or_by_part(gold.tokenizers))]
         if count := sum(not texts for texts in gold.references.values()):
             notes.append(_("Unanswerable questions: {count}.").format(count=f"{count:,}"))
         if gold.grouped_by:
@@ -156,13 +157,6 @@ class ShortAnswers(TaskType[Gold, Sheet, Answers]):
 
 def _answer_field(options: Mapping[str, object]) -> str:
     return str(options[ANSWER.name] or ANSWER.default)
-
-
-def _tokenizers(gold: Gold) -> str:
-    """Return the tokenizer's name, or each part's if they differ."""
-    if len(names := set(gold.tokenizers.values())) == 1:
-        return names.pop()
-    return ",".join(f"{part}={name}" for part, name in gold.tokenizers.items())
 
 
 def _no_answer(texts: Sequence[str]) -> str:

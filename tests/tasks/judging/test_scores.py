@@ -4,7 +4,7 @@ from tasks.judging.base import Form, Question
 from tasks.judging.scores import (
     Graded,
     human_scores,
-    tally_judgments,
+    tally_runs,
     with_average_row,
     with_human_measures,
 )
@@ -14,6 +14,10 @@ from tasks.types.poliinfo.judging import FORM
 from tasks.types.poliinfo.rouge_scheme import rouge_scheme
 
 SCHEME = rouge_scheme(["single", "multi"])
+
+
+def tally_judgments(form, judgments):
+    return tally_runs(form, {"": list(judgments)})[""]
 
 
 def graded(item, part, codes):

@@ -17,7 +17,7 @@ from portal.teams.permissions import Viewer
 from portal.web.organizer.judge.decorators import round_page
 from portal.web.organizer.judge.grade_forms import AdjudicationForm
 from portal.web.refusals import catch_refusal
-from tasks.judging.files import write_csv, write_xlsx
+from tasks.judging.files import JudgmentLine, write_csv, write_xlsx
 from tasks.judging.pool_files import pool_cells
 
 UNITS_PER_PAGE = 20
@@ -65,6 +65,10 @@ def adjudicate_unit(
 @round_page
 def export(request: HttpRequest, viewer: Viewer, round: Round, kind: str) -> FileResponse:
     task = round.task
-    name = f"{task.campaign.slug}-{task.file_stem}-judgments-{round.pk}.{kind}"
+    stem = f"{task.campaign.slug}-{task.file_stem}-judgments-{round.pk}"
+    return download_lines(round, judgment_lines(round), stem, kind)
+
+
+def download_lines(round: Round, lines: list[JudgmentLine], stem: str, kind: str) -> FileResponse:
     layout = pool_cells if round.depth else None
-    return download(name, WRITERS[kind](round.form, judgment_lines(round), layout))
+    return download(f"{stem}.{kind}", WRITERS[kind](round.form, lines, layout))

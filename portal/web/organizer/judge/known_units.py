@@ -9,19 +9,16 @@ from django.template.response import TemplateResponse
 from portal.assessments.checks import check_results, count_by_assessor
 from portal.assessments.known_units import remove_known_unit, response_to, set_check, set_practice
 from portal.assessments.models import Assessor, Duty, Round, State, Unit
-from portal.assessments.pool_texts import pooled_documents, without_text
 from portal.assessments.unit_view import blocks_of
 from portal.assessments.units import texts_of
 from portal.teams.permissions import Viewer
 from portal.web.organizer.judge.decorators import round_page
 from portal.web.organizer.judge.known_unit_forms import CheckForm, PracticeForm, ResponseForm
-from portal.web.organizer.judge.pools import missing_texts
+from portal.web.organizer.judge.pools import missing_texts_warning
 from portal.web.refusals import action, catch_refusal
 from tasks.common.parts import listed
 from tasks.item_view import Block
 from tasks.judging.questions import Texts
-
-IDS_SHOWN = 20  # of the pooled documents without text
 
 
 @round_page
@@ -65,7 +62,7 @@ def checks(request: HttpRequest, viewer: Viewer, round: Round) -> HttpResponse:
         ],
     }
     if round.depth and results:  # a check without its text would stand out
-        context |= missing_texts(without_text(round, pooled_documents(round)), IDS_SHOWN)
+        context |= missing_texts_warning(round)
     return TemplateResponse(request, "organizer/judge/checks.html", context)
 
 

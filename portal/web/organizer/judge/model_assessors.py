@@ -19,16 +19,15 @@ from portal.assessments.model_files import import_model, model_lines, model_qrel
 from portal.assessments.model_judgments import failure_counts, failures, model_progress
 from portal.assessments.models import ModelAssessor, Round
 from portal.assessments.models.model_assessors import LONGEST_MODEL
-from portal.downloads import download, download_all, download_table
+from portal.downloads import download_all, download_table
 from portal.forms import EncodingField, as_file
 from portal.statistics.model_agreement import ModelStudy
 from portal.teams.permissions import Viewer
 from portal.web.forms import is_resent
 from portal.web.organizer.judge.decorators import round_page
-from portal.web.organizer.judge.judgments import WRITERS
+from portal.web.organizer.judge.judgments import WRITERS, download_lines
 from portal.web.refusals import action, catch_refusal
 from tasks.judging.files import key_columns
-from tasks.judging.pool_files import pool_cells
 
 FAILURES_PER_PAGE = 20
 
@@ -165,5 +164,4 @@ def export(
         return download_all(model_qrels(model), stem)
     if kind not in WRITERS:
         raise Http404
-    layout = pool_cells if round.depth else None
-    return download(f"{stem}.{kind}", WRITERS[kind](round.form, model_lines(model), layout))
+    return download_lines(round, model_lines(model), stem, kind)

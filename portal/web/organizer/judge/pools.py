@@ -17,6 +17,7 @@ from portal.web.refusals import catch_refusal
 from tasks.common.parts import text_file
 
 IDS_SHOWN = 200
+IDS_IN_WARNING = 20  # on the round's other pages
 
 
 @round_page
@@ -44,6 +45,10 @@ def page(request: HttpRequest, viewer: Viewer, round: Round) -> HttpResponse:
         **missing_texts(without_text(round, documents), IDS_SHOWN),
     }
     return TemplateResponse(request, "organizer/judge/pool.html", context)
+
+
+def missing_texts_warning(round: Round) -> dict[str, object]:
+    return missing_texts(without_text(round, pooled_documents(round)), IDS_IN_WARNING)
 
 
 def missing_texts(missing: Documents, most: int) -> dict[str, object]:

@@ -17,7 +17,6 @@ from portal.assessments import assignments, rounds
 from portal.assessments.checks import check_results, count_by_assessor
 from portal.assessments.models import Duty, Round, State
 from portal.assessments.pool_gaps import pool_gaps
-from portal.assessments.pool_texts import pooled_documents, without_text
 from portal.assessments.progress import remind, round_progress
 from portal.assessments.tags import set_average_over, tag_names
 from portal.assessments.units import judgeable_runs
@@ -28,10 +27,8 @@ from portal.teams.access import for_organizers
 from portal.teams.permissions import Viewer
 from portal.web.organizer.judge.decorators import round_action, round_page
 from portal.web.organizer.judge.forms import candidates
-from portal.web.organizer.judge.pools import missing_texts
+from portal.web.organizer.judge.pools import missing_texts_warning
 from portal.web.refusals import action, catch_refusal
-
-IDS_SHOWN = 20  # of the pooled documents without text
 
 
 @for_organizers
@@ -71,7 +68,7 @@ def overview(request: HttpRequest, viewer: Viewer, round: Round) -> HttpResponse
         "other_people": _other_people(round),
     }
     if round.depth and round.state != State.CLOSED:
-        context |= missing_texts(without_text(round, pooled_documents(round)), IDS_SHOWN)
+        context |= missing_texts_warning(round)
     return TemplateResponse(request, "organizer/judge/round.html", context)
 
 
